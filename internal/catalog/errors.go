@@ -1,0 +1,46 @@
+// Package catalog holds Precept's plain domain types and the rules that need no
+// I/O: names, objects, policies, roles, inheritance, limits and errors.
+package catalog
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Code is the class of an error, as clients see it in extensions.code.
+type Code string
+
+// The codes that Precept's own errors carry.
+const (
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
+	NotFound        Code = "NOT_FOUND"
+	AlreadyExists   Code = "ALREADY_EXISTS"
+	BadInput        Code = "BAD_USER_INPUT"
+	Conflict        Code = "CONFLICT"
+	PolicyViolation Code = "POLICY_VIOLATION"
+	LimitExceeded   Code = "LIMIT_EXCEEDED"
+	Unavailable     Code = "UNAVAILABLE"
+	Internal        Code = "INTERNAL_SERVER_ERROR"
+)
+
+// An Error is safe to show to the caller. Any other error is internal.
+type Error struct {
+	Code    Code
+	Message string // what is wrong, with which value, and what to do
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an Error with a formatted message.
+func Errorf(code Code, format string, args ...any) error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// CodeOf returns the code of the Error that err wraps, or Internal.
+func CodeOf(err error) Code {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded.Code
+	}
+	return Internal
+}

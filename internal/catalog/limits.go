@@ -1,0 +1,43 @@
+package catalog
+
+import "time"
+
+// Limits on a request.
+const (
+	MaxBodyBytes       = 16 << 20
+	MaxSelectionDepth  = 20 // introspection aside
+	MaxPageSize        = 1000
+	MaxRepresentations = 10_000
+	MaxBatch           = 1000    // objects, names, members or grants in one call
+	MaxCounted         = 100_000 // candidates looked at before totalCount gives up
+	RequestTimeout     = 30 * time.Second
+)
+
+// Limits on what is stored.
+const (
+	MaxNameLength        = 255 // characters
+	MaxTextBytes         = 64 << 10
+	MaxSchemaLevels      = 16
+	MaxColumns           = 20_000
+	MaxContentBytes      = 256 << 10
+	MaxContentDepth      = 64
+	MaxPoliciesPerObject = 1000
+	MaxChangedItems      = 10_000 // by one mutation
+	MaxWrittenBytes      = 32 << 20
+)
+
+// CheckBatch refuses a list that is too long for one call.
+func CheckBatch(what string, length int) error {
+	if length > MaxBatch {
+		return Errorf(LimitExceeded, "%d %s in one call; the limit is %d, so send them in batches", length, what, MaxBatch)
+	}
+	return nil
+}
+
+// CheckText refuses a comment or other free text that is too long. It passes nil.
+func CheckText(what string, text *string) error {
+	if text != nil && len(*text) > MaxTextBytes {
+		return Errorf(LimitExceeded, "the %s has %d bytes; the limit is %d", what, len(*text), MaxTextBytes)
+	}
+	return nil
+}
