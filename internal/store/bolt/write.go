@@ -1,0 +1,121 @@
+package bolt
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// Write implements store.Store. The file has one writer, so it locks every metalake.
+func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
+	return s.update(ctx, func(tx *bbolt.Tx) (bool, error) {
+		head, err := loadHead(tx, name)
+		if err != nil {
+			return false, err
+		}
+		commit, err := ask(decide, &reader{head: head, tx: tx})
+		if err != nil || commit == nil {
+			return false, err
+		}
+		if err := apply(tx, head, commit); err != nil {
+			return false, fmt.Errorf("write to metalake %q: %w", name, err)
+		}
+		return true, nil
+	})
+}
+
+// ask keeps goroutines that outlive decide away from the transaction.
+func ask(decide func(store.Reader) (*store.Commit, error), r *reader) (*store.Commit, error) {
+	defer r.detach()
+	return decide(r)
+}
+
+// update runs change as the only writer, and touches the disk only if it says so.
+func (s *Store) update(ctx context.Context, change func(*bbolt.Tx) (changed bool, err error)) error {
+	select {
+	case s.writer <- struct{}{}:
+		defer func() { <-s.writer }()
+	case <-ctx.Done():
+	}
+	if err := ctx.Err(); err != nil {
+		return unavailable(err)
+	}
+
+	tx, err := s.db.Begin(true)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer rollback(tx)
+	if changed, err := change(tx); err != nil || !changed {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return unavailable(err)
+	}
+
+	f := &flush{txID: tx.ID(), done: make(chan struct{})}
+	defer close(f.done)
+	s.latest.Store(f)
+	if f.err = tx.Commit(); f.err != nil {
+		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, f.err)
+	}
+	return nil
+}
+
+// A flush is a commit on its way to the disk.
+type flush struct {
+	txID int
+	done chan struct{}
+	err  error // set before done is closed
+}
+
+func (f *flush) wait(ctx context.Context) error {
+	select {
+	case <-f.done: // the usual case, and it takes no lock
+		return f.err
+	default:
+	}
+	select {
+	case <-f.done:
+		return f.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func apply(tx *bbolt.Tx, old store.Head, commit *store.Commit) error {
+	name := []byte(old.Name)
+	if old.ID != "" && (commit.Remove || commit.Head.ID != old.ID) {
+		if err := tx.Bucket(removedBucket).Put([]byte(old.ID), name); err != nil {
+			return err
+		}
+	}
+	if commit.Remove {
+		return tx.Bucket(headsBucket).Delete(name)
+	}
+
+	rows, err := tx.Bucket(recordsBucket).CreateBucketIfNotExists([]byte(commit.Head.ID))
+	if err != nil {
+		return fmt.Errorf("metalake id %q: %w", commit.Head.ID, err)
+	}
+	for _, key := range commit.Delete {
+		if err := rows.Delete([]byte(key)); err != nil {
+			return fmt.Errorf("delete %q: %w", key, err)
+		}
+	}
+
+	// bbolt splits a page only on commit, so puts out of order take quadratic time.
+	puts := slices.Clone(commit.Put)
+	slices.SortFunc(puts, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
+	for _, row := range puts {
+		if err := rows.Put([]byte(row.Key), row.Value); err != nil {
+			return fmt.Errorf("put %q: %w", row.Key, err)
+		}
+	}
+	return tx.Bucket(headsBucket).Put(name, encodeHead(commit.Head))
+}
