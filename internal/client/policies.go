@@ -1,0 +1,116 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// An EffectivePolicy is a policy that reaches an object. Its JSON is what `precept policies --json` prints.
+type EffectivePolicy struct {
+	Name      string          `json:"name"`
+	Type      string          `json:"policyType"`
+	Enabled   bool            `json:"enabled"`
+	Priority  int             `json:"priority"`
+	Inherited bool            `json:"inherited"`
+	Sources   []PolicySource  `json:"sources"` // nearest first
+	Rules     json.RawMessage `json:"rules"`   // as the server wrote them
+}
+
+// A PolicySource is one way by which a policy arrives. It lacks what the caller may not see.
+type PolicySource struct {
+	Kind   string       `json:"kind"` // OBJECT, TAG or GLOBAL
+	Object *catalog.Ref `json:"object,omitempty"`
+	Tag    *Tag         `json:"tag,omitempty"`
+}
+
+// A Tag names the tag through which a policy arrives.
+type Tag struct {
+	Name string `json:"name"`
+}
+
+const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
+  metadataObject(metalake: $metalake, type: $type, fullName: $fullName) {
+    effectivePolicies {
+      name
+      inherited
+      sources { kind object { type fullName } tag { name } }
+      policy { policyType enabled priority content { rules } }
+    }
+  }
+}`
+
+// EffectivePolicies returns the policies that reach an object and that the caller may read, nearest first.
+func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref catalog.Ref) ([]EffectivePolicy, error) {
+	var data struct {
+		MetadataObject *struct {
+			EffectivePolicies []struct {
+				Name      string
+				Inherited bool
+				Sources   []PolicySource
+				Policy    struct {
+					PolicyType string
+					Enabled    bool
+					Priority   int
+					Content    struct{ Rules json.RawMessage }
+				}
+			}
+		}
+	}
+	variables := map[string]string{"metalake": metalake, "type": string(ref.Type), "fullName": ref.FullName}
+	if err := c.Do(ctx, effectivePoliciesQuery, variables, &data); err != nil {
+		return nil, err
+	}
+	if data.MetadataObject == nil {
+		return nil, c.errorf(catalog.NotFound, "the metalake %q has no %s %s that you may see; check the name and --metalake, or ask its owner for access",
+			metalake, ref.Type.Noun(), ref.FullName)
+	}
+	policies := make([]EffectivePolicy, len(data.MetadataObject.EffectivePolicies))
+	for i, got := range data.MetadataObject.EffectivePolicies {
+		policies[i] = EffectivePolicy{
+			Name:      got.Name,
+			Type:      got.Policy.PolicyType,
+			Enabled:   got.Policy.Enabled,
+			Priority:  got.Policy.Priority,
+			Inherited: got.Inherited,
+			Sources:   got.Sources,
+			Rules:     got.Policy.Content.Rules,
+		}
+	}
+	return policies, nil
+}
+
+// WritePolicies writes an aligned table for a terminal: a heading, and a line for each policy.
+func WritePolicies(w io.Writer, policies []EffectivePolicy) error {
+	word := map[bool]string{true: "yes", false: "no"}
+	rows := [][]string{{"NAME", "TYPE", "ENABLED", "PRIORITY", "INHERITED", "FROM"}}
+	for _, policy := range policies {
+		sources := make([]string, len(policy.Sources))
+		for i, source := range policy.Sources {
+			sources[i] = source.describe()
+		}
+		rows = append(rows, []string{
+			policy.Name, policy.Type, word[policy.Enabled], strconv.Itoa(policy.Priority), word[policy.Inherited], strings.Join(sources, ", "),
+		})
+	}
+	return writeTable(w, rows)
+}
+
+func (s PolicySource) describe() string {
+	text := strings.ToLower(s.Kind)
+	if s.Tag != nil {
+		text += " " + s.Tag.Name
+	}
+	if s.Object == nil {
+		return text
+	}
+	object := s.Object.Type.Noun() + " " + s.Object.FullName
+	if s.Kind == "OBJECT" {
+		return object
+	}
+	return text + " on " + object
+}

@@ -1,0 +1,49 @@
+package client
+
+import (
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+)
+
+// Printable returns text with a Go escape in place of each character that a terminal would
+// act on or hide: controls, line breaks, and marks that change the direction of text.
+func Printable(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		// Persian, the Indic scripts and emoji are spelled with the two joiners.
+		if unicode.IsGraphic(r) || unicode.Is(unicode.Join_Control, r) {
+			shown.WriteRune(r)
+			continue
+		}
+		quoted := strconv.QuoteRuneToASCII(r)
+		shown.WriteString(quoted[1 : len(quoted)-1])
+	}
+	return shown.String()
+}
+
+// writeTable aligns rows of equal length by their width on a terminal. text/tabwriter counts
+// characters, which misplaces wide and combining ones.
+func writeTable(w io.Writer, rows [][]string) error {
+	const gap = 2
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(Printable(cell)))
+		}
+	}
+	var table strings.Builder
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			cell = Printable(cell)
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)+gap))
+		}
+		table.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	}
+	_, err := io.WriteString(w, table.String())
+	return err
+}
