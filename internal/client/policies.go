@@ -21,16 +21,10 @@ type EffectivePolicy struct {
 	Rules     json.RawMessage `json:"rules"`   // as the server wrote them
 }
 
-// A PolicySource is one way by which a policy arrives. It lacks what the caller may not see.
+// A PolicySource is one way by which a policy arrives. It lacks an object that the caller may not see.
 type PolicySource struct {
 	Kind   string       `json:"kind"` // OBJECT, TAG or GLOBAL
 	Object *catalog.Ref `json:"object,omitempty"`
-	Tag    *Tag         `json:"tag,omitempty"`
-}
-
-// A Tag names the tag through which a policy arrives.
-type Tag struct {
-	Name string `json:"name"`
 }
 
 const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
@@ -38,7 +32,7 @@ const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $typ
     effectivePolicies {
       name
       inherited
-      sources { kind object { type fullName } tag { name } }
+      sources { kind object { type fullName } }
       policy { policyType enabled priority content { rules } }
     }
   }
@@ -102,9 +96,6 @@ func WritePolicies(w io.Writer, policies []EffectivePolicy) error {
 
 func (s PolicySource) describe() string {
 	text := strings.ToLower(s.Kind)
-	if s.Tag != nil {
-		text += " " + s.Tag.Name
-	}
 	if s.Object == nil {
 		return text
 	}

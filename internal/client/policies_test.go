@@ -15,7 +15,7 @@ var orders = catalog.Ref{Type: catalog.Table, FullName: "lake.sales.orders"}
 
 func TestEffectivePoliciesKeepTheirRulesAsWritten(t *testing.T) {
 	const (
-		sources = `[{"kind":"TAG","object":{"type":"CATALOG","fullName":"lake"},"tag":{"name":"pii"}}]`
+		sources = `[{"kind":"TAG","object":{"type":"CATALOG","fullName":"lake"}}]`
 		rules   = `{"z":9007199254740993,"a":1.50}`
 	)
 	url := answering(t, http.StatusOK, `{"data":{"metadataObject":{"effectivePolicies":[{"name":"keep","inherited":true,"sources":`+sources+
@@ -40,11 +40,11 @@ func TestTableIsAlignedAndNamesStayText(t *testing.T) {
 	var table strings.Builder
 	err := WritePolicies(&table, []EffectivePolicy{
 		{Name: "保持期間", Type: "CUSTOM", Enabled: true, Priority: 10, Sources: []PolicySource{{Kind: "OBJECT", Object: &orders}, {Kind: "GLOBAL"}}},
-		{Name: "\x1b[2J\n", Type: "ROW_FILTER", Inherited: true, Sources: []PolicySource{{Kind: "TAG", Tag: &Tag{"p\u202e\u009bii"}, Object: &orders}, {Kind: "OBJECT"}}},
+		{Name: "\x1b[2J\n", Type: "ROW_FILTER", Inherited: true, Sources: []PolicySource{{Kind: "TAG", Object: &catalog.Ref{Type: catalog.Catalog, FullName: "la\u202e\u009bke"}}, {Kind: "OBJECT"}}},
 	})
 	want := `NAME       TYPE        ENABLED  PRIORITY  INHERITED  FROM
 保持期間   CUSTOM      yes      10        no         table lake.sales.orders, global
-\x1b[2J\n  ROW_FILTER  no       0         yes        tag p\u202e\u009bii on table lake.sales.orders, object
+\x1b[2J\n  ROW_FILTER  no       0         yes        tag on catalog la\u202e\u009bke, object
 `
 	if diff := cmp.Diff(want, table.String()); err != nil || diff != "" {
 		t.Error(err, diff)
