@@ -1,0 +1,172 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+const maxWarnings = 100
+
+// A builder gathers records, in any order, into objects. Where rows disagree, the first stands.
+type builder struct {
+	*Inventory
+	file     string
+	textIDs  map[string]textID
+	places   map[place]int32
+	respelt  map[spelling]bool // those already warned of
+	warnings int
+}
+
+// A place is what the server tells objects apart by.
+type place struct {
+	parent    int32
+	namespace textID
+	folded    string
+}
+
+type spelling struct {
+	object int32
+	name   textID
+}
+
+func newBuilder(file string) *builder {
+	return &builder{
+		Inventory: &Inventory{texts: []string{""}},
+		file:      file,
+		textIDs:   map[string]textID{"": 0},
+		places:    map[place]int32{},
+		respelt:   map[spelling]bool{},
+	}
+}
+
+// keep copies a text, as a cell is a slice of its whole line and would keep that alive.
+func (b *builder) keep(text string) textID {
+	b.texts = append(b.texts, strings.Clone(text))
+	return textID(len(b.texts) - 1)
+}
+
+// intern keeps a text once. The names of objects seldom repeat, and are not worth its index.
+func (b *builder) intern(text string) textID {
+	id, known := b.textIDs[text]
+	if !known {
+		id = b.keep(text)
+		b.textIDs[b.texts[id]] = id
+	}
+	return id
+}
+
+func (b *builder) add(rec record) error {
+	e, err := parseEntry(rec)
+	if err != nil {
+		return err
+	}
+	line, at := uint32(rec.line), int32(noParent)
+	for level, name := range e.path.Parts {
+		at = b.child(at, e.path.TypeAt(level), name, line)
+	}
+	o := &b.objects[at]
+	if e.typed {
+		if o.typed && o.objectType != e.path.Type {
+			return fmt.Errorf("%s is a %s in an earlier row, and a table and a view cannot share a name; correct or remove one", e.path, o.objectType.Noun())
+		}
+		o.objectType, o.typed = e.path.Type, true
+	}
+	if e.column != "" {
+		o.columns = append(o.columns, column{b.intern(e.column), b.intern(e.dataType), b.intern(e.comment), e.ordinal, line})
+	} else if !fill(&o.comment, b.intern(e.comment)) {
+		b.warn(line, "%s has another comment in an earlier row, which stands", e.path)
+	}
+	return nil
+}
+
+// child finds or adds an object, and returns its index.
+func (b *builder) child(parent int32, objectType catalog.ObjectType, name string, line uint32) int32 {
+	key := place{parent, b.intern(objectType.Namespace()), catalog.Fold(name)}
+	at, known := b.places[key]
+	if !known {
+		at, key.folded = int32(len(b.objects)), strings.Clone(key.folded)
+		b.places[key] = at
+		b.objects = append(b.objects, object{objectType: objectType, parent: parent, name: b.keep(name), line: line})
+	}
+	if o := &b.objects[at]; b.texts[o.name] != name {
+		if other := (spelling{at, b.intern(name)}); !b.respelt[other] {
+			b.respelt[other] = true
+			b.warn(line, "%q is taken to be %s of line %d, as names ignore case and Unicode form", name, b.path(o), o.line)
+		}
+	}
+	return at
+}
+
+// fill sets a text that is still empty, and reports whether the two agree.
+func fill(kept *textID, given textID) bool {
+	*kept = cmp.Or(*kept, given)
+	return given == 0 || given == *kept
+}
+
+func (b *builder) warn(line uint32, format string, args ...any) {
+	if b.warnings++; b.warnings <= maxWarnings {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s:%d: %s", b.file, line, fmt.Sprintf(format, args...)))
+	}
+}
+
+// finish does what needs all of an object's rows.
+func (b *builder) finish() (*Inventory, error) {
+	b.textIDs, b.places = nil, nil // the largest part of a builder, and no longer needed
+	for i := range b.objects {
+		o := &b.objects[i]
+		b.mergeColumns(o)
+		if err := b.checkSize(o); err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(o.columns, func(x, y column) int { return cmp.Compare(x.ordinal, y.ordinal) })
+		b.Counts.add(o)
+	}
+	if more := b.warnings - maxWarnings; more > 0 {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: and %d more warnings", b.file, more))
+	}
+	return b.Inventory, nil
+}
+
+// mergeColumns works a table at a time, so that no index of all columns is ever held.
+func (b *builder) mergeColumns(o *object) {
+	seen := make(map[string]int, min(len(o.columns), catalog.MaxColumns))
+	kept := o.columns[:0]
+	for _, c := range o.columns {
+		name := b.texts[c.name]
+		folded := catalog.Fold(name)
+		at, repeated := seen[folded]
+		if !repeated {
+			seen[folded], kept = len(kept), append(kept, c)
+			continue
+		}
+		first := &kept[at]
+		if first.ordinal == noOrdinal {
+			first.ordinal = c.ordinal
+		}
+		sameType, sameComment := fill(&first.dataType, c.dataType), fill(&first.comment, c.comment)
+		switch {
+		case c.name != first.name:
+			b.warn(c.line, "the column %q of %s is taken to be %q of line %d, as names ignore case and Unicode form", name, b.path(o), b.texts[first.name], first.line)
+		case !sameType || !sameComment || c.ordinal != noOrdinal && c.ordinal != first.ordinal:
+			b.warn(c.line, "the column %q of %s has another data type, comment or position on line %d, which stands", name, b.path(o), first.line)
+		}
+	}
+	o.columns = kept
+}
+
+// checkSize refuses an object that no request could carry.
+func (b *builder) checkSize(o *object) error {
+	if len(o.columns) > catalog.MaxColumns {
+		return atLine(int(o.columns[catalog.MaxColumns].line), catalog.Errorf(catalog.LimitExceeded,
+			"%s has %d columns; the limit is %d, so leave some out", b.path(o), len(o.columns), catalog.MaxColumns))
+	}
+	if size := b.encodedSize(o); size > maxObjectBytes {
+		return atLine(int(o.line), catalog.Errorf(catalog.LimitExceeded,
+			"%s takes %d bytes with its columns; the limit is %d, so shorten their comments", b.path(o), size, maxObjectBytes))
+	}
+	return nil
+}
