@@ -1,0 +1,104 @@
+package mongo
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	codeUnauthorized         = 13
+	codeAuthenticationFailed = 18
+	codeNamespaceExists      = 48
+	codeWriteConflict        = 112
+
+	// labelAborted marks an error after which a transaction is over and may be run again.
+	labelAborted = "TransientTransactionError"
+)
+
+// transientCodes are the server's errors that come of load, elections and restarts.
+var transientCodes = []int{
+	6,     // HostUnreachable
+	7,     // HostNotFound
+	24,    // LockTimeout
+	43,    // CursorNotFound
+	50,    // MaxTimeMSExpired
+	64,    // WriteConcernTimeout
+	89,    // NetworkTimeout
+	91,    // ShutdownInProgress
+	112,   // WriteConflict
+	133,   // FailedToSatisfyReadPreference
+	134,   // ReadConcernMajorityNotAvailableYet
+	175,   // QueryPlanKilled
+	187,   // LinearizableReadConcernError
+	189,   // PrimarySteppedDown
+	202,   // NetworkInterfaceExceededTimeLimit
+	237,   // CursorKilled
+	239,   // SnapshotTooOld
+	246,   // SnapshotUnavailable
+	251,   // NoSuchTransaction
+	262,   // ExceededTimeLimit
+	290,   // TransactionExceededLifetimeLimitSeconds
+	365,   // TemporarilyUnavailable
+	9001,  // SocketException
+	10107, // NotWritablePrimary
+	11600, // InterruptedAtShutdown
+	11601, // Interrupted
+	11602, // InterruptedDueToReplStateChange
+	13435, // NotPrimaryNoSecondaryOk
+	13436, // NotPrimaryOrSecondary
+}
+
+var (
+	errStoreClosed    = errors.New("the store is closed")
+	errSnapshotClosed = errors.New("read from a snapshot that is closed")
+
+	// errUnexpected wraps an answer that asking again would not improve.
+	errUnexpected = errors.New("unexpected answer from MongoDB")
+	errBadHead    = errors.New("cannot store the head")
+)
+
+// isTransient reports whether a command that failed with err may work later.
+// That is so unless the server answered, and with a lasting complaint.
+func isTransient(err error) bool {
+	if errors.Is(err, errUnexpected) || errors.Is(err, errBadHead) {
+		return false
+	}
+	answer, ok := errors.AsType[mongo.ServerError](err)
+	if !ok || mongo.IsNetworkError(err) || answer.HasErrorLabel(labelAborted) {
+		return true
+	}
+	return answer.HasErrorCode(0) || slices.ContainsFunc(transientCodes, answer.HasErrorCode)
+}
+
+func isAborted(err error) bool {
+	labeled, ok := errors.AsType[mongo.LabeledError](err)
+	return ok && labeled.HasErrorLabel(labelAborted)
+}
+
+func hasCode(err error, code int) bool {
+	answer, ok := errors.AsType[mongo.ServerError](err)
+	return ok && answer.HasErrorCode(code)
+}
+
+// classify puts the failure of a command that wrote nothing in the contract's terms.
+func classify(err error) error {
+	if err == nil || !isTransient(err) {
+		return err
+	}
+	return unavailable(err)
+}
+
+func unavailable(cause error) error {
+	return fmt.Errorf("%w: %w", store.ErrUnavailable, cause)
+}
+
+// outcomeUnknown keeps only the words of its cause, which may be ErrUnavailable
+// and so promise that nothing was written.
+func outcomeUnknown(cause error) error {
+	return fmt.Errorf("%w: %s", store.ErrOutcomeUnknown, cause.Error())
+}

@@ -1,0 +1,125 @@
+// Package mongo keeps a store in a MongoDB replica set, for any number of processes.
+//
+// It has four collections, and every query runs on an _id index:
+//
+//	metalakes   a head for each name; writing to it is the metalake's lock
+//	records     {_id: metalake id + "\x1f" + key, v: value}
+//	removed     the ids of metalakes whose records wait for Reclaim
+//	meta        the format
+package mongo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	metalakesCollection = "metalakes"
+	recordsCollection   = "records"
+	removedCollection   = "removed"
+	metaCollection      = "meta"
+)
+
+const (
+	// commandTimeout is how long MongoDB may be silent before it counts as down.
+	commandTimeout = 10 * time.Second
+
+	// cleanupTimeout bounds what is done for the server's sake once the caller has gone.
+	cleanupTimeout = time.Second
+)
+
+// Store implements store.Store.
+type Store struct {
+	client       *mongo.Client
+	metalakes    *mongo.Collection
+	linearizable *mongo.Collection // metalakes again, for reads that a majority must confirm
+	records      *mongo.Collection
+	removed      *mongo.Collection
+	appName      string
+
+	pins    *otter.Cache[string, pin]
+	rounds  *rounds
+	writers writerQueue
+
+	abandonedAfter time.Duration
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open connects to the database that uri names, or to "precept", and sets it up
+// if it is new. Whatever uri and opts say, it reads from the primary, has a majority
+// journal each write, and gives its own application name. No error shows a password.
+func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Store, error) {
+	target, err := parseTarget(uri, opts)
+	if err != nil {
+		return nil, err
+	}
+	client, err := mongo.Connect(target.options)
+	if err != nil {
+		return nil, target.explain(err)
+	}
+
+	db := client.Database(target.database)
+	s := &Store{
+		client:         client,
+		metalakes:      db.Collection(metalakesCollection),
+		linearizable:   db.Collection(metalakesCollection, options.Collection().SetReadConcern(readconcern.Linearizable())),
+		records:        db.Collection(recordsCollection),
+		removed:        db.Collection(removedCollection),
+		appName:        *target.options.AppName,
+		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
+		abandonedAfter: abandonedAfter,
+	}
+	s.rounds = newRounds(s.pinLatest)
+
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	if err = checkDeployment(ctx, db); err == nil {
+		err = ensureFormat(ctx, db)
+	}
+	if err != nil {
+		return nil, errors.Join(target.explain(err), s.Close())
+	}
+	return s, nil
+}
+
+// Close implements store.Store.
+func (s *Store) Close() error {
+	s.rounds.stop()
+	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
+	defer cancel()
+	if err := s.client.Disconnect(ctx); err != nil && !errors.Is(err, mongo.ErrClientDisconnected) {
+		return fmt.Errorf("disconnect from MongoDB: %w", err)
+	}
+	return nil
+}
+
+type headDocument struct {
+	Name     string `bson:"_id"`
+	ID       string `bson:"id"`
+	Revision int64  `bson:"revision"`
+	Untidy   bool   `bson:"untidy"`
+
+	// Commits also counts housekeeping, so equal documents mean equal rows.
+	Commits int64 `bson:"commits"`
+}
+
+func (d headDocument) head() store.Head {
+	return store.Head{Name: d.Name, ID: d.ID, Revision: d.Revision, Untidy: d.Untidy}
+}
+
+func byID(id string) bson.D {
+	return bson.D{{Key: "_id", Value: id}}
+}
+
+var ascending = bson.M{"_id": 1}

@@ -1,0 +1,69 @@
+package mongo
+
+import (
+	"context"
+	"errors"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// reclaimBatch bounds one delete, so that secondaries keep up and other writes,
+// which wait for a majority, do not queue behind it.
+const reclaimBatch = 5000
+
+// Reclaim implements store.Store. Replicas may run it at the same time.
+func (s *Store) Reclaim(ctx context.Context) error {
+	for {
+		// This is a majority read, so the removal cannot be rolled back.
+		id, found, err := firstID(ctx, s.removed, bson.M{}, 0)
+		if err == nil && found {
+			err = s.reclaim(ctx, id)
+		}
+		if err != nil || !found {
+			return classify(err)
+		}
+	}
+}
+
+// reclaim forgets the id only after its last row.
+func (s *Store) reclaim(ctx context.Context, metalakeID string) error {
+	left := s.rowsOf(metalakeID).bounds(store.Range{})
+	for left.From != left.To {
+		next, found, err := firstID(ctx, s.records, left.filter(), reclaimBatch)
+		if err != nil {
+			return err
+		}
+		if !found {
+			next = left.To
+		}
+		if err := deleteAll(ctx, s.records, interval{From: left.From, To: next}.filter()); err != nil {
+			return err
+		}
+		left.From = next
+	}
+	return deleteAll(ctx, s.removed, bson.M{"_id": metalakeID})
+}
+
+func firstID(ctx context.Context, collection *mongo.Collection, filter bson.M, skip int64) (id string, found bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	var document struct {
+		ID string `bson:"_id"`
+	}
+	err = collection.FindOne(ctx, filter, options.FindOne().SetSort(ascending).SetSkip(skip).SetProjection(bson.M{"_id": 1})).Decode(&document)
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return "", false, nil
+	}
+	return document.ID, err == nil, err
+}
+
+func deleteAll(ctx context.Context, collection *mongo.Collection, filter bson.M) error {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	_, err := collection.DeleteMany(ctx, filter)
+	return err
+}

@@ -1,0 +1,100 @@
+package mongo
+
+import (
+	"context"
+	"sync"
+)
+
+// rounds lets concurrent readers of a name share one look at its head. Unlike
+// singleflight, it never hands out the answer of a look that began before the
+// caller came, as that could miss a write that the caller has seen acknowledged.
+type rounds struct {
+	look func(ctx context.Context, name string) (pin, error)
+
+	// Looks run under this context, so that no caller can cancel one for the others.
+	life    context.Context
+	end     context.CancelFunc
+	running sync.WaitGroup
+
+	mu sync.Mutex
+	// next has a key for each name with a look under way. The value is the round
+	// that follows it, nil until someone is waiting for that.
+	next map[string]*round
+}
+
+type round struct {
+	done chan struct{}
+	pin  pin
+	err  error
+}
+
+func newRounds(look func(context.Context, string) (pin, error)) *rounds {
+	life, end := context.WithCancel(context.Background())
+	return &rounds{look: look, life: life, end: end, next: map[string]*round{}}
+}
+
+func (r *rounds) await(ctx context.Context, name string) (pin, error) {
+	if err := ctx.Err(); err != nil {
+		return pin{}, err
+	}
+	joined, err := r.join(name)
+	if err != nil {
+		return pin{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	select {
+	case <-joined.done:
+		return joined.pin, joined.err
+	case <-ctx.Done():
+		return pin{}, ctx.Err()
+	}
+}
+
+func (r *rounds) join(name string) (*round, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.stopped() {
+		return nil, errStoreClosed
+	}
+	next, underWay := r.next[name]
+	if next == nil {
+		next = &round{done: make(chan struct{})}
+		r.next[name] = next
+	}
+	if !underWay {
+		r.running.Go(func() { r.serve(name) })
+	}
+	return next, nil
+}
+
+func (r *rounds) serve(name string) {
+	for current := r.take(name); current != nil; current = r.take(name) {
+		current.pin, current.err = r.look(r.life, name)
+		close(current.done)
+	}
+}
+
+// take closes the next round to newcomers and returns it, or nil if nobody waits.
+func (r *rounds) take(name string) *round {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	next := r.next[name]
+	if next == nil {
+		delete(r.next, name)
+	} else {
+		r.next[name] = nil
+	}
+	return next
+}
+
+func (r *rounds) stop() {
+	r.mu.Lock()
+	r.end()
+	r.mu.Unlock()
+	r.running.Wait()
+}
+
+func (r *rounds) stopped() bool {
+	return r.life.Err() != nil
+}

@@ -1,0 +1,171 @@
+package mongo
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	separator = "\x1f"
+
+	// wholeBatch has the server send all that fits in one reply, which is 16 MiB.
+	wholeBatch = math.MaxInt32
+
+	// maxFilterBytes keeps a list of ids well inside the 16 MiB of one command.
+	maxFilterBytes = 8 << 20
+	// elementBytes is the most that BSON adds to a string in an array.
+	elementBytes = 14
+)
+
+// A rowSet is the records of one metalake. The session in a method's context says
+// as of when, and its errors are the driver's own.
+type rowSet struct {
+	records *mongo.Collection
+	scope   string // what each _id starts with
+}
+
+func (s *Store) rowsOf(metalakeID string) rowSet {
+	return rowSet{records: s.records, scope: metalakeID + separator}
+}
+
+type recordDocument struct {
+	ID    string `bson:"_id"`
+	Value string `bson:"v"`
+}
+
+func (r rowSet) get(ctx context.Context, keys []string) ([][]byte, error) {
+	first := make(map[string]int, len(keys))
+	distinct := make([]string, 0, len(keys))
+	for i, key := range keys {
+		if _, repeated := first[key]; !repeated {
+			first[key] = i
+			distinct = append(distinct, key)
+		}
+	}
+
+	values := make([][]byte, len(keys))
+	for filter := range r.filters(distinct) {
+		find := func(ctx context.Context) (*mongo.Cursor, error) {
+			return r.records.Find(ctx, filter, options.Find().SetBatchSize(wholeBatch))
+		}
+		err := r.each(ctx, find, func(row store.Row, _ bson.Raw) error {
+			i, wanted := first[row.Key]
+			if !wanted {
+				return fmt.Errorf("%w: key %q was not asked for", errUnexpected, row.Key)
+			}
+			values[i] = row.Value
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for i, key := range keys {
+		if first[key] != i {
+			values[i] = bytes.Clone(values[first[key]])
+		}
+	}
+	return values, nil
+}
+
+// replace deletes and inserts, which takes a fraction of the time of an upsert a row.
+func (r rowSet) replace(ctx context.Context, puts []store.Row, deletes []string) error {
+	keys := slices.Grow(slices.Clone(deletes), len(puts))
+	documents := make([]recordDocument, len(puts))
+	for i, row := range puts {
+		keys = append(keys, row.Key)
+		documents[i] = recordDocument{ID: r.scope + row.Key, Value: string(row.Value)}
+	}
+	for filter := range r.filters(keys) {
+		if _, err := r.records.DeleteMany(ctx, filter); err != nil {
+			return err
+		}
+	}
+	if len(documents) == 0 {
+		return nil
+	}
+	_, err := r.records.InsertMany(ctx, documents)
+	return err
+}
+
+// filters yields as few filters as will match all of keys.
+func (r rowSet) filters(keys []string) iter.Seq[bson.M] {
+	return func(yield func(bson.M) bool) {
+		var ids []string
+		size := 0
+		for i, key := range keys {
+			ids = append(ids, r.scope+key)
+			size += len(r.scope) + len(key) + elementBytes
+			if size < maxFilterBytes && i < len(keys)-1 {
+				continue
+			}
+			if !yield(bson.M{"_id": bson.M{"$in": ids}}) {
+				return
+			}
+			ids, size = nil, 0
+		}
+	}
+}
+
+// A query sends the command that opens a cursor on records.
+type query func(context.Context) (*mongo.Cursor, error)
+
+// each visits the rows of a query. Its time limit is for each reply, so a long
+// scan that keeps moving is not cut short.
+func (r rowSet) each(ctx context.Context, open query, visit func(store.Row, bson.Raw) error) error {
+	opening, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	cursor, err := open(opening)
+	if err != nil {
+		return err
+	}
+	defer closeCursor(ctx, cursor)
+
+	for advance(ctx, cursor) {
+		row, err := r.decode(cursor.Current)
+		if err != nil {
+			return err
+		}
+		if err := visit(row, cursor.Current); err != nil {
+			return err
+		}
+	}
+	return cursor.Err()
+}
+
+func advance(ctx context.Context, cursor *mongo.Cursor) bool {
+	if cursor.RemainingBatchLength() > 0 {
+		return cursor.Next(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	return cursor.Next(ctx)
+}
+
+func closeCursor(ctx context.Context, cursor *mongo.Cursor) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+	defer cancel()
+	_ = cursor.Close(ctx) // the server ends a forgotten cursor by itself
+}
+
+// decode avoids reflection, which would take most of the time of a large scan.
+func (r rowSet) decode(document bson.Raw) (store.Row, error) {
+	id, _ := document.Lookup("_id").StringValueOK()
+	key, inScope := strings.CutPrefix(id, r.scope)
+	value, isText := document.Lookup("v").StringValueOK()
+	if !inScope || !isText {
+		return store.Row{}, fmt.Errorf("%w: record %q is not one that Precept wrote to this metalake", errUnexpected, id)
+	}
+	return store.Row{Key: key, Value: []byte(value)}, nil
+}
