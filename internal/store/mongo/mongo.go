@@ -49,6 +49,7 @@ type Store struct {
 
 	pins    *otter.Cache[string, pin]
 	rounds  *rounds
+	journal *journal
 	writers writerQueue
 
 	abandonedAfter time.Duration
@@ -78,6 +79,7 @@ func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Sto
 		removed:        db.Collection(removedCollection),
 		appName:        *target.options.AppName,
 		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
+		journal:        newJournal(db),
 		abandonedAfter: abandonedAfter,
 	}
 	s.rounds = newRounds(s.pinLatest)

@@ -30,7 +30,7 @@ type pin struct {
 }
 
 // Read implements store.Store. It takes one command when the metalake is as it was
-// at a Read in the last minute, and otherwise two.
+// at a Read in the last minute, and otherwise two; see journal for the flushes.
 func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
 	pinned, err := s.rounds.await(ctx, name)
 	if err != nil {
@@ -114,6 +114,10 @@ func (s *Store) readLinearizably(ctx context.Context, name string) (pin, error) 
 		return pin{}, err
 	}
 	defer session.EndSession(ctx)
+
+	answered := make(chan struct{})
+	defer close(answered)
+	s.rounds.alongside(func(ctx context.Context) { s.journal.hurry(ctx, answered) })
 
 	taken := time.Now()
 	head, err := findHead(mongo.NewSessionContext(ctx, session), s.linearizable, name)

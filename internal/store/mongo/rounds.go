@@ -88,6 +88,11 @@ func (r *rounds) take(name string) *round {
 	return next
 }
 
+// alongside lets a look start work that may outlast it. stop cancels that too, and waits.
+func (r *rounds) alongside(work func(context.Context)) {
+	r.running.Go(func() { work(r.life) })
+}
+
 func (r *rounds) stop() {
 	r.mu.Lock()
 	r.end()

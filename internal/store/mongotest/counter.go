@@ -42,7 +42,8 @@ func open(t testing.TB, opts ...*options.ClientOptions) store.Store {
 	return s
 }
 
-// A Counter records MongoDB commands. It is safe for concurrent use.
+// A Counter records MongoDB commands. It leaves out the journal flushes that go with
+// a slow linearizable read, as their number depends on timing. It is safe for concurrent use.
 type Counter struct {
 	mu    sync.Mutex
 	names []string
@@ -68,6 +69,9 @@ func (c *Counter) Reset() {
 }
 
 func (c *Counter) record(_ context.Context, started *event.CommandStartedEvent) {
+	if comment, _ := started.Command.Lookup("comment").StringValueOK(); comment == mongo.FlushComment {
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.names = append(c.names, started.CommandName)

@@ -132,9 +132,10 @@ func recreatedMetalakeStartsEmpty(t *testing.T, db Database) {
 func reclaimDeletesOnlyRemovedRows(t *testing.T, db Database) {
 	s := db.open(t)
 	// The ids are neighbours, and one is a prefix of another.
-	for id, count := range map[string]int{"a": 2, "b": 12_000, "b ": 3, "bb": 0, "c": 4} {
+	counts := []int{2, 12_000, 3, 0, 4}
+	for i, id := range []string{"a", "b", "b ", "bb", "c"} {
 		must(t, s.Write(t.Context(), id, func(store.Reader) (*store.Commit, error) {
-			return &store.Commit{Head: store.Head{Name: id, ID: id, Revision: 1}, Put: rows(numbered("k", count)...)}, nil
+			return &store.Commit{Head: store.Head{Name: id, ID: id, Revision: 1}, Put: rows(numbered("k", counts[i])...)}, nil
 		}))
 	}
 	for _, name := range []string{"b", "bb", "never created"} {

@@ -2,6 +2,7 @@
 package storetest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"testing"
@@ -109,9 +110,13 @@ func wantError(t failer, what string, got, want error) {
 
 func equal[T any](t failer, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.Comparer(sameRow)); diff != "" {
 		t.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+func sameRow(a, b store.Row) bool {
+	return a.Key == b.Key && bytes.Equal(a.Value, b.Value)
 }
 
 func row(key, value string) store.Row {

@@ -142,7 +142,6 @@ func wantStored(t *testing.T, s store.Store, want []store.Row) {
 		keys = append(keys, r.Key)
 	}
 	sameValue := func(value []byte, r store.Row) bool { return bytes.Equal(value, r.Value) }
-	sameRow := func(a, b store.Row) bool { return a.Key == b.Key && sameValue(a.Value, b) }
 
 	withEachReader(t, s, lake, func(r store.Reader) {
 		values, err := r.Get(t.Context(), keys)

@@ -1,0 +1,70 @@
+package mongo
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+)
+
+func TestSuccessorIsTheLeastTextAboveThePrefix(t *testing.T) {
+	for prefix, want := range map[string]string{
+		"id\x1f":                     "id ",
+		"id\x1f\x7f":                 "id\x1f\u0080",
+		"id\x1f\ud7ff":               "id\x1f\ue000",
+		"id\x1f\ufffd":               "id\x1f\ufffe",
+		"id\x1f\uffff":               "id\x1f\U00010000",
+		"id\x1f\ud7ff\U0010ffff":     "id\x1f\ue000",
+		"id\x1f\U0010ffff\U0010ffff": "id ",
+	} {
+		if got := successor(prefix); got != want {
+			t.Errorf("successor(%+q) = %+q, want %+q", prefix, got, want)
+		}
+	}
+}
+
+func TestLatecomersShareTheNextLookWhoeverLeaves(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		answers := make(chan int64)
+		r := newRounds(func(ctx context.Context, _ string) (pin, error) {
+			return pin{head: headDocument{Revision: <-answers}}, ctx.Err()
+		})
+		defer r.stop()
+		expect := func(ctx context.Context, revision int64, want error) {
+			go func() {
+				if got, err := r.await(ctx, "lake"); got.head.Revision != revision || !errors.Is(err, want) {
+					t.Errorf("got revision %d and error %v, want %d and %v", got.head.Revision, err, revision, want)
+				}
+			}()
+			synctest.Wait()
+		}
+
+		expect(t.Context(), 1, nil)
+		leaving, leave := context.WithCancel(t.Context())
+		expect(leaving, 0, context.Canceled)
+		for range 10 {
+			expect(t.Context(), 2, nil)
+		}
+		leave()
+		synctest.Wait()
+		answers <- 1
+		answers <- 2
+		synctest.Wait()
+		if len(r.next) != 0 {
+			t.Errorf("rounds are left: %v", r.next)
+		}
+	})
+}
+
+func TestReaderWithoutADeadlineGivesUpOnASilentServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRounds(func(ctx context.Context, _ string) (pin, error) {
+			<-ctx.Done()
+			return pin{}, ctx.Err()
+		})
+		defer r.stop()
+		if _, err := r.await(t.Context(), "lake"); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got error %v, want a deadline", err)
+		}
+	})
+}
