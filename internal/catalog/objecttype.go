@@ -50,6 +50,11 @@ func ObjectTypes() []ObjectType {
 	return types
 }
 
+// CarrierTypes returns the types that carry policies: all but Column.
+func CarrierTypes() []ObjectType {
+	return slices.DeleteFunc(ObjectTypes(), func(t ObjectType) bool { return t == Column })
+}
+
 // ParseObjectType reads the name of a type in any letter case.
 func ParseObjectType(text string) (ObjectType, error) {
 	i := slices.IndexFunc(typeRows, func(row typeRow) bool { return strings.EqualFold(string(row.objectType), text) })

@@ -1,0 +1,43 @@
+package catalog
+
+import "slices"
+
+// Custom is the type of a policy whose rules Precept does not interpret.
+const Custom PolicyType = "CUSTOM"
+
+// CustomContent is the content of a Custom policy.
+type CustomContent struct {
+	Types       []ObjectType `json:"supportedObjectTypes"`
+	CustomRules JSON         `json:"customRules"`
+	Facts       JSON         `json:"properties"`
+}
+
+// PolicyType returns Custom.
+func (c *CustomContent) PolicyType() PolicyType { return Custom }
+
+// SupportedObjectTypes returns the types that the author declared.
+func (c *CustomContent) SupportedObjectTypes() []ObjectType { return c.Types }
+
+// Rules returns the author's rules.
+func (c *CustomContent) Rules() JSON { return c.CustomRules }
+
+// Properties returns the author's properties.
+func (c *CustomContent) Properties() JSON { return c.Facts }
+
+func (c *CustomContent) normalize() error {
+	if len(c.Types) == 0 {
+		return Errorf(BadInput, "supportedObjectTypes is empty; name at least one type, such as TABLE")
+	}
+	var distinct []ObjectType
+	for _, objectType := range c.Types {
+		if !slices.Contains(distinct, objectType) {
+			distinct = append(distinct, objectType)
+		}
+	}
+	c.Types, c.CustomRules, c.Facts = distinct, c.CustomRules.OrEmpty(), c.Facts.OrEmpty()
+	if _, err := c.CustomRules.members("customRules"); err != nil {
+		return err
+	}
+	_, err := c.Facts.Strings("properties")
+	return err
+}

@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// JSON is a user's JSON value as text, so that its numbers keep their digits. It is
+// compact and its keys are sorted, so equal values have equal text. Empty means absent.
+type JSON string
+
+// EmptyObject is the JSON object without members.
+const EmptyObject JSON = "{}"
+
+// NewJSON encodes a value. A json.Number keeps its digits.
+func NewJSON(value any) (JSON, error) {
+	text, err := json.Marshal(value)
+	return JSON(text), err
+}
+
+// MarshalJSON writes the value itself, and null for an absent one.
+func (j JSON) MarshalJSON() ([]byte, error) {
+	if j == "" {
+		return []byte("null"), nil
+	}
+	return []byte(j), nil
+}
+
+// UnmarshalJSON keeps the text as it is, and reads null as absent.
+func (j *JSON) UnmarshalJSON(text []byte) error {
+	if *j = JSON(text); *j == "null" {
+		*j = ""
+	}
+	return nil
+}
+
+// OrEmpty returns the value, or the empty object for an absent one.
+func (j JSON) OrEmpty() JSON {
+	if j == "" {
+		return EmptyObject
+	}
+	return j
+}
+
+// members decodes a JSON object one level deep, after checking the limits on content.
+func (j JSON) members(what string) (map[string]JSON, error) {
+	if err := j.checkSize(what); err != nil {
+		return nil, err
+	}
+	var members map[string]JSON
+	if json.Unmarshal([]byte(j.OrEmpty()), &members) != nil {
+		return nil, Errorf(BadInput, "%s must be a JSON object, not %.40s", what, j)
+	}
+	return members, nil
+}
+
+// Strings decodes a JSON object whose values must all be strings. It reads an absent one as empty.
+func (j JSON) Strings(what string) (map[string]string, error) {
+	members, err := j.members(what)
+	if err != nil {
+		return nil, err
+	}
+	texts := make(map[string]string, len(members))
+	for key, value := range members {
+		var text string
+		if !strings.HasPrefix(string(value), `"`) || json.Unmarshal([]byte(value), &text) != nil {
+			return nil, Errorf(BadInput, "%s maps strings to strings, but the value of %.80q is not one; put it in quotes", what, key)
+		}
+		texts[key] = text
+	}
+	return texts, nil
+}
+
+func (j JSON) checkSize(what string) error {
+	if len(j) > MaxContentBytes {
+		return Errorf(LimitExceeded, "%s has %d bytes; the limit is %d", what, len(j), MaxContentBytes)
+	}
+	depth, quoted := 0, false
+	for i := 0; i < len(j); i++ {
+		switch c := j[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case quoted:
+		case c == '{' || c == '[':
+			if depth++; depth > MaxContentDepth {
+				return Errorf(LimitExceeded, "%s is nested more than %d deep, which is the limit", what, MaxContentDepth)
+			}
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+package catalog
+
+import "time"
+
+// An ID identifies a metalake, object, policy or role for its whole life, and is never reused.
+type ID string
+
+// A Metalake is a tenant.
+type Metalake struct {
+	ID      ID        `json:"id"`
+	Name    string    `json:"name"`
+	Comment *string   `json:"comment,omitempty"`
+	Owner   Principal `json:"owner"`
+	Audit   Audit     `json:"audit"`
+}
+
+// An Audit says who made a thing and who last changed it.
+type Audit struct {
+	Creator          string     `json:"creator"`
+	CreateTime       time.Time  `json:"createTime"`
+	LastModifier     *string    `json:"lastModifier,omitempty"`
+	LastModifiedTime *time.Time `json:"lastModifiedTime,omitempty"`
+}

@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"slices"
+	"strconv"
+)
+
+// A Node is an object, registered or not, with everything above it. The catalog at
+// the top is always registered, except while it is being created.
+type Node struct {
+	Parent *Node // nil for a catalog
+	Type   ObjectType
+	Name   string
+	Object *Object    // nil for a column, and for what is not registered
+	Column *ColumnDef // set for a registered column
+}
+
+// Child returns the node of a registered object below n. n is nil for a catalog.
+func (n *Node) Child(object *Object) *Node {
+	return &Node{Parent: n, Type: object.Type, Name: object.Name, Object: object}
+}
+
+// ColumnChild returns the node of a registered column of n.
+func (n *Node) ColumnChild(column *ColumnDef) *Node {
+	return &Node{Parent: n, Type: Column, Name: column.Name, Column: column}
+}
+
+// Registered reports whether there is a record of the object.
+func (n *Node) Registered() bool { return n.Object != nil || n.Column != nil }
+
+// ID returns the identity of a registered object, and "" for any other. A column's
+// is its table's, a dot and its number.
+func (n *Node) ID() ID {
+	switch {
+	case n.Object != nil:
+		return n.Object.ID
+	case n.Column != nil:
+		return n.Parent.ID() + "." + ID(strconv.Itoa(n.Column.Number))
+	}
+	return ""
+}
+
+// Judged returns the node whose owner and grants count for n: its table for a
+// column, and otherwise itself.
+func (n *Node) Judged() *Node {
+	if n.Type == Column {
+		return n.Parent
+	}
+	return n
+}
+
+// Lineage returns the nodes from the catalog down to n.
+func (n *Node) Lineage() []*Node {
+	lineage := make([]*Node, 0, 4)
+	for ; n != nil; n = n.Parent {
+		lineage = append(lineage, n)
+	}
+	slices.Reverse(lineage)
+	return lineage
+}
+
+// Path returns the name of the object, spelled as registered.
+func (n *Node) Path() Path {
+	lineage := n.Lineage()
+	parts := make([]string, len(lineage))
+	for level, node := range lineage {
+		parts[level] = node.Name
+	}
+	return Path{n.Type, parts}
+}
+
+// Catalog returns the top of n's lineage.
+func (n *Node) Catalog() *Node {
+	for n.Parent != nil {
+		n = n.Parent
+	}
+	return n
+}
+
+// Mirrored reports whether the object's catalog is mirrored.
+func (n *Node) Mirrored() bool {
+	top := n.Catalog().Object
+	return top != nil && top.Mirrored
+}
+
+// String returns the type and full name, for messages.
+func (n *Node) String() string { return n.Path().String() }
+
+// Securable returns the object as grants name it.
+func (n *Node) Securable() Securable { return Securable{SecurableType(n.Type), n.Path().FullName()} }

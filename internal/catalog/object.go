@@ -1,0 +1,88 @@
+package catalog
+
+import "slices"
+
+// An Object is the record of a registered object of any type but Column.
+type Object struct {
+	ID         ID         `json:"id"`
+	Parent     ID         `json:"parent"` // the metalake, for a catalog
+	Type       ObjectType `json:"type"`
+	Name       string     `json:"name"`
+	Comment    *string    `json:"comment,omitempty"`
+	Properties JSON       `json:"properties,omitempty"`
+	Mirrored   bool       `json:"mirrored,omitempty"`
+	Owner      Principal  `json:"owner"`
+	Audit      Audit      `json:"audit"`
+
+	// Policies are attached directly. A deleted one stays listed until it is swept.
+	Policies []ID `json:"policies,omitempty"`
+
+	// Holds has the type of every child that a container ever had, so that a list
+	// can pass over a schema of tables when it wants schemas or views.
+	Holds []ObjectType `json:"holds,omitempty"`
+}
+
+// MayHold reports whether the object can have a child of the type by now.
+func (o *Object) MayHold(child ObjectType) bool { return slices.Contains(o.Holds, child) }
+
+// Hold notes that the object gets a child of the type. A copy of the object is not affected.
+func (o *Object) Hold(child ObjectType) {
+	if !o.MayHold(child) {
+		o.Holds = append(slices.Clip(o.Holds), child)
+	}
+}
+
+// Place returns where the object stands.
+func (o *Object) Place() Place { return Place{o.Parent, Fold(o.Name), o.Type.Namespace()} }
+
+// A Place is a position in the hierarchy, which at most one object has.
+type Place struct {
+	Parent    ID     `json:"parent"`
+	Name      string `json:"name"` // folded
+	Namespace string `json:"namespace"`
+}
+
+// Columns are those of one table or view. They are kept apart from its Object, as
+// there can be thousands and few reads need them.
+type Columns struct {
+	List     []*ColumnDef `json:"list"`
+	Numbered int          `json:"numbered"` // the highest number ever given out
+}
+
+// A ColumnDef is the record of a registered column.
+type ColumnDef struct {
+	Number   int     `json:"number"` // its identity within the table; never reused
+	Name     string  `json:"name"`
+	DataType *string `json:"dataType,omitempty"`
+	Comment  *string `json:"comment,omitempty"`
+}
+
+// All returns the columns in order. A nil receiver has none.
+func (c *Columns) All() []*ColumnDef {
+	if c == nil {
+		return nil
+	}
+	return c.List
+}
+
+// ByName indexes the columns by folded name.
+func (c *Columns) ByName() map[string]*ColumnDef {
+	index := make(map[string]*ColumnDef, len(c.All()))
+	for _, column := range c.All() {
+		index[Fold(column.Name)] = column
+	}
+	return index
+}
+
+// After returns the columns that follow the one with this number. If that one is
+// gone, they start at the first that was added after it.
+func (c *Columns) After(number int) []*ColumnDef {
+	all := c.All()
+	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number == number }); i >= 0 {
+		return all[i+1:]
+	}
+	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number > number }); i >= 0 {
+		return all[i:]
+	}
+	return nil
+}

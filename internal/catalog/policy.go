@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/base64"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// A Policy is the record of a policy at its current version.
+type Policy struct {
+	ID ID `json:"id"`
+	Definition
+	Version int       `json:"version"`
+	Owner   Principal `json:"owner"`
+	Audit   Audit     `json:"audit"`
+}
+
+// A Definition is the part of a policy that has versions.
+type Definition struct {
+	Name     string        `json:"name"`
+	Comment  *string       `json:"comment,omitempty"`
+	Enabled  bool          `json:"enabled"`
+	Priority int           `json:"priority"`
+	Global   bool          `json:"global"`
+	Content  PolicyContent `json:"content"`
+}
+
+// A PolicyVersion is a definition that a policy had, and how it came to have it.
+type PolicyVersion struct {
+	Definition
+	Version int       `json:"version"`
+	Author  string    `json:"author"`
+	Time    time.Time `json:"time"`
+	Reason  *string   `json:"reason,omitempty"`
+}
+
+// PolicyType returns the type that the content gives the policy.
+func (d *Definition) PolicyType() PolicyType { return d.Content.Body().PolicyType() }
+
+// Normalize checks the definition, and fills in the defaults of its content.
+func (d *Definition) Normalize() error {
+	if err := cmp.Or(CheckName("policy", d.Name), CheckText("comment", d.Comment), d.Content.Normalize()); err != nil {
+		return err
+	}
+	if d.Global {
+		return Errorf(BadInput, "a %s policy cannot be global; attach %q to each catalog instead", d.PolicyType(), d.Name)
+	}
+	return nil
+}
+
+// ComparePolicies orders policies from equally near sources: higher priority first, then by name.
+func ComparePolicies(a, b *Policy) int {
+	if a.Priority != b.Priority {
+		return cmp.Compare(b.Priority, a.Priority)
+	}
+	return cmp.Compare(Fold(a.Name), Fold(b.Name))
+}
+
+// PolicyKey returns the id by which clients know a policy. It holds the metalake's
+// name, which never changes, because an entity reference may bring nothing else.
+func PolicyKey(metalake string, id ID) string {
+	return base64.RawURLEncoding.EncodeToString([]byte(Fold(metalake))) + "." + string(id)
+}
+
+// ParsePolicyKey undoes PolicyKey.
+func ParsePolicyKey(key string) (metalake string, id ID, ok bool) {
+	encoded, rest, _ := strings.Cut(key, ".")
+	name, err := base64.RawURLEncoding.DecodeString(encoded)
+	return string(name), ID(rest), err == nil && len(name) > 0 && utf8.Valid(name) && CheckName("policy", rest) == nil
+}
