@@ -1,0 +1,73 @@
+package rights
+
+import (
+	"strings"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// Rights are what one subject may do to one target.
+type Rights struct {
+	authorizer *authz.Authorizer
+	kind       authz.Kind
+	facts      authz.Facts
+}
+
+// OnNewMetalake returns a caller's rights on a metalake that does not exist yet.
+func OnNewMetalake(authorizer *authz.Authorizer, caller *catalog.Caller) Rights {
+	r := Rights{authorizer: authorizer, kind: authz.Metalake}
+	if caller.IsServiceAdmin {
+		r.facts.Standing = authz.Admin
+	}
+	return r
+}
+
+// Kind returns what the target is.
+func (r Rights) Kind() authz.Kind { return r.kind }
+
+// May reports whether the action is permitted.
+func (r Rights) May(action authz.Action) bool { return r.authorizer.Permits(r.kind, action, r.facts) }
+
+// Visible reports whether the subject may know that the target exists.
+func (r Rights) Visible() bool {
+	switch r.kind {
+	case authz.Metalake, authz.Policy, authz.Role, authz.User:
+		return r.May(authz.Read)
+	}
+	return r.May(authz.Describe)
+}
+
+// Operations returns the object operations that are permitted.
+func (r Rights) Operations() []authz.Action {
+	permitted := []authz.Action{}
+	for _, operation := range authz.Operations {
+		if r.May(operation) {
+			permitted = append(permitted, operation)
+		}
+	}
+	return permitted
+}
+
+// Lacking says in words what would permit the action.
+func (r Rights) Lacking(action authz.Action) string {
+	return r.authorizer.Lacking(r.kind, action, r.facts)
+}
+
+// Refusal returns the error for an action that is not permitted. It names the right that is lacking.
+func (r Rights) Refusal(action authz.Action, target string) error {
+	verb, special := verbs[action]
+	if !special {
+		verb = strings.ToLower(string(action))
+	}
+	return catalog.Errorf(catalog.Forbidden, "you may not %s %s; that needs %s", verb, target, r.Lacking(action))
+}
+
+var verbs = map[authz.Action]string{
+	authz.Own:         "act as the owner of",
+	authz.Govern:      "manage the grants of",
+	authz.Sync:        "keep the registry of",
+	authz.Assign:      "change the members of",
+	authz.ReadMembers: "see the members of",
+	authz.ReadGrants:  "see the grants on",
+}

@@ -1,0 +1,153 @@
+// Package rights gathers the facts that authz decides on: it resolves a user's
+// groups, roles, inherited grants and ownership at one revision. Reads and writes
+// both ask it, which is why they give the same answer.
+package rights
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A Subject is a user within one revision of a metalake.
+type Subject struct {
+	Name       string
+	Metalake   *catalog.Metalake
+	Principals []catalog.Principal // the user, and each group: asserted, stored and public
+	Roles      []*catalog.Role
+	Grants     []loaders.Grants // of each role
+
+	authorizer *authz.Authorizer
+	admin      bool
+	top        authz.Facts // on the metalake, as they pass to what lies in it
+}
+
+// Of resolves a caller, in a number of commands that does not depend on how many
+// groups and roles they have.
+func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, caller *catalog.Caller) (*Subject, error) {
+	metalake, err := view.Metalake(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := view.User(ctx, caller.Name)
+	if err != nil {
+		return nil, err
+	}
+	s := &Subject{Name: caller.Name, Metalake: metalake, authorizer: authorizer, admin: caller.IsServiceAdmin}
+	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
+	if s.Roles, err = view.RolesOf(ctx, s.Principals); err != nil {
+		return nil, err
+	}
+	if s.Grants, err = view.GrantsOf(ctx, s.Roles...); err != nil {
+		return nil, err
+	}
+	s.top = s.descend(authz.Facts{}, metalake.ID, metalake.Owner, authz.OwnsMetalake)
+	return s, nil
+}
+
+// PrincipalsOf returns the user, then each of the groups and public, once.
+func PrincipalsOf(user string, groups ...[]string) []catalog.Principal {
+	names := append(slices.Concat(groups...), catalog.PublicGroup)
+	slices.Sort(names)
+	principals := append(make([]catalog.Principal, 0, 1+len(names)), catalog.Principal{Type: catalog.UserPrincipal, Name: user})
+	for _, name := range slices.Compact(names) {
+		principals = append(principals, catalog.Principal{Type: catalog.GroupPrincipal, Name: name})
+	}
+	return principals
+}
+
+// descend adds what the subject is granted on a securable, and the standing that owning it gives.
+func (s *Subject) descend(facts authz.Facts, id catalog.ID, owner catalog.Principal, owning authz.Standing) authz.Facts {
+	for _, grants := range s.Grants {
+		grant := grants[id]
+		facts.Allowed |= grant.Allowed
+		facts.Denied |= grant.Denied
+	}
+	if slices.Contains(s.Principals, owner) {
+		facts.Standing |= owning
+	}
+	return facts
+}
+
+func (s *Subject) on(kind authz.Kind, facts authz.Facts) Rights {
+	return Rights{s.authorizer, kind, facts}
+}
+
+// OnMetalake returns the subject's rights on the metalake itself.
+func (s *Subject) OnMetalake() Rights {
+	facts := s.top
+	if len(s.Roles) > 0 {
+		facts.Standing |= authz.Member
+	}
+	if s.admin {
+		facts.Standing |= authz.Admin
+	}
+	return s.on(authz.Metalake, facts)
+}
+
+// OnNew returns the subject's rights on a policy or role that does not exist yet.
+func (s *Subject) OnNew(kind authz.Kind) Rights { return s.on(kind, s.top) }
+
+// OnObject returns the subject's rights on an object, registered or not.
+func (s *Subject) OnObject(node *catalog.Node) Rights {
+	node = node.Judged()
+	return s.on(authz.KindOf(node.Type), s.objectFacts(node))
+}
+
+// Below returns the subject's rights on any object of the type below a container
+// that has no grant or owner of its own on the way. nil stands for the metalake.
+func (s *Subject) Below(container *catalog.Node, objectType catalog.ObjectType) Rights {
+	return s.on(authz.KindOf(objectType), s.objectFacts(container))
+}
+
+func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
+	facts := s.top
+	for ; node != nil; node = node.Parent {
+		if node.Object == nil {
+			continue
+		}
+		owning := authz.OwnsTarget
+		switch node.Type {
+		case catalog.Catalog:
+			owning = authz.OwnsCatalog
+		case catalog.Schema:
+			owning = authz.OwnsSchema
+		}
+		facts = s.descend(facts, node.Object.ID, node.Object.Owner, owning)
+	}
+	return facts
+}
+
+// OnPolicy returns the subject's rights on a policy.
+func (s *Subject) OnPolicy(policy *catalog.Policy) Rights {
+	return s.on(authz.Policy, s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget))
+}
+
+// OnRole returns the subject's rights on a role.
+func (s *Subject) OnRole(role *catalog.Role) Rights {
+	facts := s.descend(s.top, role.ID, role.Owner, authz.OwnsTarget)
+	if slices.ContainsFunc(s.Roles, func(held *catalog.Role) bool { return held.ID == role.ID }) {
+		facts.Standing |= authz.Member
+	}
+	return s.on(authz.Role, facts)
+}
+
+// OnUser returns the subject's rights on what is stored about a user.
+func (s *Subject) OnUser(name string) Rights {
+	facts := s.top
+	if name == s.Name {
+		facts.Standing |= authz.Self
+	}
+	return s.on(authz.User, facts)
+}
+
+// Privileges returns those that the subject holds on the metalake; all, for its owner.
+func (s *Subject) Privileges() catalog.PrivilegeSet {
+	if s.top.Standing&authz.OwnsMetalake != 0 {
+		return catalog.AllPrivileges
+	}
+	return s.top.Held()
+}

@@ -1,0 +1,117 @@
+package loaders
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	// entryOverhead is about what an entry takes beyond its stored bytes.
+	entryOverhead = 256
+
+	// maxHistories bounds the metalakes whose recent changes are remembered.
+	maxHistories = 4096
+)
+
+// A Cache holds decoded rows, and absences, for all the requests of one server.
+//
+// An entry carries the range of revisions for which it is known to hold. The range
+// grows forwards for as long as the change records show no write to it, and never
+// backwards. So a write ends only the entries that it touched, and a reader of an old
+// revision cannot bring back what was revoked.
+type Cache struct {
+	entries   *otter.Cache[cacheKey, *entry]
+	histories *otter.Cache[string, *history]
+}
+
+type cacheKey struct{ metalake, key string }
+
+type entry struct {
+	value   any
+	weight  uint32
+	from    int64
+	through atomic.Int64
+}
+
+// NewCache returns a cache that takes about this much memory when full.
+func NewCache(bytes uint64) *Cache {
+	return &Cache{
+		entries: otter.Must(&otter.Options[cacheKey, *entry]{
+			MaximumWeight: bytes,
+			Weigher:       func(_ cacheKey, e *entry) uint32 { return e.weight },
+		}),
+		histories: otter.Must(&otter.Options[string, *history]{MaximumSize: maxHistories}),
+	}
+}
+
+// View returns loaders over a snapshot, with the cache behind them.
+func (c *Cache) View(ctx context.Context, snapshot store.Snapshot) (*View, error) {
+	head := snapshot.Head()
+	changes, known := c.histories.GetIfPresent(head.ID)
+	if !known {
+		changes, _ = c.histories.SetIfAbsent(head.ID, newHistory(head.Revision))
+	}
+	if err := changes.follow(ctx, snapshot); err != nil {
+		return nil, err
+	}
+	return newView(snapshot, &sharedMemory{c, changes, head}), nil
+}
+
+// Uncached returns loaders over the reader of a write. They share nothing with other
+// requests, because what a write reads may yet be rolled back.
+func Uncached(reader store.Reader) *View { return newView(reader, &privateMemory{}) }
+
+func newView(reader store.Reader, memory memory) *View {
+	head := reader.Head()
+	return &View{ID: catalog.ID(head.ID), Revision: head.Revision, fetcher: fetcher{reader: reader}, memory: memory}
+}
+
+// A memory keeps what a view has decoded, by key or prefix.
+type memory interface {
+	recall(key string) (value any, known bool)
+	remember(key string, value any, storedBytes int)
+}
+
+// sharedMemory is the cache as the reader of one revision sees it.
+type sharedMemory struct {
+	cache   *Cache
+	changes *history // followed to this revision at least
+	head    store.Head
+}
+
+func (m *sharedMemory) recall(key string) (any, bool) {
+	e, found := m.cache.entries.GetIfPresent(cacheKey{m.head.ID, key})
+	if !found || m.head.Revision < e.from {
+		return nil, false
+	}
+	if through := e.through.Load(); m.head.Revision > through {
+		if !m.changes.untouchedSince(key, through) {
+			return nil, false
+		}
+		e.through.CompareAndSwap(through, m.head.Revision)
+	}
+	return e.value, true
+}
+
+func (m *sharedMemory) remember(key string, value any, storedBytes int) {
+	fresh := &entry{value: value, weight: uint32(entryOverhead + len(key) + 2*storedBytes), from: m.head.Revision}
+	fresh.through.Store(m.head.Revision)
+	m.cache.entries.Compute(cacheKey{m.head.ID, key}, func(old *entry, found bool) (*entry, otter.ComputeOp) {
+		if found && old.through.Load() >= m.head.Revision {
+			return old, otter.CancelOp
+		}
+		return fresh, otter.WriteOp
+	})
+}
+
+type privateMemory struct{ values sync.Map }
+
+func (m *privateMemory) recall(key string) (any, bool) { return m.values.Load(key) }
+
+func (m *privateMemory) remember(key string, value any, _ int) { m.values.Store(key, value) }

@@ -1,0 +1,116 @@
+package loaders
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"sync"
+	"sync/atomic"
+
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	// maxGap is the most change records that are read to catch up. Past it, starting
+	// with a cold cache is cheaper.
+	maxGap = 512
+
+	// maxTouched bounds the fingerprints remembered for one metalake.
+	maxTouched = 1 << 16
+)
+
+// A history knows which cached keys the recent revisions of one metalake wrote to.
+type history struct {
+	following chan struct{} // holds a token while a request reads change records for all
+	head      atomic.Int64
+
+	mu      sync.RWMutex
+	floor   int64                        // revisions up to here are forgotten
+	touched map[record.Fingerprint]int64 // the last revision that wrote to each
+}
+
+func newHistory(revision int64) *history {
+	h := &history{following: make(chan struct{}, 1), floor: revision, touched: map[record.Fingerprint]int64{}}
+	h.head.Store(revision)
+	return h
+}
+
+// untouchedSince reports whether it is certain that no followed revision after this one wrote to the key.
+func (h *history) untouchedSince(key string, revision int64) bool {
+	fingerprint := record.FingerprintOf(key)
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return h.floor <= revision && h.touched[fingerprint] <= revision
+}
+
+// follow brings the history up to the reader's revision.
+func (h *history) follow(ctx context.Context, reader store.Reader) error {
+	target := reader.Head().Revision
+	if h.head.Load() >= target {
+		return nil
+	}
+	select {
+	case h.following <- struct{}{}:
+		defer func() { <-h.following }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	head := h.head.Load()
+	if head >= target {
+		return nil
+	}
+	var changes []*record.ChangeHeader
+	if target-head <= maxGap {
+		var err error
+		if changes, err = readChanges(ctx, reader, head, target); err != nil {
+			return err
+		}
+	}
+	h.advance(target, changes)
+	return nil
+}
+
+// advance moves the head past the changes, or, with none, forgets all that came before it.
+func (h *history) advance(head int64, changes []*record.ChangeHeader) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if changes == nil {
+		h.forget(head)
+	}
+	for _, change := range changes {
+		for fingerprint := range change.Fingerprints() {
+			h.touched[fingerprint] = change.Revision
+		}
+		for len(h.touched) > maxTouched {
+			h.forget((h.floor + change.Revision + 1) / 2)
+		}
+	}
+	h.head.Store(head)
+}
+
+func (h *history) forget(floor int64) {
+	h.floor = floor
+	maps.DeleteFunc(h.touched, func(_ record.Fingerprint, revision int64) bool { return revision <= floor })
+}
+
+func readChanges(ctx context.Context, reader store.Reader, after, through int64) ([]*record.ChangeHeader, error) {
+	var keys []string
+	for revision := after + 1; revision <= through; revision++ {
+		keys = append(keys, record.Change(revision).Text)
+	}
+	values, err := reader.Get(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	changes := make([]*record.ChangeHeader, len(values))
+	for i, value := range values {
+		if changes[i], err = record.Decode[record.ChangeHeader](value); err != nil {
+			return nil, err
+		}
+		if changes[i] == nil {
+			return nil, fmt.Errorf("the change record of revision %d is missing", after+1+int64(i))
+		}
+	}
+	return changes, nil
+}

@@ -1,0 +1,98 @@
+package loaders
+
+import (
+	"context"
+	"iter"
+
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// The sizes between which the chunks of a long scan double.
+const (
+	minChunk = 64
+	maxChunk = 4096
+)
+
+// An Entry is a row that a scan found.
+type Entry[V any] struct {
+	Position string // the part of the key after the prefix
+	Value    *V
+}
+
+// A Span is the rows under a prefix that come after a position. An empty one is the start.
+type Span[V any] struct {
+	Prefix record.Prefix[V]
+	After  string
+}
+
+func (s Span[V]) storeRange() store.Range {
+	r := store.Range{Prefix: string(s.Prefix)}
+	if s.After != "" {
+		r.After = r.Prefix + s.After
+	}
+	return r
+}
+
+// Scan returns the first rows of a span.
+func Scan[V any](ctx context.Context, v *View, span Span[V], limit int) ([]Entry[V], error) {
+	r := span.storeRange()
+	r.Limit = limit
+	found, err := v.fetcher.scan(ctx, []store.Range{r})
+	if err != nil {
+		return nil, err
+	}
+	return decodeEntries[V](r.Prefix, found[0])
+}
+
+// ScanInTurn works through the spans as given, in one command, until it has limit rows in all.
+func ScanInTurn[V any](ctx context.Context, v *View, spans []Span[V], limit int) ([][]Entry[V], error) {
+	if len(spans) == 1 {
+		entries, err := Scan(ctx, v, spans[0], limit)
+		return [][]Entry[V]{entries}, err
+	}
+	found, err := v.fetcher.reader.Scan(ctx, Each(spans, Span[V].storeRange), limit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([][]Entry[V], len(spans))
+	for i, rows := range found {
+		if entries[i], err = decodeEntries[V](string(spans[i].Prefix), rows); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// Chunks yields all the rows of a span, a command at a time. expected is about how many will be used.
+func Chunks[V any](ctx context.Context, v *View, span Span[V], expected int) iter.Seq2[[]Entry[V], error] {
+	return func(yield func([]Entry[V], error) bool) {
+		for size := NextChunk(0, expected); ; size = NextChunk(size, expected) {
+			entries, err := Scan(ctx, v, span, size)
+			if !yield(entries, err) || err != nil || len(entries) < size {
+				return
+			}
+			span.After = entries[size-1].Position
+		}
+	}
+}
+
+// NextChunk returns how many rows to read after a chunk that was not enough; previous is 0 at first.
+func NextChunk(previous, expected int) int { return min(max(2*previous, expected, minChunk), maxChunk) }
+
+// Values returns the values of the entries.
+func Values[V any](entries []Entry[V]) []V {
+	return Each(entries, func(entry Entry[V]) V { return *entry.Value })
+}
+
+func decodeEntries[V any](prefix string, rows []store.Row) ([]Entry[V], error) {
+	entries := make([]Entry[V], len(rows))
+	for i, row := range rows {
+		value, err := record.Decode[V](row.Value)
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = Entry[V]{row.Key[len(prefix):], value}
+	}
+	return entries, nil
+}

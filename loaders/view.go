@@ -1,0 +1,133 @@
+// Package loaders reads the records of one revision of a metalake, in batches and
+// through a cache. It knows nothing of permissions.
+//
+// What it returns is shared between requests and must not be changed.
+package loaders
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// A View is the loaders of one request over one revision. It is safe for concurrent use.
+type View struct {
+	ID       catalog.ID // of the metalake
+	Revision int64
+
+	fetcher fetcher
+	memory  memory
+}
+
+// Load returns the value for each key, nil where there is none. It is for the rows
+// that package record caches by themselves, and takes one command at most.
+func Load[V any](ctx context.Context, v *View, keys []record.Key[V]) ([]*V, error) {
+	return recallOrFetch(v, len(keys), func(i int) string { return keys[i].Text }, func(missing []string) ([]*V, []int, error) {
+		return fetchRows[V](ctx, v, missing)
+	})
+}
+
+// LoadOne is Load for one key.
+func LoadOne[V any](ctx context.Context, v *View, key record.Key[V]) (*V, error) {
+	if value, known := v.memory.recall(key.Text); known {
+		return value.(*V), nil
+	}
+	values, err := Load(ctx, v, []record.Key[V]{key})
+	if err != nil {
+		return nil, err
+	}
+	return values[0], nil
+}
+
+// Fetch is Load without the cache, for any row.
+func Fetch[V any](ctx context.Context, v *View, keys []record.Key[V]) ([]*V, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	values, _, err := fetchRows[V](ctx, v, Each(keys, func(key record.Key[V]) string { return key.Text }))
+	return values, err
+}
+
+func fetchRows[V any](ctx context.Context, v *View, keys []string) (values []*V, sizes []int, err error) {
+	texts, err := v.fetcher.get(ctx, keys)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, sizes = make([]*V, len(keys)), make([]int, len(keys))
+	for i, text := range texts {
+		if values[i], err = record.Decode[V](text); err != nil {
+			return nil, nil, err
+		}
+		sizes[i] = len(text)
+	}
+	return values, sizes, nil
+}
+
+// loadGroups returns what build makes of all the rows under each prefix. It is for
+// the rows that package record caches together.
+func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix[V], build func([]Entry[V]) G) ([]G, error) {
+	return recallOrFetch(v, len(prefixes), func(i int) string { return string(prefixes[i]) }, func(missing []string) ([]G, []int, error) {
+		ranges := Each(missing, func(prefix string) store.Range { return store.Range{Prefix: prefix} })
+		found, err := v.fetcher.scan(ctx, ranges)
+		if err != nil {
+			return nil, nil, err
+		}
+		groups, sizes := make([]G, len(missing)), make([]int, len(missing))
+		for i, rows := range found {
+			entries, err := decodeEntries[V](missing[i], rows)
+			if err != nil {
+				return nil, nil, err
+			}
+			groups[i] = build(entries)
+			for _, row := range rows {
+				sizes[i] += len(row.Value)
+			}
+		}
+		return groups, sizes, nil
+	})
+}
+
+// recallOrFetch answers n keys from memory, and fetches the distinct ones that it lacks in one go.
+func recallOrFetch[T any](v *View, n int, key func(int) string, fetch func(missing []string) ([]T, []int, error)) ([]T, error) {
+	values := make([]T, n)
+	var missing []string
+	var wanted map[string][]int
+	for i := range n {
+		text := key(i)
+		if value, known := v.memory.recall(text); known {
+			values[i] = value.(T)
+			continue
+		}
+		if wanted == nil {
+			wanted = map[string][]int{}
+		}
+		if wanted[text] = append(wanted[text], i); len(wanted[text]) == 1 {
+			missing = append(missing, text)
+		}
+	}
+	if missing == nil {
+		return values, nil
+	}
+	fetched, sizes, err := fetch(missing)
+	if err != nil {
+		return nil, err
+	}
+	for j, text := range missing {
+		v.memory.remember(text, fetched[j], sizes[j])
+		for _, i := range wanted[text] {
+			values[i] = fetched[j]
+		}
+	}
+	return values, nil
+}
+
+// Each returns what f makes of each item.
+func Each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
