@@ -1,0 +1,50 @@
+// Command precept serves data-governance policies as a GraphQL federation subgraph,
+// and talks to such a server.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "precept:", err)
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "precept",
+		Short: "Data-governance policies as a GraphQL federation subgraph",
+		Long: "Precept keeps data-governance policies and answers which of them apply to an object.\n\n" +
+			"Every flag has a variable: --data-dir is PRECEPT_DATA_DIR. The flag wins.",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error { return applyEnvironment(command.Flags()) },
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand())
+	return root
+}
+
+// arguments refuses any other number of arguments than this, and shows the usage.
+func arguments(count int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != count {
+			return fmt.Errorf("got %d arguments, but the usage is `%s`", len(args), command.UseLine())
+		}
+		return nil
+	}
+}

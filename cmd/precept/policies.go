@@ -1,0 +1,44 @@
+package main
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/client"
+)
+
+func policiesCommand() *cobra.Command {
+	var remote remoteFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "policies TYPE FULL_NAME",
+		Short:   "Show the policies that apply to an object, and where they come from",
+		Example: "  precept policies table lake.sales.orders --metalake demo",
+		Args:    arguments(2),
+		RunE: func(command *cobra.Command, args []string) error {
+			objectType, err := catalog.ParseObjectType(args[0])
+			if err != nil {
+				return err
+			}
+			server, err := remote.client()
+			if err != nil {
+				return err
+			}
+			policies, err := server.EffectivePolicies(command.Context(), remote.metalake, catalog.Ref{Type: objectType, FullName: args[1]})
+			if err != nil {
+				return err
+			}
+			if !asJSON {
+				return client.WritePolicies(command.OutOrStdout(), policies)
+			}
+			encoder := json.NewEncoder(command.OutOrStdout())
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(policies)
+		},
+	}
+	remote.add(command.Flags())
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON instead of a table")
+	return command
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/server"
+)
+
+type serveFlags struct {
+	data     dataFlags
+	listen   string
+	cacheMiB uint32
+	identity identity.Config
+	server   server.Config
+}
+
+func (f *serveFlags) add(flags *pflag.FlagSet) {
+	f.data.addStoreFlags(flags)
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "`address` to listen on")
+	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
+	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
+	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
+	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false, "refuse introspection and hide the playground; _service still answers")
+	oidc := &f.identity.OIDC
+	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of an OIDC issuer whose tokens are accepted")
+	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that the issuer's tokens must have")
+	flags.StringVar(&oidc.UserClaim, "oidc-user-claim", "", "`claim` that holds the user name (default sub)")
+	flags.StringVar(&oidc.GroupsClaim, "oidc-groups-claim", "", "`claim` that holds the groups (default groups)")
+	flags.StringArrayVar(&oidc.AttributeClaims, "oidc-attribute-claim", nil, "`claim` to take as a user attribute; can be repeated")
+}
+
+func serveCommand() *cobra.Command {
+	var flags serveFlags
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the subgraph",
+		Args:  arguments(0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return flags.serve(command, func(*server.Server, net.Addr) error { return nil })
+		},
+	}
+	flags.add(command.Flags())
+	return command
+}
+
+// serve runs a server until the command's context ends. It calls prepare before the first request.
+func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, net.Addr) error) (err error) {
+	config := f.server
+	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+	config.Rules, config.Now, config.CacheBytes = authz.Rules, time.Now, uint64(f.cacheMiB)<<20
+	if f.identity.Key, err = f.data.key(); err != nil {
+		return err
+	}
+	if config.Verifier, err = identity.NewVerifier(f.identity); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	if config.Store, err = f.data.open(command.Context()); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, config.Store.Close()) }()
+	s, err := server.New(config)
+	if err != nil {
+		return err
+	}
+	config.Log.Info("listening", "address", listener.Addr().String())
+	if err := prepare(s, listener.Addr()); err != nil {
+		return err
+	}
+	return s.Serve(command.Context(), listener)
+}

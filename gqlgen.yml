@@ -1,0 +1,79 @@
+# Run `go generate ./...` after changing this file or the schema.
+schema:
+  - schema/*.graphqls
+  - graph/federation.graphqls
+
+exec:
+  layout: follow-schema
+  dir: graph
+  package: graph
+
+model:
+  filename: graph/models.generated.go
+  package: graph
+
+struct_tag: json
+omit_complexity: true
+omit_getters: true
+omit_root_models: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
+skip_validation: true
+
+# resolvers.Guard enforces the rules, on the parent of every field.
+directives:
+  rule: { skip_runtime: true }
+  key: { skip_runtime: true }
+  link: { skip_runtime: true }
+
+# A type is bound to the Go type of the same name in one of these packages, unless it is listed below.
+autobind:
+  - github.com/precept-gql/precept/internal/query
+  - github.com/precept-gql/precept/internal/govern
+
+models:
+  JSON: { model: github.com/precept-gql/precept/graph/scalar.JSON }
+  DateTime: { model: github.com/precept-gql/precept/graph/scalar.DateTime }
+  BigInt: { model: github.com/precept-gql/precept/graph/scalar.BigInt }
+  ID: { model: [github.com/99designs/gqlgen/graphql.ID, github.com/precept-gql/precept/graph/scalar.ID] }
+  _Any: { model: github.com/99designs/gqlgen/graphql.Any }
+  _Entity: { model: github.com/precept-gql/precept/internal/query.Guarded }
+  _Service: { model: github.com/99designs/gqlgen/plugin/federation/fedruntime.Service }
+
+  GovernanceCaller: { model: github.com/precept-gql/precept/internal/catalog.Caller }
+  MetadataAudit: { model: github.com/precept-gql/precept/internal/catalog.Audit }
+  MetadataPageInfo: { model: github.com/precept-gql/precept/internal/query.PageInfo }
+  MetadataDeletionPayload: { model: github.com/precept-gql/precept/internal/govern.Deletion }
+  MetalakePayload: { model: github.com/precept-gql/precept/internal/govern.Result, fields: { metalake: { resolver: true } } }
+
+  PolicyType: { model: github.com/precept-gql/precept/internal/catalog.PolicyType }
+  PolicyContent: { model: github.com/precept-gql/precept/internal/catalog.Content }
+  PolicyContentInput: { model: github.com/precept-gql/precept/internal/catalog.PolicyContent }
+  CustomPolicyContent: { model: github.com/precept-gql/precept/internal/catalog.CustomContent }
+  CustomPolicyContentInput: { model: github.com/precept-gql/precept/internal/catalog.CustomContent }
+  UpdatePolicyInput: { fields: { comment: { omittable: true } } }
+  PolicyPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  PoliciesPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  DeletePolicyPayload: { model: github.com/precept-gql/precept/internal/govern.Deletion }
+  PolicySourceKind: { model: github.com/precept-gql/precept/internal/catalog.SourceKind }
+
+  MetadataObject: { model: github.com/precept-gql/precept/internal/query.Object }
+  MetadataObjectType: { model: github.com/precept-gql/precept/internal/catalog.ObjectType }
+  MetadataObjectRef: { model: github.com/precept-gql/precept/internal/catalog.Ref }
+  MetadataObjectFilter: { model: github.com/precept-gql/precept/internal/query.ObjectFilter }
+  MetadataObjectPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  RegisterMetadataObjectsPayload: { model: github.com/precept-gql/precept/internal/govern.Registration }
+  ObjectOperation: { model: github.com/precept-gql/precept/authz.Action }
+
+  MetalakeRole: { model: github.com/precept-gql/precept/internal/query.Role }
+  MetalakeRolePayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  MetalakeUser: { model: github.com/precept-gql/precept/internal/query.User }
+  MetalakeUserPayload: { model: github.com/precept-gql/precept/internal/govern.UserResult }
+  MetalakePrincipal: { model: github.com/precept-gql/precept/internal/catalog.Principal }
+  MetalakePrincipalInput: { model: github.com/precept-gql/precept/internal/catalog.Principal }
+  MetalakePrincipalType: { model: github.com/precept-gql/precept/internal/catalog.PrincipalType }
+  MetalakePrivilege: { model: github.com/precept-gql/precept/internal/catalog.Privilege }
+  Securable: { model: github.com/precept-gql/precept/internal/catalog.Securable }
+  SecurableType: { model: github.com/precept-gql/precept/internal/catalog.SecurableType }
+  PrivilegeEffect: { model: github.com/precept-gql/precept/internal/catalog.Effect }
+  SetSecurableOwnerPayload: { model: github.com/precept-gql/precept/internal/govern.Ownership }

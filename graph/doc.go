@@ -1,0 +1,4 @@
+// Package graph is what gqlgen generates from the schema, and the fields that federation adds.
+package graph
+
+//go:generate go -C .. tool gqlgen generate

@@ -1,0 +1,70 @@
+package govern
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// mergeColumns returns the columns after the input. Those that it leaves as they were
+// are the same pointers as before.
+func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Columns {
+	after := &catalog.Columns{}
+	if before != nil {
+		after.Numbered = before.Numbered
+	}
+	known, updated := before.ByName(), map[*catalog.ColumnDef]*catalog.ColumnDef{}
+	var named, added []*catalog.ColumnDef
+	for _, given := range in.Columns {
+		old := known[catalog.Fold(given.Name)]
+		column := &catalog.ColumnDef{Number: after.Numbered + 1, Name: given.Name}
+		assign(column, old)
+		assignText(&column.DataType, given.DataType)
+		assignText(&column.Comment, given.Comment)
+		switch {
+		case old == nil:
+			after.Numbered++
+			added = append(added, column)
+		case reflect.DeepEqual(column, old):
+			column = old
+		default:
+			updated[old] = column
+		}
+		named = append(named, column)
+	}
+	if in.ReplaceColumns {
+		after.List = named
+		return after
+	}
+	after.List = append(loaders.Each(before.All(), func(old *catalog.ColumnDef) *catalog.ColumnDef {
+		if column := updated[old]; column != nil {
+			return column
+		}
+		return old
+	}), added...)
+	return after
+}
+
+// describeColumns lists the columns that the other side lacks or has in another form,
+// or all of them if only their order differs.
+func describeColumns(columns, other *catalog.Columns) []describedColumn {
+	shared := make(map[*catalog.ColumnDef]bool, len(other.All()))
+	for _, column := range other.All() {
+		shared[column] = true
+	}
+	differing := slices.DeleteFunc(slices.Clone(columns.All()), func(column *catalog.ColumnDef) bool { return shared[column] })
+	if len(differing) == 0 && len(columns.All()) == len(other.All()) {
+		differing = columns.All()
+	}
+	return loaders.Each(differing, func(column *catalog.ColumnDef) describedColumn {
+		return describedColumn{column.Name, column.DataType, column.Comment}
+	})
+}
+
+type describedColumn struct {
+	Name     string  `json:"name"`
+	DataType *string `json:"dataType,omitempty"`
+	Comment  *string `json:"comment,omitempty"`
+}

@@ -1,0 +1,178 @@
+// Package govern holds the mutations. Each reads, authorizes, validates and commits
+// one change, all against the very revision that it replaces.
+package govern
+
+import (
+	"cmp"
+	"context"
+	"encoding/base32"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/rights"
+	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A Service makes changes.
+type Service struct {
+	Store      store.Store
+	Authorizer *authz.Authorizer
+	Sweeper    *Sweeper
+	Now        func() time.Time
+}
+
+// A Request is what the input of every mutation has.
+type Request struct {
+	Metalake string
+	Reason   *string
+}
+
+// A Result says what a mutation left behind.
+type Result struct {
+	Metalake string
+	Revision int64        // the one it made, or the current one if it changed nothing
+	IDs      []catalog.ID // of what it was about
+}
+
+// A change is one attempt at a mutation.
+type change struct {
+	view    *loaders.View
+	subject *rights.Subject
+	caller  *catalog.Caller
+	reason  *string
+	now     time.Time
+
+	batch   record.Batch
+	ids     []catalog.ID
+	seen    bool // the caller has a right to something that they named
+	removal bool // the metalake itself goes
+	err     error
+}
+
+// commit runs a mutation's body, perhaps more than once, and stores what its last run did.
+func (s *Service) commit(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
+	return s.write(ctx, caller, mutation, request, func(c *change) (err error) {
+		if c.view.ID == "" {
+			return notFound(named("metalake", request.Metalake))
+		}
+		if c.subject, err = rights.Of(ctx, c.view, s.Authorizer, caller); err != nil {
+			return err
+		}
+		err = body(c)
+		// To a stranger, a metalake answers as one that does not exist.
+		if !c.seen && !c.subject.OnMetalake().Visible() && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
+			return notFound(named("metalake", request.Metalake))
+		}
+		return err
+	})
+}
+
+// write is commit for a metalake that need not exist.
+func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
+	if err := cmp.Or(catalog.CheckName("metalake", request.Metalake), catalog.CheckText("reason", request.Reason)); err != nil {
+		return nil, err
+	}
+	var result *Result
+	var commit *store.Commit
+	name := catalog.Fold(request.Metalake)
+	err := s.Store.Write(ctx, name, func(reader store.Reader) (_ *store.Commit, err error) {
+		c := &change{view: loaders.Uncached(reader), caller: caller, reason: request.Reason, now: s.Now().UTC().Truncate(time.Millisecond)}
+		if err := cmp.Or(body(c), c.err); err != nil {
+			return nil, err
+		}
+		head := reader.Head()
+		head.Name, head.ID = name, string(c.view.ID)
+		if c.removal {
+			head.Revision++
+			commit = &store.Commit{Head: head, Remove: true}
+		} else {
+			commit, err = c.batch.Commit(head, catalog.Change{Time: c.now, Author: caller.Name, Mutation: mutation, Reason: c.reason}, newID())
+		}
+		if commit != nil {
+			head = commit.Head
+		}
+		result = &Result{request.Metalake, head.Revision, c.ids}
+		return commit, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if commit != nil && (commit.Remove || commit.Head.Untidy) {
+		s.Sweeper.Nudge()
+	}
+	return result, nil
+}
+
+// require checks an action on something that exists. what names it as the caller did.
+func (c *change) require(r rights.Rights, action authz.Action, what string) error {
+	if !r.May(action) && !r.Visible() {
+		return notFound(what)
+	}
+	c.seen = true
+	return c.permit(r, action, what)
+}
+
+// permit checks an action whose target is no secret from those who see the metalake.
+func (c *change) permit(r rights.Rights, action authz.Action, what string) error {
+	if !r.May(action) {
+		return r.Refusal(action, what)
+	}
+	c.seen = true
+	return nil
+}
+
+// notFound is the one answer for what is missing and for what is hidden.
+func notFound(what string) error {
+	return catalog.Errorf(catalog.NotFound, "%s does not exist, or you may not see it", what)
+}
+
+func named(noun, name string) string { return fmt.Sprintf("%s %q", noun, name) }
+
+// created returns the audit of a new thing.
+func (c *change) created() catalog.Audit {
+	return catalog.Audit{Creator: c.caller.Name, CreateTime: c.now}
+}
+
+// modified stamps an audit.
+func (c *change) modified(audit *catalog.Audit) {
+	audit.LastModifier, audit.LastModifiedTime = &c.caller.Name, &c.now
+}
+
+// members describe an item in the change record, by the names of the schema's fields.
+type members = map[string]any
+
+// log adds an item to the change record. before is nil for a creation, and after for a deletion.
+func (c *change) log(item catalog.ChangedItem, before, after members) {
+	encode := func(side members) catalog.JSON {
+		if side == nil {
+			return ""
+		}
+		text, err := catalog.NewJSON(side)
+		c.err = errors.Join(c.err, err)
+		return text
+	}
+	switch item.Before, item.After = encode(before), encode(after); {
+	case before == nil:
+		item.Action = catalog.Created
+	case after == nil:
+		item.Action = catalog.Deleted
+	default:
+		item.Action = catalog.Updated
+	}
+	c.batch.Log(item)
+}
+
+var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
+
+// newID returns an id that sorts after earlier ones, which keeps an import's writes close together.
+func newID() catalog.ID {
+	id := uuid.Must(uuid.NewV7())
+	return catalog.ID(idEncoding.EncodeToString(id[:]))
+}

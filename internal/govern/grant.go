@@ -1,0 +1,145 @@
+package govern
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// ChangePrivilegesInput lists privileges to grant to, or revoke from, one role.
+type ChangePrivilegesInput struct {
+	Request
+	Role   string
+	Grants []PrivilegeGrantInput
+}
+
+// PrivilegeGrantInput lists privileges on one securable.
+type PrivilegeGrantInput struct {
+	On         SecurableRef
+	Privileges []catalog.Privilege
+	Effect     catalog.Effect
+}
+
+// GrantPrivileges allows or denies all the privileges, or none. Of two effects that one
+// call gives a privilege, DENY stands.
+func (s *Service) GrantPrivileges(ctx context.Context, caller *catalog.Caller, in ChangePrivilegesInput) (*Result, error) {
+	return s.changePrivileges(ctx, caller, "grantPrivileges", in, func(grant *catalog.Grant, named catalog.Grant) {
+		grant.Set(named.Allowed, catalog.Allow)
+		grant.Set(named.Denied, catalog.Deny)
+	})
+}
+
+// RevokePrivileges removes all the privileges, whatever their effect, or none.
+func (s *Service) RevokePrivileges(ctx context.Context, caller *catalog.Caller, in ChangePrivilegesInput) (*Result, error) {
+	return s.changePrivileges(ctx, caller, "revokePrivileges", in, func(grant *catalog.Grant, named catalog.Grant) {
+		grant.Revoke(named.Allowed | named.Denied)
+	})
+}
+
+// changePrivileges calls edit with the stored grant on each securable, and all that the input names on it.
+func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, mutation string, in ChangePrivilegesInput,
+	edit func(grant *catalog.Grant, named catalog.Grant),
+) (*Result, error) {
+	if err := cmp.Or(catalog.CheckName("role", in.Role), checkGrants(in.Metalake, in.Grants)); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, mutation, in.Request, func(c *change) error {
+		targets, err := c.securables(ctx, authz.Govern, loaders.Each(in.Grants, func(grant PrivilegeGrantInput) SecurableRef { return grant.On })...)
+		if err != nil {
+			return err
+		}
+		wanted, err := gatherGrants(targets, in.Grants)
+		if err != nil {
+			return err
+		}
+		role, err := loaders.Named(ctx, c.view, record.Roles, in.Role)
+		if role == nil {
+			return cmp.Or(err, notFound(named("role", in.Role)))
+		}
+		c.ids = append(c.ids, role.ID)
+		targets = distinct(targets, func(target *securable) catalog.ID { return target.id })
+		stored, err := loaders.Fetch(ctx, c.view, loaders.Each(targets, func(target *securable) record.Key[catalog.Grant] {
+			return record.Grant(role.ID, target.id)
+		}))
+		if err != nil {
+			return err
+		}
+		before, after := []members{}, []members{}
+		for i, target := range targets {
+			old := catalog.Grant{Role: role.ID, On: target.id, Type: target.Type}
+			assign(&old, stored[i])
+			grant := old
+			if edit(&grant, wanted[target.id]); grant != old {
+				c.batch.SaveGrant(grant)
+				before, after = describeGrant(before, target.Securable, old), describeGrant(after, target.Securable, grant)
+			}
+		}
+		if len(before)+len(after) > 0 {
+			c.updateRole(*role, members{"grants": before}, members{"grants": after})
+		}
+		return nil
+	})
+}
+
+func checkGrants(metalake string, grants []PrivilegeGrantInput) error {
+	if len(grants) == 0 {
+		return catalog.Errorf(catalog.BadInput, "grants is empty; give at least one")
+	}
+	if err := catalog.CheckBatch("grants", len(grants)); err != nil {
+		return err
+	}
+	for _, grant := range grants {
+		if err := grant.check(metalake); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (grant PrivilegeGrantInput) check(metalake string) error {
+	if len(grant.Privileges) == 0 {
+		return catalog.Errorf(catalog.BadInput, "a grant on a %s has no privileges; name at least one", grant.On.Type)
+	}
+	for _, privilege := range grant.Privileges {
+		if err := privilege.CheckGrantable(grant.On.Type); err != nil {
+			return err
+		}
+	}
+	return grant.On.check(metalake)
+}
+
+// gatherGrants sums up what the input names on each securable.
+func gatherGrants(targets []*securable, grants []PrivilegeGrantInput) (map[catalog.ID]catalog.Grant, error) {
+	gathered := map[catalog.ID]catalog.Grant{}
+	for i, given := range grants {
+		// What was named as a table may have turned out to be a view.
+		for _, privilege := range given.Privileges {
+			if err := privilege.CheckGrantable(targets[i].Type); err != nil {
+				return nil, err
+			}
+		}
+		set, err := catalog.NewPrivilegeSet(given.Privileges...)
+		if err != nil {
+			return nil, err
+		}
+		sum := gathered[targets[i].id]
+		if given.Effect == catalog.Allow {
+			sum.Allowed |= set
+		} else {
+			sum.Denied |= set
+		}
+		gathered[targets[i].id] = sum
+	}
+	return gathered, nil
+}
+
+func describeGrant(described []members, on catalog.Securable, grant catalog.Grant) []members {
+	for privilege, effect := range grant.All() {
+		described = append(described, members{"on": on, "privilege": privilege, "effect": effect})
+	}
+	return described
+}

@@ -1,0 +1,65 @@
+package govern
+
+import (
+	"cmp"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// checkNames refuses a list that is too long or holds an impossible name.
+func checkNames(noun string, names []string) error {
+	if err := catalog.CheckBatch(noun+" names", len(names)); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := catalog.CheckName(noun, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAddAndRemove checks two lists of names, and that no name is in both.
+func checkAddAndRemove(noun string, add, remove []string) error {
+	if err := cmp.Or(checkNames(noun, add), checkNames(noun, remove)); err != nil {
+		return err
+	}
+	if name, found := inBoth(add, remove, catalog.Fold); found {
+		return catalog.Errorf(catalog.BadInput, "%s is both to be added and to be removed; name it in one list", named(noun, name))
+	}
+	return nil
+}
+
+// inBoth returns an item of b whose key is also that of an item of a.
+func inBoth[T any, K comparable](a, b []T, key func(T) K) (item T, found bool) {
+	keys := make(map[K]bool, len(a))
+	for _, item := range a {
+		keys[key(item)] = true
+	}
+	for _, item := range b {
+		if keys[key(item)] {
+			return item, true
+		}
+	}
+	return item, false
+}
+
+// distinct returns the first item with each key, in order.
+func distinct[T any, K comparable](items []T, key func(T) K) []T {
+	seen, kept := make(map[K]bool, len(items)), make([]T, 0, len(items))
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k], kept = true, append(kept, item)
+		}
+	}
+	return kept
+}
+
+func itself[T any](item T) T { return item }
+
+// assign sets a member unless the input left it out.
+func assign[T any](member, given *T) {
+	if given != nil {
+		*member = *given
+	}
+}

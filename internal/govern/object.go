@@ -1,0 +1,65 @@
+package govern
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// object returns a registered object, if the caller may do the action to it.
+func (c *change) object(ctx context.Context, path catalog.Path, action authz.Action) (*catalog.Node, error) {
+	node, err := one(c.view.Resolve(ctx, []catalog.Path{path}))
+	if err != nil {
+		return nil, err
+	}
+	return node, c.requireOn(node, path, action)
+}
+
+// requireOn checks that what a path resolved to is registered, and that the caller may do the action to it.
+func (c *change) requireOn(node *catalog.Node, path catalog.Path, action authz.Action) error {
+	r := c.subject.OnObject(node)
+	if node.Registered() {
+		return c.require(r, action, path.String())
+	}
+	if !r.Visible() {
+		return notFound(path.String())
+	}
+	c.seen = true
+	return catalog.Errorf(catalog.NotFound, "%s is not registered; check the name, or register it first", path)
+}
+
+// mayByOwnRight reports whether the caller's own privileges or ownership let them do an
+// operation to the registry. In a mirrored catalog they count only for the owners at
+// the top, since claiming a name there would hand over somebody's data.
+func (c *change) mayByOwnRight(node *catalog.Node, operation authz.Action) bool {
+	return c.subject.OnObject(node).May(operation) && (!node.Mirrored() || c.subject.OnObject(node.Catalog()).May(authz.Own))
+}
+
+// permitInRegistry checks an operation that a sync job may do as well.
+func (c *change) permitInRegistry(node *catalog.Node, operation authz.Action) error {
+	r := c.subject.OnObject(node)
+	switch {
+	case c.mayByOwnRight(node, operation) || r.May(authz.Sync):
+		c.seen = true
+		return nil
+	case node.Mirrored():
+		return r.Refusal(authz.Sync, "mirrored "+node.Catalog().String())
+	}
+	return r.Refusal(operation, node.String())
+}
+
+func objectItem(node *catalog.Node) catalog.ChangedItem {
+	return catalog.ChangedItem{Kind: catalog.ObjectChanged, ObjectType: &node.Type, ItemID: node.ID(), Name: node.Path().FullName()}
+}
+
+func describeObject(o *catalog.Object) members {
+	if o == nil {
+		return nil
+	}
+	described := members{"name": o.Name, "comment": o.Comment, "properties": o.Properties.OrEmpty(), "owner": o.Owner}
+	if o.Type == catalog.Catalog {
+		described["mirrored"] = o.Mirrored
+	}
+	return described
+}

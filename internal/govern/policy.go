@@ -1,0 +1,206 @@
+package govern
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+)
+
+// CreatePolicyInput describes a new policy.
+type CreatePolicyInput struct {
+	Request
+	catalog.Definition
+}
+
+// A PolicyUpdate changes the members that are not nil.
+type PolicyUpdate struct {
+	Request
+	Name            string
+	NewName         *string
+	Comment         **string // points to nil to clear the comment
+	Enabled         *bool
+	Priority        *int
+	Global          *bool
+	Content         *catalog.PolicyContent
+	ExpectedVersion *int
+}
+
+// SetPoliciesEnabledInput names policies to enable or disable.
+type SetPoliciesEnabledInput struct {
+	Request
+	Names   []string
+	Enabled bool
+}
+
+// DeletePolicyInput names a policy to delete.
+type DeletePolicyInput struct {
+	Request
+	Name             string
+	OnlyIfUnattached bool
+}
+
+// CreatePolicy creates a policy that the caller owns.
+func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in CreatePolicyInput) (*Result, error) {
+	if err := in.Normalize(); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "createPolicy", in.Request, func(c *change) error {
+		if err := c.permit(c.subject.OnNew(authz.Policy), authz.Create, named("policy", in.Name)); err != nil {
+			return err
+		}
+		if err := checkFree(ctx, c, record.Policies, in.Name); err != nil {
+			return err
+		}
+		policy := &catalog.Policy{ID: newID(), Definition: in.Definition, Version: 1, Owner: caller.Principal(), Audit: c.created()}
+		c.ids = append(c.ids, policy.ID)
+		c.savePolicy(nil, policy)
+		return nil
+	})
+}
+
+// UpdatePolicy makes a new version of a policy, unless nothing changes.
+func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in PolicyUpdate) (*Result, error) {
+	if err := catalog.CheckName("policy", in.Name); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "updatePolicy", in.Request, func(c *change) error {
+		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
+		if err != nil {
+			return err
+		}
+		if err := checkVersion(policy, in.ExpectedVersion); err != nil {
+			return err
+		}
+		definition := policy.Definition
+		assign(&definition.Name, in.NewName)
+		assign(&definition.Comment, in.Comment)
+		assign(&definition.Enabled, in.Enabled)
+		assign(&definition.Priority, in.Priority)
+		assign(&definition.Global, in.Global)
+		assign(&definition.Content, in.Content)
+		if err := definition.Normalize(); err != nil {
+			return err
+		}
+		return c.redefine(ctx, policy, definition)
+	})
+}
+
+// SetPoliciesEnabled enables or disables all the policies, or none.
+func (s *Service) SetPoliciesEnabled(ctx context.Context, caller *catalog.Caller, in SetPoliciesEnabledInput) (*Result, error) {
+	if err := checkNames("policy", in.Names); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "setPoliciesEnabled", in.Request, func(c *change) error {
+		policies, err := c.policies(ctx, authz.Alter, in.Names...)
+		if err != nil {
+			return err
+		}
+		for _, policy := range policies {
+			definition := policy.Definition
+			definition.Enabled = in.Enabled
+			if err := c.redefine(ctx, policy, definition); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// DeletePolicy deletes a policy, which detaches it everywhere.
+func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in DeletePolicyInput) (*Deletion, error) {
+	if err := catalog.CheckName("policy", in.Name); err != nil {
+		return nil, err
+	}
+	var attachments int
+	result, err := s.commit(ctx, caller, "deletePolicy", in.Request, func(c *change) error {
+		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
+		if err != nil {
+			return err
+		}
+		if attachments, err = c.countAttachments(ctx, policy); err != nil {
+			return err
+		}
+		if in.OnlyIfUnattached && attachments > 0 {
+			return catalog.Errorf(catalog.Conflict, "policy %q still has attachments (%d); detach it first, or leave out onlyIfUnattached", policy.Name, attachments)
+		}
+		c.ids = append(c.ids, policy.ID)
+		c.removePolicy(policy)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Deletion{catalog.PolicyKey(in.Metalake, result.IDs[0]), attachments, result.Revision}, nil
+}
+
+// policies returns the named policies, each once, if the caller may do the action to all.
+func (c *change) policies(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Policy, error) {
+	return lookUp(ctx, c, record.Policies, c.subject.OnPolicy, action, distinct(names, catalog.Fold)...)
+}
+
+func checkVersion(policy *catalog.Policy, expected *int) error {
+	if expected != nil && *expected != policy.Version {
+		return catalog.Errorf(catalog.Conflict, "policy %q is at version %d, not %d; read it again and redo the change", policy.Name, policy.Version, *expected)
+	}
+	return nil
+}
+
+// redefine gives a policy a normalized definition as its next version, unless it has that one already.
+func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definition catalog.Definition) error {
+	c.ids = append(c.ids, policy.ID)
+	if reflect.DeepEqual(definition, policy.Definition) {
+		return nil
+	}
+	if definition.PolicyType() != policy.PolicyType() {
+		return catalog.Errorf(catalog.BadInput, "policy %q is %s, and a policy's type never changes; create a new one for %s content",
+			policy.Name, policy.PolicyType(), definition.PolicyType())
+	}
+	if catalog.Fold(definition.Name) != catalog.Fold(policy.Name) {
+		if err := checkFree(ctx, c, record.Policies, definition.Name); err != nil {
+			return err
+		}
+	}
+	next := *policy
+	next.Definition = definition
+	next.Version++
+	c.modified(&next.Audit)
+	c.savePolicy(policy, &next)
+	return nil
+}
+
+func (c *change) savePolicy(before, after *catalog.Policy) {
+	oldName := ""
+	if before != nil {
+		oldName = before.Name
+	}
+	record.Policies.Save(&c.batch, after.ID, oldName, after.Name, after)
+	if before == nil || before.Version != after.Version {
+		record.Put(&c.batch, record.Version(after.ID, after.Version), &catalog.PolicyVersion{
+			Definition: after.Definition, Version: after.Version, Author: c.caller.Name, Time: c.now, Reason: c.reason,
+		})
+	}
+	c.log(c.policyItem(after), describePolicy(before), describePolicy(after))
+}
+
+func (c *change) removePolicy(policy *catalog.Policy) {
+	record.Policies.Remove(&c.batch, policy.ID, policy.Name)
+	c.batch.Bury(catalog.PolicyChanged, policy.ID)
+	c.log(c.policyItem(policy), describePolicy(policy), nil)
+}
+
+func (c *change) policyItem(policy *catalog.Policy) catalog.ChangedItem {
+	return catalog.ChangedItem{Kind: catalog.PolicyChanged, ItemID: catalog.ID(catalog.PolicyKey(c.subject.Metalake.Name, policy.ID)), Name: policy.Name}
+}
+
+func describePolicy(p *catalog.Policy) members {
+	if p == nil {
+		return nil
+	}
+	return members{
+		"name": p.Name, "comment": p.Comment, "policyType": p.PolicyType(), "enabled": p.Enabled, "priority": p.Priority,
+		"global": p.Global, "content": p.Content.Body(), "version": p.Version, "owner": p.Owner,
+	}
+}

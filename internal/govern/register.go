@@ -1,0 +1,202 @@
+package govern
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+)
+
+// RegisterMetadataObjectsInput lists objects to create or update.
+type RegisterMetadataObjectsInput struct {
+	Request
+	Objects []*MetadataObjectInput
+}
+
+// A Registration counts what became of the objects that were named.
+type Registration struct {
+	Created, Updated, Unchanged int
+	Warnings                    []string
+	Revision                    int64
+}
+
+// RegisterObjects creates or updates all the objects, with their missing ancestors, or none.
+func (s *Service) RegisterObjects(ctx context.Context, caller *catalog.Caller, in RegisterMetadataObjectsInput) (*Registration, error) {
+	paths, err := checkObjects(in.Objects)
+	if err != nil {
+		return nil, err
+	}
+	var r *registrar
+	result, err := s.commit(ctx, caller, "registerMetadataObjects", in.Request, func(c *change) error {
+		r = &registrar{change: c, drafts: map[catalog.Place]*draft{}, Registration: Registration{Warnings: []string{}}}
+		return r.run(ctx, in.Objects, paths)
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Revision = result.Revision
+	return &r.Registration, nil
+}
+
+// A registrar works on drafts, so that each object sees what the same call did above it.
+type registrar struct {
+	*change
+	Registration
+	drafts  map[catalog.Place]*draft
+	columns map[catalog.ID]*catalog.Columns
+}
+
+// A draft is an object as this call has it so far.
+type draft struct {
+	stored *catalog.Object // nil for a new one
+	node   *catalog.Node   // its Object is a copy, which may be changed
+}
+
+func (r *registrar) run(ctx context.Context, objects []*MetadataObjectInput, paths []catalog.Path) error {
+	nodes, err := r.view.Resolve(ctx, paths)
+	if err != nil {
+		return err
+	}
+	if err := r.loadColumns(ctx, objects, nodes); err != nil {
+		return err
+	}
+	order := make([]int, len(objects))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(paths[i].Parts), len(paths[j].Parts)) })
+	for _, i := range order {
+		if err := r.register(nodes[i], paths[i], objects[i]); err != nil {
+			return err
+		}
+	}
+	for _, d := range r.drafts {
+		if !reflect.DeepEqual(d.stored, d.node.Object) {
+			r.batch.SaveObject(d.stored, d.node.Object)
+		}
+	}
+	return nil
+}
+
+func (r *registrar) loadColumns(ctx context.Context, objects []*MetadataObjectInput, nodes []*catalog.Node) error {
+	var ids []catalog.ID
+	for i, node := range nodes {
+		if node.Registered() && objects[i].Columns != nil {
+			ids = append(ids, node.ID())
+		}
+	}
+	lists, err := r.view.Columns(ctx, ids)
+	r.columns = make(map[catalog.ID]*catalog.Columns, len(lists))
+	for i, list := range lists {
+		r.columns[ids[i]] = list
+	}
+	return err
+}
+
+// register handles one object of the input. resolved is what its path led to before the call.
+func (r *registrar) register(resolved *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
+	var node *catalog.Node
+	for _, level := range resolved.Lineage() {
+		next := &catalog.Node{Parent: node, Type: level.Type, Name: level.Name}
+		place, _ := r.view.PlaceOf(next)
+		if d := r.drafts[place]; d != nil {
+			node = d.node
+			continue
+		}
+		node, r.drafts[place] = next, &draft{level.Object, next}
+		given := &MetadataObjectInput{}
+		if level == resolved {
+			given = in
+		}
+		if level.Registered() {
+			node.Object = new(*level.Object)
+		} else if err := r.create(node, path, given); err != nil {
+			return err
+		}
+	}
+	if !resolved.Registered() {
+		r.Created++
+		return nil
+	}
+	return r.update(node, path, in)
+}
+
+// create gives a node its record. path is what the caller named: the node, or something below it.
+func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
+	parent, owner := r.view.ID, r.subject.Metalake.Owner
+	if node.Parent != nil {
+		parent, owner = node.Parent.ID(), node.Parent.Object.Owner
+	}
+	if err := r.permitInRegistry(node, authz.Create); err != nil {
+		if node.Parent != nil && !r.subject.OnObject(node.Parent).Visible() {
+			return notFound(path.String())
+		}
+		r.seen = r.seen || node.Parent != nil
+		return err
+	}
+	if r.mayByOwnRight(node, authz.Create) {
+		owner = r.caller.Principal()
+	}
+	node.Object = &catalog.Object{ID: newID(), Parent: parent, Type: node.Type, Name: node.Name, Owner: owner, Audit: r.created()}
+	in.apply(node.Object)
+	if node.Parent != nil {
+		node.Parent.Object.Hold(node.Type)
+	}
+	after := describeObject(node.Object)
+	if len(in.Columns) > 0 {
+		columns := mergeColumns(nil, in)
+		record.Put(&r.batch, record.Columns(node.ID()), columns)
+		after["columns"] = describeColumns(columns, nil)
+	}
+	r.log(objectItem(node), nil, after)
+	return nil
+}
+
+func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
+	if err := r.requireOn(node, path, authz.Describe); err != nil {
+		return err
+	}
+	if node.Type != path.Type {
+		return catalog.Errorf(catalog.AlreadyExists, "%s is registered as a %s, and tables and views share their names", path.FullName(), node.Type.Noun())
+	}
+	object, oldColumns := *node.Object, r.columns[node.ID()]
+	in.apply(&object)
+	newColumns := oldColumns
+	if in.Columns != nil {
+		newColumns = mergeColumns(oldColumns, in)
+	}
+	sameColumns := slices.Equal(oldColumns.All(), newColumns.All())
+	if sameColumns && reflect.DeepEqual(&object, node.Object) {
+		r.Unchanged++
+		return nil
+	}
+	if err := r.permitUpdate(node, &object); err != nil {
+		return err
+	}
+	before, after := describeObject(node.Object), describeObject(&object)
+	if !sameColumns {
+		if err := checkColumnCount(len(newColumns.List)); err != nil {
+			return catalog.Errorf(catalog.CodeOf(err), "%s: %v", node, err)
+		}
+		record.Put(&r.batch, record.Columns(node.ID()), newColumns)
+		before["columns"], after["columns"] = describeColumns(oldColumns, newColumns), describeColumns(newColumns, oldColumns)
+	}
+	r.modified(&object.Audit)
+	*node.Object = object
+	r.log(objectItem(node), before, after)
+	r.Updated++
+	return nil
+}
+
+func (r *registrar) permitUpdate(node *catalog.Node, after *catalog.Object) error {
+	if after.Mirrored != node.Object.Mirrored {
+		if err := r.permit(r.subject.OnObject(node), authz.Own, node.String()); err != nil {
+			return err
+		}
+	}
+	return r.permitInRegistry(node, authz.Alter)
+}

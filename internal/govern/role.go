@@ -1,0 +1,155 @@
+package govern
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// CreateMetalakeRoleInput describes a new role.
+type CreateMetalakeRoleInput struct {
+	Request
+	Name    string
+	Comment *string
+}
+
+// DeleteMetalakeRoleInput names a role to delete.
+type DeleteMetalakeRoleInput struct {
+	Request
+	Name string
+}
+
+// AssignMetalakeRoleInput names members to add to and remove from one role.
+type AssignMetalakeRoleInput struct {
+	Request
+	Role                          string
+	MembersToAdd, MembersToRemove []catalog.Principal
+}
+
+// CreateRole creates a role that the caller owns.
+func (s *Service) CreateRole(ctx context.Context, caller *catalog.Caller, in CreateMetalakeRoleInput) (*Result, error) {
+	if err := cmp.Or(catalog.CheckName("role", in.Name), catalog.CheckText("comment", in.Comment)); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "createMetalakeRole", in.Request, func(c *change) error {
+		if err := c.permit(c.subject.OnNew(authz.Role), authz.Create, named("role", in.Name)); err != nil {
+			return err
+		}
+		if err := checkFree(ctx, c, record.Roles, in.Name); err != nil {
+			return err
+		}
+		role := &catalog.Role{ID: newID(), Name: in.Name, Comment: in.Comment, Owner: caller.Principal(), Audit: c.created()}
+		c.ids = append(c.ids, role.ID)
+		record.Roles.Save(&c.batch, role.ID, "", role.Name, role)
+		c.log(roleItem(role), nil, describeRole(role))
+		return nil
+	})
+}
+
+// DeleteRole deletes a role with its grants and memberships.
+func (s *Service) DeleteRole(ctx context.Context, caller *catalog.Caller, in DeleteMetalakeRoleInput) (*Deletion, error) {
+	if err := catalog.CheckName("role", in.Name); err != nil {
+		return nil, err
+	}
+	return deletion(s.commit(ctx, caller, "deleteMetalakeRole", in.Request, func(c *change) error {
+		role, err := c.role(ctx, authz.Alter, in.Name)
+		if err != nil {
+			return err
+		}
+		// Deleting a role lifts its denials, so it is a change to its members' rights.
+		holders, err := loaders.Scan(ctx, c.view, loaders.Span[catalog.Principal]{Prefix: record.Members(role.ID)}, 1)
+		if err != nil {
+			return err
+		}
+		if len(holders) > 0 {
+			if err := c.permit(c.subject.OnRole(role), authz.Assign, named("role", role.Name)); err != nil {
+				return err
+			}
+		}
+		c.ids = append(c.ids, role.ID)
+		c.removeRole(role)
+		return nil
+	}))
+}
+
+// AssignRole adds and removes all the members, or none.
+func (s *Service) AssignRole(ctx context.Context, caller *catalog.Caller, in AssignMetalakeRoleInput) (*Result, error) {
+	if err := cmp.Or(catalog.CheckName("role", in.Role), checkMembers(in.MembersToAdd, in.MembersToRemove)); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "assignMetalakeRole", in.Request, func(c *change) error {
+		role, err := c.role(ctx, authz.Assign, in.Role)
+		if err != nil {
+			return err
+		}
+		c.ids = append(c.ids, role.ID)
+		add := distinct(in.MembersToAdd, itself)
+		mentioned := slices.Concat(add, distinct(in.MembersToRemove, itself))
+		stored, err := loaders.Fetch(ctx, c.view, loaders.Each(mentioned, func(member catalog.Principal) record.Key[catalog.Principal] {
+			return record.Member(role.ID, member)
+		}))
+		if err != nil {
+			return err
+		}
+		added, removed := []catalog.Principal{}, []catalog.Principal{}
+		for i, member := range mentioned {
+			if i < len(add) && stored[i] == nil {
+				added = append(added, member)
+				c.batch.AddMember(role.ID, member)
+			} else if i >= len(add) && stored[i] != nil {
+				removed = append(removed, member)
+				c.batch.RemoveMember(role.ID, member)
+			}
+		}
+		if len(added)+len(removed) > 0 {
+			c.updateRole(*role, members{"members": removed}, members{"members": added})
+		}
+		return nil
+	})
+}
+
+func checkMembers(add, remove []catalog.Principal) error {
+	if err := cmp.Or(catalog.CheckBatch("members", len(add)), catalog.CheckBatch("members", len(remove))); err != nil {
+		return err
+	}
+	for _, member := range slices.Concat(add, remove) {
+		if err := member.Check(); err != nil {
+			return err
+		}
+	}
+	if member, found := inBoth(add, remove, itself); found {
+		return catalog.Errorf(catalog.BadInput, "%q is both to be added and to be removed; name it in one list", member.Name)
+	}
+	return nil
+}
+
+// role returns the named role, if the caller may do the action to it.
+func (c *change) role(ctx context.Context, action authz.Action, name string) (*catalog.Role, error) {
+	return one(lookUp(ctx, c, record.Roles, c.subject.OnRole, action, name))
+}
+
+// updateRole stamps and saves a role. before and after describe just what changed about it.
+func (c *change) updateRole(role catalog.Role, before, after members) {
+	c.modified(&role.Audit)
+	record.Roles.Save(&c.batch, role.ID, role.Name, role.Name, &role)
+	c.log(roleItem(&role), before, after)
+}
+
+func (c *change) removeRole(role *catalog.Role) {
+	record.Roles.Remove(&c.batch, role.ID, role.Name)
+	c.batch.Bury(catalog.RoleChanged, role.ID)
+	c.log(roleItem(role), describeRole(role), nil)
+}
+
+func roleItem(role *catalog.Role) catalog.ChangedItem {
+	return catalog.ChangedItem{Kind: catalog.RoleChanged, ItemID: role.ID, Name: role.Name}
+}
+
+func describeRole(role *catalog.Role) members {
+	return members{"name": role.Name, "comment": role.Comment, "owner": role.Owner}
+}

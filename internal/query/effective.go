@@ -1,0 +1,139 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/rights"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A cohort is the objects of one page or one batch of entities. The first of them
+// that is asked for its policies loads those of all.
+type cohort struct {
+	nodes       []*catalog.Node
+	inheritance lazy[*inheritance]
+}
+
+// inheritance is a cohort's scope, with the policies in it that the caller may read.
+type inheritance struct {
+	*catalog.Scope
+	readable map[*catalog.Policy]*Policy
+}
+
+// together makes a cohort of the objects that are not nil, and returns them all.
+func together(objects []*Object) []*Object {
+	shared := &cohort{nodes: make([]*catalog.Node, 0, len(objects))}
+	for _, o := range objects {
+		if o != nil {
+			o.cohort, shared.nodes = shared, append(shared.nodes, o.node)
+		}
+	}
+	return objects
+}
+
+func (o *Object) inheritance(ctx context.Context) (*inheritance, error) {
+	return o.cohort.inheritance.get(func() (*inheritance, error) {
+		scope, err := o.lake.view.Scope(ctx, o.cohort.nodes...)
+		if err != nil {
+			return nil, err
+		}
+		readable := make(map[*catalog.Policy]*Policy, len(scope.Policies))
+		for _, policy := range scope.Policies {
+			readable[policy] = o.lake.policy(policy)
+		}
+		return &inheritance{scope, readable}, nil
+	})
+}
+
+// An EffectivePolicy is a policy that the caller may read, as it reaches one object.
+type EffectivePolicy struct {
+	reach   *catalog.EffectivePolicy
+	policy  *Policy
+	object  *Object
+	details bool
+}
+
+// A PolicySource is where an effective policy comes from.
+type PolicySource struct {
+	Kind   catalog.SourceKind
+	Object *Object
+}
+
+// An EffectivePolicyFilter narrows a list of effective policies.
+type EffectivePolicyFilter struct {
+	Types     []catalog.PolicyType
+	Enabled   *bool
+	Inherited *bool
+}
+
+// EffectivePolicies returns the policies that reach the object, nearest first.
+func (o *Object) EffectivePolicies(ctx context.Context, details bool) ([]*EffectivePolicy, error) {
+	known, err := o.inheritance(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reaching := known.Effective(o.node)
+	values, effective := make([]EffectivePolicy, len(reaching)), make([]*EffectivePolicy, 0, len(reaching))
+	for i := range reaching {
+		if policy := known.readable[reaching[i].Policy]; policy != nil {
+			values[i] = EffectivePolicy{&reaching[i], policy, o, details}
+			effective = append(effective, &values[i])
+		}
+	}
+	return effective, nil
+}
+
+// EffectivePoliciesWhere returns the effective policies that pass the filter.
+func (o *Object) EffectivePoliciesWhere(ctx context.Context, filter EffectivePolicyFilter) ([]*EffectivePolicy, error) {
+	effective, err := o.EffectivePolicies(ctx, true)
+	return slices.DeleteFunc(effective, func(e *EffectivePolicy) bool {
+		return !among(filter.Types, e.policy.PolicyType()) || !equals(filter.Enabled, e.policy.Enabled) || !equals(filter.Inherited, e.reach.Inherited)
+	}), err
+}
+
+// EffectivePolicy returns the named policy, if it reaches the object.
+func (o *Object) EffectivePolicy(ctx context.Context, name string) (*EffectivePolicy, error) {
+	effective, err := o.EffectivePolicies(ctx, true)
+	for _, e := range effective {
+		if catalog.Fold(e.Name()) == catalog.Fold(name) {
+			return e, nil
+		}
+	}
+	return nil, err
+}
+
+// Name returns the name of the policy.
+func (e *EffectivePolicy) Name() string { return e.policy.Name }
+
+// Inherited reports, with details, whether the policy is not attached to the object itself.
+func (e *EffectivePolicy) Inherited() *bool {
+	if !e.details {
+		return nil
+	}
+	return &e.reach.Inherited
+}
+
+// Sources returns, with details, every way by which the policy arrives.
+func (e *EffectivePolicy) Sources() []*PolicySource {
+	if !e.details {
+		return nil
+	}
+	return loaders.Each(e.reach.Sources, func(source catalog.Source) *PolicySource {
+		return &PolicySource{Kind: source.Kind, Object: e.object.above(source.Node)}
+	})
+}
+
+// Policy returns, with details, the policy itself.
+func (e *EffectivePolicy) Policy() *Policy {
+	if !e.details {
+		return nil
+	}
+	return e.policy
+}
+
+// Rights returns the caller's rights on the policy.
+func (e *EffectivePolicy) Rights() rights.Rights { return e.policy.rights }
+
+func (e *EffectivePolicy) String() string { return e.policy.String() }

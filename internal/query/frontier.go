@@ -1,0 +1,141 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// The most containers whose children, and tables whose columns, one command reads.
+const (
+	containersAtOnce = 128
+	tablesAtOnce     = 64
+)
+
+type stepKind int
+
+const (
+	visitNode stepKind = iota
+	scanChildren
+	loadColumns
+	visitColumns
+)
+
+// A step is something that a walk has yet to do.
+type step struct {
+	kind    stepKind
+	node    *catalog.Node
+	after   string               // the position among the node's children to go on from
+	columns []*catalog.ColumnDef // for visitColumns
+}
+
+// A frontier is the rest of a walk, in order. When it must read, it also reads for
+// the steps that come next, so a page costs a command a level and not one a schema.
+type frontier struct {
+	tree     *tree
+	steps    []step
+	expected int
+	chunk    int
+}
+
+func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) bool) (err error) {
+	for len(f.steps) > 0 && err == nil {
+		switch f.steps[0].kind {
+		case scanChildren:
+			err = f.scan(ctx)
+		case loadColumns:
+			err = f.load(ctx)
+		default:
+			if !yield(f.takeRun()) {
+				return nil
+			}
+		}
+		if err == nil {
+			err = ctx.Err()
+		}
+	}
+	return err
+}
+
+// takeRun removes the first steps that need no reading, and returns their nodes.
+func (f *frontier) takeRun() []*catalog.Node {
+	var nodes []*catalog.Node
+	for ; len(f.steps) > 0 && len(nodes) < catalog.MaxPageSize; f.steps = f.steps[1:] {
+		switch next := f.steps[0]; next.kind {
+		case visitNode:
+			nodes = append(nodes, next.node)
+		case visitColumns:
+			nodes = append(nodes, loaders.Each(next.columns, next.node.ColumnChild)...)
+		default:
+			return nodes
+		}
+	}
+	return nodes
+}
+
+// upcoming returns the indexes of the next steps of a kind.
+func (f *frontier) upcoming(kind stepKind, most, horizon int) []int {
+	var indexes []int
+	for i := 0; i < min(len(f.steps), horizon) && len(indexes) < most; i++ {
+		if f.steps[i].kind == kind {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// scan replaces the next scanChildren steps with the children that one command finds.
+func (f *frontier) scan(ctx context.Context) error {
+	f.chunk = loaders.NextChunk(f.chunk, f.expected)
+	indexes := f.upcoming(scanChildren, containersAtOnce, 2*f.chunk)
+	found, err := loaders.ScanInTurn(ctx, f.tree.lake.view, loaders.Each(indexes, func(i int) loaders.Span[catalog.Object] {
+		return loaders.Span[catalog.Object]{Prefix: record.Children(f.tree.idOf(f.steps[i].node)), After: f.steps[i].after}
+	}), f.chunk)
+	if err != nil {
+		return err
+	}
+	var steps []step
+	done, room := 0, f.chunk
+	for j, i := range indexes {
+		scanned := f.steps[i]
+		steps, done = append(steps, f.steps[done:i]...), i+1
+		for _, child := range found[j] {
+			if steps, err = f.tree.through(ctx, steps, scanned.node.Child(child.Value)); err != nil {
+				return err
+			}
+			scanned.after = child.Position
+		}
+		if room -= len(found[j]); room == 0 {
+			steps = append(steps, scanned)
+			break
+		}
+	}
+	f.steps = slices.Concat(steps, f.steps[done:])
+	return nil
+}
+
+// load turns the next loadColumns steps into visitColumns.
+func (f *frontier) load(ctx context.Context) error {
+	indexes := f.upcoming(loadColumns, min(f.expected, tablesAtOnce), len(f.steps))
+	lists, err := f.tree.lake.view.Columns(ctx, loaders.Each(indexes, func(i int) catalog.ID { return f.steps[i].node.ID() }))
+	if err != nil {
+		return err
+	}
+	for j, i := range indexes {
+		table := &f.steps[i]
+		table.kind, table.columns = visitColumns, lists[j].All()
+		if table.after == "" {
+			continue
+		}
+		number, err := strconv.Atoi(table.after)
+		if err != nil {
+			return errBadCursor
+		}
+		table.columns = lists[j].After(number)
+	}
+	return nil
+}

@@ -1,0 +1,58 @@
+package query
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// A PrivilegeGrant is one privilege that a role is allowed or denied.
+type PrivilegeGrant struct {
+	RoleName  string
+	Role      *Role // nil if the caller may not see it
+	On        catalog.Securable
+	Privilege catalog.Privilege
+	Effect    catalog.Effect
+}
+
+// The parts of a list of grants.
+type (
+	PrivilegeGrantConnection = Page[*PrivilegeGrant]
+	PrivilegeGrantEdge       = Edge[*PrivilegeGrant]
+)
+
+// Grants lists the role's grants by the name of the securable.
+func (r *Role) Grants(ctx context.Context, first int, after *string) (*PrivilegeGrantConnection, error) {
+	byRole, err := r.lake.view.GrantsOf(ctx, r.Role)
+	if err != nil {
+		return nil, err
+	}
+	grants := slices.Collect(maps.Values(byRole[0]))
+	securables, err := r.lake.view.Securables(ctx, grants)
+	if err != nil {
+		return nil, err
+	}
+	var items []*PrivilegeGrant
+	for _, grant := range grants {
+		if on, exists := securables[grant.On]; exists {
+			items = r.lake.appendPrivileges(items, r.Role, on, grant)
+		}
+	}
+	return sorted("grants", items, grantPosition).page(ctx, first, after)
+}
+
+// appendPrivileges appends an item for each privilege of a grant.
+func (l *lake) appendPrivileges(items []*PrivilegeGrant, role *catalog.Role, on catalog.Securable, grant catalog.Grant) []*PrivilegeGrant {
+	visible := l.role(role)
+	for privilege, effect := range grant.All() {
+		items = append(items, &PrivilegeGrant{role.Name, visible, on, privilege, effect})
+	}
+	return items
+}
+
+func grantPosition(g *PrivilegeGrant) string {
+	return strings.Join([]string{catalog.Fold(g.On.Name), string(g.On.Type), catalog.Fold(g.RoleName), string(g.Privilege)}, levelSeparator)
+}

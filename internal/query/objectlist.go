@@ -1,0 +1,88 @@
+package query
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// An ObjectFilter narrows a list of objects.
+type ObjectFilter struct {
+	Types []catalog.ObjectType
+	Under *catalog.Ref
+}
+
+// The parts of a list of objects.
+type (
+	MetadataObjectConnection = Page[*Object]
+	MetadataObjectEdge       = Edge[*Object]
+)
+
+// Objects lists the registered objects that pass the filter, depth first.
+func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string) (*MetadataObjectConnection, error) {
+	if filter == nil {
+		filter = &ObjectFilter{}
+	}
+	list, err := s.objectListing(ctx, metalake, filter)
+	if err != nil {
+		return nil, err
+	}
+	return pageOfObjects(ctx, list, first, after)
+}
+
+func (s *Session) objectListing(ctx context.Context, metalake string, filter *ObjectFilter) (none listing[*Object], err error) {
+	none = nothing[*Object](treeListing)
+	var under []catalog.Path
+	if filter.Under != nil {
+		path, err := filter.Under.Path()
+		if err != nil {
+			return none, err
+		}
+		under = append(under, path)
+	}
+	l, err := s.lake(ctx, metalake)
+	if l == nil {
+		return none, err
+	}
+	t := &tree{lake: l, types: filter.Types, deep: true}
+	if t.types == nil {
+		t.types = catalog.CarrierTypes()
+	}
+	roots, err := l.view.Resolve(ctx, under)
+	if err != nil {
+		return none, err
+	}
+	if under != nil {
+		t.root = roots[0]
+	}
+	return t.listing(), nil
+}
+
+// Children lists the registered objects directly below.
+func (o *Object) Children(ctx context.Context, types []catalog.ObjectType, first int, after *string) (*MetadataObjectConnection, error) {
+	if types == nil {
+		types = catalog.ObjectTypes()
+	}
+	return pageOfObjects(ctx, (&tree{lake: o.lake, root: o.node, types: types}).listing(), first, after)
+}
+
+// referrers lists the objects in an index, by id.
+func (l *lake) referrers(index record.Prefix[catalog.ID], passes func(*Object) bool) listing[*Object] {
+	return indexed("referrers", l.view, index, (*Object).ID, func(ctx context.Context, ids []catalog.ID) ([]*Object, error) {
+		nodes, err := l.view.Nodes(ctx, ids)
+		if err != nil {
+			return nil, err
+		}
+		return keep(loaders.Each(nodes, l.object), passes), nil
+	})
+}
+
+func pageOfObjects(ctx context.Context, list listing[*Object], first int, after *string) (*MetadataObjectConnection, error) {
+	page, err := list.page(ctx, first, after)
+	if err == nil {
+		together(page.Nodes)
+	}
+	return page, err
+}

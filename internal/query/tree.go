@@ -1,0 +1,159 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+const (
+	treeListing = "tree"
+
+	// levelSeparator joins the levels of a position. No name holds it.
+	levelSeparator = "\x1e"
+)
+
+// A tree is the part of the hierarchy that a list walks, depth first. It decides only
+// where to look; whether the caller sees what is found there is decided as for a look-up.
+type tree struct {
+	lake  *lake
+	root  *catalog.Node // nil for the metalake; never listed itself
+	types []catalog.ObjectType
+	deep  bool // goes below the root's children
+}
+
+func (t *tree) listing() listing[*Object] {
+	return listing[*Object]{treeListing, t.position, func(ctx context.Context, after string, expected int, visit visitor[*Object]) error {
+		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) bool {
+			return visitAll(loaders.Each(nodes, t.admit), visit)
+		})
+	}}
+}
+
+func (t *tree) admit(node *catalog.Node) *Object {
+	if !slices.Contains(t.types, node.Type) {
+		return nil
+	}
+	return t.lake.object(node)
+}
+
+// position gives the place of an object among its siblings, at each level below the root.
+func (t *tree) position(o *Object) string {
+	return strings.Join(loaders.Each(o.node.Lineage()[len(t.root.Lineage()):], siblingPosition), levelSeparator)
+}
+
+func siblingPosition(node *catalog.Node) string {
+	if node.Column != nil {
+		return strconv.Itoa(node.Column.Number)
+	}
+	return record.Sibling(node.Object.Place())
+}
+
+// walk yields the candidates after a position in runs, until yield returns false.
+func (t *tree) walk(ctx context.Context, after string, expected int, yield func([]*catalog.Node) bool) error {
+	if t.root != nil && t.root.Object == nil {
+		return nil
+	}
+	var positions []string
+	if after != "" {
+		positions = strings.Split(after, levelSeparator)
+	}
+	steps, err := t.resume(ctx, t.root, positions)
+	if err != nil {
+		return err
+	}
+	return (&frontier{tree: t, steps: steps, expected: expected}).drain(ctx, yield)
+}
+
+// resume returns the steps below a node that come after a position in it.
+func (t *tree) resume(ctx context.Context, node *catalog.Node, positions []string) ([]step, error) {
+	if len(positions) == 0 {
+		return t.below(ctx, nil, node, "")
+	}
+	var steps []step
+	if t.deep && (node == nil || node.Type.IsContainer()) {
+		child, err := loaders.LoadOne(ctx, t.lake.view, record.Child(t.idOf(node), positions[0]))
+		if err == nil && child != nil {
+			steps, err = t.resume(ctx, node.Child(child), positions[1:])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return t.below(ctx, steps, node, positions[0])
+}
+
+func (t *tree) idOf(container *catalog.Node) catalog.ID {
+	if container == nil {
+		return t.lake.view.ID
+	}
+	return container.ID()
+}
+
+// through appends the steps that visit a node and all that is wanted below it.
+func (t *tree) through(ctx context.Context, steps []step, node *catalog.Node) ([]step, error) {
+	steps = append(steps, step{kind: visitNode, node: node})
+	if !t.deep {
+		return steps, nil
+	}
+	return t.below(ctx, steps, node, "")
+}
+
+// below appends the steps for a node's children after a position. It reads them all
+// only where the caller could see any of them; elsewhere it follows the caller's marks.
+func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, after string) ([]step, error) {
+	subject := t.lake.subject
+	if node != nil && !node.Type.IsContainer() {
+		if node.Type.HasColumns() && slices.Contains(t.types, catalog.Column) && subject.OnObject(node).Visible() {
+			steps = append(steps, step{kind: loadColumns, node: node, after: after})
+		}
+		return steps, nil
+	}
+	possible := t.possibleBelow(node)
+	if len(possible) == 0 {
+		return steps, nil
+	}
+	scan := step{kind: scanChildren, node: node, after: after}
+	if slices.ContainsFunc(possible, func(below catalog.ObjectType) bool { return subject.Below(node, below).Visible() }) {
+		return append(steps, scan), nil
+	}
+	marked, err := t.lake.marks.get(func() (marks, error) { return t.lake.loadMarks(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	if marked == nil {
+		// Only a nested schema can be seen while what holds it is not.
+		if node == nil || subject.OnObject(node).Visible() || node.Type == catalog.Schema && node.Object.MayHold(catalog.Schema) {
+			steps = append(steps, scan)
+		}
+		return steps, nil
+	}
+	for _, child := range marked[t.idOf(node)] {
+		if siblingPosition(child) > after {
+			if steps, err = t.through(ctx, steps, child); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return steps, nil
+}
+
+// possibleBelow returns the types that a container may have below it, and that are
+// wanted themselves or for their columns.
+func (t *tree) possibleBelow(container *catalog.Node) []catalog.ObjectType {
+	return slices.DeleteFunc(catalog.CarrierTypes(), func(below catalog.ObjectType) bool {
+		if !slices.Contains(t.types, below) && (!t.deep || !below.HasColumns() || !slices.Contains(t.types, catalog.Column)) {
+			return true
+		}
+		if container == nil {
+			return false
+		}
+		nested := t.deep && below != catalog.Catalog && container.Object.MayHold(catalog.Schema)
+		return !nested && !container.Object.MayHold(below)
+	})
+}

@@ -1,0 +1,42 @@
+package query
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/rights"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A User is what is stored about a user whom the caller may see.
+type User struct {
+	*catalog.User
+	lake *lake
+}
+
+// User returns what the metalake stores about a user.
+func (m *Metalake) User(ctx context.Context, name string) (*User, error) {
+	if err := catalog.CheckName("user", name); err != nil || !m.lake.subject.OnUser(name).Visible() {
+		return nil, err
+	}
+	user, err := m.lake.view.User(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return &User{user, m.lake}, nil
+}
+
+// Roles lists the roles that the user holds without the groups of a token.
+func (u *User) Roles(ctx context.Context, first int, after *string) (*MetalakeRoleConnection, error) {
+	roles, err := u.lake.view.RolesOf(ctx, rights.PrincipalsOf(u.Name, u.Groups))
+	if err != nil {
+		return nil, err
+	}
+	return sorted("roles", present(loaders.Each(roles, u.lake.role)), rolePosition).page(ctx, first, after)
+}
+
+// Rights returns the caller's rights on the user's record.
+func (u *User) Rights() rights.Rights { return u.lake.subject.OnUser(u.Name) }
+
+func (u *User) String() string { return fmt.Sprintf("user %q", u.Name) }

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// An incident is how one request reports what is not the caller's fault: the caller gets
+// a request id, and the log gets the first cause under that id.
+type incident struct {
+	log  *slog.Logger
+	once sync.Once
+	id   string
+}
+
+type incidentKey struct{}
+
+func withIncident(ctx context.Context, log *slog.Logger) context.Context {
+	return context.WithValue(ctx, incidentKey{}, &incident{log: log})
+}
+
+func report(ctx context.Context, level slog.Level, err error) (requestID string) {
+	i := ctx.Value(incidentKey{}).(*incident)
+	i.once.Do(func() {
+		i.id = rand.Text()
+		i.log.Log(ctx, level, "a request failed", "request", i.id, "error", err.Error())
+	})
+	return i.id
+}
+
+// public is the one place where an error gets its code and the words that a caller may read.
+func public(ctx context.Context, err error) *catalog.Error {
+	if coded, ok := errors.AsType[*catalog.Error](err); ok {
+		if coded.Code == catalog.Unavailable {
+			report(ctx, slog.LevelWarn, err)
+		}
+		return coded
+	}
+	code, level, message := catalog.Unavailable, slog.LevelWarn, ""
+	switch {
+	case errors.Is(err, store.ErrOutcomeUnknown):
+		message = "the store did not confirm the change, which may or may not have been made; read before you try again"
+	case errors.Is(err, context.Canceled):
+		level, message = slog.LevelDebug, "the request was cancelled"
+	case errors.Is(err, store.ErrUnavailable):
+		message = "the store cannot be reached; try again"
+	case errors.Is(err, context.DeadlineExceeded):
+		code, message = catalog.LimitExceeded, fmt.Sprintf("the request took longer than the limit of %s; ask for less at once", catalog.RequestTimeout)
+	default:
+		code, level, message = catalog.Internal, slog.LevelError, "internal error"
+	}
+	return &catalog.Error{Code: code, Message: fmt.Sprintf("%s (request %s)", message, report(ctx, level, err))}
+}
+
+// present turns an error into one of a GraphQL response, keeping its place in the document.
+func present(ctx context.Context, err error) *gqlerror.Error {
+	shown := public(ctx, err)
+	presented := &gqlerror.Error{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}
+	if placed, ok := errors.AsType[*gqlerror.Error](graphql.ErrorOnPath(ctx, err)); ok {
+		presented.Path, presented.Locations = placed.Path, placed.Locations
+	}
+	return presented
+}
+
+func recovered(_ context.Context, value any) error {
+	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+}

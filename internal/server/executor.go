@@ -1,0 +1,100 @@
+package server
+
+import (
+	"context"
+	"maps"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
+	gqlgen "github.com/99designs/gqlgen/graphql/executor"
+	ftv1 "github.com/99designs/gqlgen/graphql/handler/apollofederatedtracingv1"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/resolvers"
+)
+
+// An executor runs GraphQL operations, whatever brought them.
+type executor struct {
+	root      resolvers.Root
+	guard     *resolvers.Guard
+	schema    *ast.Schema
+	documents *documents
+
+	// A trace costs something on every field, so only requests that ask for one get it.
+	tracer        *ftv1.Tracer
+	plain, traced *gqlgen.Executor
+}
+
+func newExecutor(root resolvers.Root, config Config) (*executor, error) {
+	// Responses come in one piece, so a client must not be told that it can defer parts.
+	schema := *root.Schema(nil).Schema()
+	schema.Directives = maps.Clone(schema.Directives)
+	delete(schema.Directives, "defer")
+
+	guard, err := resolvers.NewGuard(&schema, root.Reads.Authorizer)
+	if err != nil {
+		return nil, err
+	}
+	e := &executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, !config.NoIntrospection), tracer: &ftv1.Tracer{}}
+	for _, engine := range []**gqlgen.Executor{&e.plain, &e.traced} {
+		*engine = gqlgen.New(root.Schema(&schema))
+		(*engine).SetErrorPresenter(present)
+		(*engine).SetRecoverFunc(recovered)
+	}
+	e.traced.Use(e.tracer)
+	return e, nil
+}
+
+// prepare parses and validates a request, and coerces its variables.
+func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List) {
+	document, errs := e.documents.get(r.Query)
+	if errs != nil {
+		return nil, errs
+	}
+	operation := document.Operations.ForName(r.OperationName)
+	if operation == nil {
+		return nil, coded(errcode.ValidationFailed, gqlerror.Errorf("operationName is %.80q; it must name one of the document's operations", r.OperationName))
+	}
+	variables, err := coerceVariables(e.schema, operation, r.Variables)
+	if err != nil {
+		return nil, coded(errcode.ValidationFailed, err)
+	}
+	prepared := &graphql.OperationContext{
+		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
+		Doc: document, Operation: operation, Variables: variables,
+		RecoverFunc:            recovered,
+		ResolverMiddleware:     e.guard.AroundField,
+		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
+	}
+	if operation.Operation == ast.Mutation {
+		prepared.RootResolverMiddleware = e.root.AroundMutation
+	}
+	return prepared, nil
+}
+
+// execute runs a query or a mutation. It fails only if ctx ends before it starts.
+func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
+	ctx, end := e.root.Begin(ctx, caller)
+	defer end()
+	engine := e.plain
+	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
+		engine, operation.Stats.OperationStart = e.traced, graphql.Now()
+		operation.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
+			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) { return e.guard.AroundField(ctx, next) })
+		}
+	}
+	respond, ctx := engine.DispatchOperation(ctx, operation)
+	if response := respond(ctx); response != nil {
+		return response, nil
+	}
+	return nil, ctx.Err()
+}
+
+func coded(code string, errs ...*gqlerror.Error) gqlerror.List {
+	for _, err := range errs {
+		errcode.Set(err, code)
+	}
+	return errs
+}

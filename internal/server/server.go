@@ -1,0 +1,121 @@
+// Package server is Precept's HTTP side: routes, authentication, the GraphQL transport and shutdown.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql/playground"
+	"github.com/rs/cors"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/govern"
+	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/loaders"
+	"github.com/precept-gql/precept/resolvers"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	readyTimeout  = 2 * time.Second
+)
+
+// Config is what a server is made from.
+type Config struct {
+	Store    store.Store
+	Verifier *identity.Verifier
+	Rules    string // in the form of authz/rules.csv
+	Log      *slog.Logger
+	Now      func() time.Time
+
+	CacheBytes      uint64
+	CORSOrigins     []string // none turns CORS off
+	NoIntrospection bool
+}
+
+// A Server answers HTTP requests from one store.
+type Server struct {
+	Writes *govern.Service
+
+	config  Config
+	handler http.Handler
+}
+
+// New returns a server. It fails if a field of the schema has no rule.
+func New(config Config) (*Server, error) {
+	authorizer, err := authz.New(config.Rules)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, Writes: &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}}
+	reads := &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer}
+	operations, err := newExecutor(resolvers.Root{Reads: reads, Writes: s.Writes}, config)
+	if err != nil {
+		return nil, fmt.Errorf("checking the schema's rules: %w", err)
+	}
+	routes := http.NewServeMux()
+	routes.Handle("/graphql", &endpoint{executor: operations, verifier: config.Verifier, log: config.Log})
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", s.ready)
+	if !config.NoIntrospection {
+		routes.Handle("GET /playground", playground.Handler("Precept", "/graphql"))
+	}
+	s.handler = allowOrigins(routes, config.CORSOrigins)
+	return s, nil
+}
+
+func allowOrigins(next http.Handler, origins []string) http.Handler {
+	if len(origins) == 0 {
+		return next
+	}
+	return cors.New(cors.Options{AllowedOrigins: origins, AllowedHeaders: []string{"*"}, MaxAge: 600}).Handler(next)
+}
+
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if err := s.config.Store.Ping(ctx); err != nil {
+		s.config.Log.Warn("the store is not ready", "error", err)
+		http.Error(w, "the store cannot be reached", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+// Serve answers requests and sweeps until ctx ends, and then finishes what is in flight.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	web := &http.Server{
+		Handler:           s.handler,
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		s.Writes.Sweeper.Run(ctx, s.config.Log)
+		return nil
+	})
+	group.Go(func() error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	group.Go(func() error {
+		<-ctx.Done()
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), catalog.RequestTimeout)
+		defer cancel()
+		return errors.Join(web.Shutdown(grace), web.Close())
+	})
+	return group.Wait()
+}

@@ -1,0 +1,24 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/graph"
+	"github.com/precept-gql/precept/internal/govern"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+func (m mutations) SetMetalakeUser(ctx context.Context, input govern.SetMetalakeUserInput) (*govern.UserResult, error) {
+	return m.writes.SetUser(ctx, caller(ctx), input)
+}
+
+// MetalakeUserPayload returns the resolvers of that type.
+func (Root) MetalakeUserPayload() graph.MetalakeUserPayloadResolver { return payloads{} }
+
+func (payloads) User(ctx context.Context, result *govern.UserResult) (*query.User, error) {
+	metalake, err := session(ctx).Metalake(ctx, result.Metalake)
+	if metalake == nil {
+		return nil, err
+	}
+	return metalake.User(ctx, result.Name)
+}
