@@ -1,0 +1,131 @@
+package harness
+
+import (
+	"bytes"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/precept-gql/precept/internal/identity"
+)
+
+// patience is how long a test waits for something that must happen. It measures nothing.
+const patience = 90 * time.Second
+
+// A Process is the real binary, serving.
+type Process struct {
+	Server
+	DataDir        string
+	Stdout, Stderr Output
+
+	t         testing.TB
+	arguments []string
+	command   *exec.Cmd
+	exited    chan struct{}
+}
+
+// An Output collects what a running program prints.
+type Output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *Output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *Output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+// Serve runs `precept serve` with more flags on a loopback port, until the test ends.
+func Serve(t testing.TB, flags ...string) *Process {
+	t.Helper()
+	return Launch(t, t.TempDir(), append([]string{"serve"}, flags...)...)
+}
+
+// Launch runs serve or demo with a data folder, which replicas share, and waits until it is ready.
+func Launch(t testing.TB, dataDir string, arguments ...string) *Process {
+	t.Helper()
+	p := &Process{DataDir: dataDir, t: t, arguments: arguments}
+	p.start("127.0.0.1:0")
+	t.Cleanup(p.Kill)
+	var err error
+	if p.Key, err = identity.LoadKey(filepath.Join(dataDir, "token.key")); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+var listening = regexp.MustCompile(`"msg":"listening","address":"([^"]+)"`)
+
+func (p *Process) start(address string) {
+	p.t.Helper()
+	logged := len(p.Stderr.String())
+	command, exited := Command(p.t, append(p.arguments, "--listen", address, "--data-dir", p.DataDir)...), make(chan struct{})
+	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
+	if err := command.Start(); err != nil {
+		p.t.Fatal(err)
+	}
+	p.command, p.exited = command, exited
+	go func() {
+		_ = command.Wait() // Stop reports the exit code
+		close(exited)
+	}()
+	Eventually(p.t, "the server gets ready", func() bool {
+		select {
+		case <-exited:
+			p.t.Fatalf("the server ended:\n%s", p.Stderr.String())
+		default:
+		}
+		match := listening.FindStringSubmatch(p.Stderr.String()[logged:])
+		if match == nil {
+			return false
+		}
+		if p.URL == "" {
+			p.URL = "http://" + match[1]
+		}
+		response, err := (&Caller{Server: &p.Server, t: p.t}).TrySend(http.MethodGet, "/readyz", nil)
+		return err == nil && response.Status == http.StatusOK
+	})
+}
+
+// Pid returns the id of the process.
+func (p *Process) Pid() int { return p.command.Process.Pid }
+
+// Kill ends the process as `kill -9` does.
+func (p *Process) Kill() { p.Stop(os.Kill) }
+
+// Stop sends a signal, waits for the process to end, and returns its exit code.
+func (p *Process) Stop(signal os.Signal) int {
+	_ = p.command.Process.Signal(signal) // it may have ended already
+	<-p.exited
+	web.CloseIdleConnections()
+	return p.command.ProcessState.ExitCode()
+}
+
+// Restart starts a process that has ended again, on the same address and data.
+func (p *Process) Restart() {
+	p.t.Helper()
+	p.start(strings.TrimPrefix(p.URL, "http://"))
+}
+
+// Eventually waits until a condition holds, and fails the test if it never does.
+func Eventually(t T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+// Package harness starts Precept for tests, in the test's process or as the real binary,
+// and talks to it over HTTP as its users do.
+package harness
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/server"
+	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/bolt"
+	"github.com/precept-gql/precept/internal/store/mongotest"
+)
+
+// Admin is the service admin of every server that the harness starts.
+const Admin = "admin"
+
+// T is what a testing.TB and a rapid.T have in common.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Context() context.Context
+}
+
+// A Server is a running Precept.
+type Server struct {
+	URL string // the base, without /graphql
+	Key identity.Key
+}
+
+// Settings are what an Option may change before a server starts in the test's process.
+type Settings struct {
+	server.Config
+	Identity identity.Config
+}
+
+// An Option changes the settings.
+type Option func(*Settings)
+
+// On serves from a store that the test opened, instead of a new embedded one.
+func On(s store.Store) Option { return func(settings *Settings) { settings.Store = s } }
+
+// Embedded opens an empty embedded store until the test ends.
+func Embedded(t testing.TB) store.Store {
+	t.Helper()
+	opened, err := bolt.Open(filepath.Join(t.TempDir(), "precept.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := opened.Close(); err != nil {
+			t.Errorf("closing the store: %v", err)
+		}
+	})
+	return opened
+}
+
+// EachStore runs a test on an empty store of each kind. The package's TestMain must call mongotest.Stop.
+func EachStore(t *testing.T, test func(*testing.T, store.Store)) {
+	t.Helper()
+	t.Run("embedded", func(t *testing.T) { test(t, Embedded(t)) })
+	t.Run("mongodb", func(t *testing.T) { test(t, mongotest.Open(t)) })
+}
+
+// Start serves on a loopback port, in the test's process, until the test ends.
+func Start(t testing.TB, options ...Option) *Server {
+	t.Helper()
+	key, err := identity.LoadKey(filepath.Join(t.TempDir(), "token.key"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	settings := Settings{
+		Config:   server.Config{Rules: authz.Rules, Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), Now: time.Now, CacheBytes: 64 << 20},
+		Identity: identity.Config{Key: key, Admins: []string{Admin}},
+	}
+	for _, option := range options {
+		option(&settings)
+	}
+	if settings.Store == nil {
+		settings.Store = Embedded(t)
+	}
+	if settings.Verifier, err = identity.NewVerifier(settings.Identity); err != nil {
+		t.Fatal(err)
+	}
+	built, err := server.New(settings.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	stopped := make(chan error, 1)
+	go func() { stopped <- built.Serve(ctx, listener) }()
+	t.Cleanup(func() {
+		web.CloseIdleConnections()
+		stop()
+		if err := <-stopped; err != nil {
+			t.Errorf("stopping the server: %v", err)
+		}
+	})
+	return &Server{URL: "http://" + listener.Addr().String(), Key: settings.Identity.Key}
+}
+
+// Token signs a token that the server accepts for an hour.
+func (s *Server) Token(t T, asserted catalog.Identity) string {
+	t.Helper()
+	token, err := s.Key.Sign(asserted, time.Now(), time.Hour)
+	if err != nil {
+		t.Fatalf("signing a token: %v", err)
+	}
+	return token
+}
