@@ -1,0 +1,58 @@
+/** @import { FieldMergeFunction, StoreObject, TypePolicies, TypePolicy } from "@apollo/client" */
+
+/**
+ * For a type without an `id`. It is stored inside its parent, whatever the application's
+ * `dataIdFromObject` says, and queries that select different fields of it add up.
+ * @type {TypePolicy}
+ */
+const partOfParent = { keyFields: false, merge: true };
+
+/**
+ * Takes the new list, and keeps what other queries selected of the items that are still in it.
+ * @type {FieldMergeFunction<readonly StoreObject[] | null>}
+ */
+export const mergeByName = (existing, incoming, { mergeObjects }) => {
+  const known = new Map(existing?.map((item) => [item.name, item]));
+  return (
+    incoming &&
+    incoming.map((item) => {
+      const before = item.name === undefined ? undefined : known.get(item.name);
+      return before ? mergeObjects(before, item) : item;
+    })
+  );
+};
+
+/**
+ * Metalake, MetadataObject, Policy and MetalakeRole keep Apollo's default key, `id`. Their names,
+ * and so the federation keys, change with a rename and can pass to something new.
+ * @type {TypePolicies}
+ */
+export const typePolicies = {
+  MetadataObject: {
+    fields: {
+      effectivePolicies: { merge: mergeByName },
+      effectivePoliciesWhere: { merge: mergeByName },
+    },
+  },
+
+  // One policy is direct on one object and inherited on another, so neither its name nor its id is a key.
+  EffectivePolicy: partOfParent,
+  // Each metalake has its own record of a user.
+  MetalakeUser: partOfParent,
+  GovernanceCaller: partOfParent,
+  MetadataAudit: partOfParent,
+  // Every type of content takes this from the interface, through possibleTypes.
+  PolicyContent: partOfParent,
+
+  // A user and a group may share a name. A new owner replaces the old one whole.
+  MetalakePrincipal: { keyFields: false, merge: false },
+  // So may a catalog, a policy and a role.
+  Securable: { keyFields: false, merge: false },
+
+  MetadataPageInfo: partOfParent,
+  MetadataObjectConnection: partOfParent,
+  MetalakePrincipalConnection: partOfParent,
+  MetalakeRoleConnection: partOfParent,
+  PolicyConnection: partOfParent,
+  PrivilegeGrantConnection: partOfParent,
+};
