@@ -11,7 +11,7 @@ const partOfParent = { keyFields: false, merge: true };
  * Takes the new list, and keeps what other queries selected of the items that are still in it.
  * @type {FieldMergeFunction<readonly StoreObject[] | null>}
  */
-export const mergeByName = (existing, incoming, { mergeObjects }) => {
+const mergeByName = (existing, incoming, { mergeObjects }) => {
   const known = new Map(existing?.map((item) => [item.name, item]));
   return (
     incoming &&
