@@ -40,7 +40,7 @@ func TestApolloDecodesATraceOfEntities(t *testing.T) {
 		t.Errorf("the trace starts at %d, but the request was sent at %d", start, before)
 	}
 	for path, field := range map[string]string{
-		"_entities":                   "Query._entities: [_Entity]!",
+		"_entities":                            "Query._entities: [_Entity]!",
 		"_entities/0/effectivePolicies":        "MetadataObject.effectivePolicies: [EffectivePolicy!]",
 		"_entities/1/effectivePolicies/1/name": "EffectivePolicy.name: String!",
 	} {
