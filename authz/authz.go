@@ -137,7 +137,7 @@ func (a *Authorizer) Lacking(kind Kind, action Action, facts Facts) string {
 		}
 	}
 	slices.Reverse(owned) // the table goes from the metalake down, and the nearest way is the likeliest
-	if ways := append(granted, owned...); len(ways) > 0 {
+	if ways := slices.Concat(granted, owned); len(ways) > 0 {
 		return strings.Join(ways, ", or ")
 	}
 	return "a right that no rule gives"

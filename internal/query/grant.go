@@ -18,11 +18,11 @@ type PrivilegeGrant struct {
 	Effect    catalog.Effect
 }
 
-// The parts of a list of grants.
-type (
-	PrivilegeGrantConnection = Page[*PrivilegeGrant]
-	PrivilegeGrantEdge       = Edge[*PrivilegeGrant]
-)
+// A PrivilegeGrantConnection is a page of grants.
+type PrivilegeGrantConnection = Page[*PrivilegeGrant]
+
+// A PrivilegeGrantEdge is one of a page of grants.
+type PrivilegeGrantEdge = Edge[*PrivilegeGrant]
 
 // Grants lists the role's grants by the name of the securable.
 func (r *Role) Grants(ctx context.Context, first int, after *string) (*PrivilegeGrantConnection, error) {

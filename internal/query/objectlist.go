@@ -14,11 +14,11 @@ type ObjectFilter struct {
 	Under *catalog.Ref
 }
 
-// The parts of a list of objects.
-type (
-	MetadataObjectConnection = Page[*Object]
-	MetadataObjectEdge       = Edge[*Object]
-)
+// A MetadataObjectConnection is a page of objects.
+type MetadataObjectConnection = Page[*Object]
+
+// A MetadataObjectEdge is one of a page of objects.
+type MetadataObjectEdge = Edge[*Object]
 
 // Objects lists the registered objects that pass the filter, depth first.
 func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string) (*MetadataObjectConnection, error) {

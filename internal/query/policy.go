@@ -27,11 +27,11 @@ type PolicyFilter struct {
 	NotAppliedTo *catalog.Ref
 }
 
-// The parts of a list of policies.
-type (
-	PolicyConnection = Page[*Policy]
-	PolicyEdge       = Edge[*Policy]
-)
+// A PolicyConnection is a page of policies.
+type PolicyConnection = Page[*Policy]
+
+// A PolicyEdge is one of a page of policies.
+type PolicyEdge = Edge[*Policy]
 
 func (l *lake) policy(policy *catalog.Policy) *Policy {
 	if policy == nil {

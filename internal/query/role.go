@@ -18,13 +18,17 @@ type Role struct {
 	rights rights.Rights
 }
 
-// The parts of lists of roles and members.
-type (
-	MetalakeRoleConnection      = Page[*Role]
-	MetalakeRoleEdge            = Edge[*Role]
-	MetalakePrincipalConnection = Page[*catalog.Principal]
-	MetalakePrincipalEdge       = Edge[*catalog.Principal]
-)
+// A MetalakeRoleConnection is a page of roles.
+type MetalakeRoleConnection = Page[*Role]
+
+// A MetalakeRoleEdge is one of a page of roles.
+type MetalakeRoleEdge = Edge[*Role]
+
+// A MetalakePrincipalConnection is a page of members.
+type MetalakePrincipalConnection = Page[*catalog.Principal]
+
+// A MetalakePrincipalEdge is one of a page of members.
+type MetalakePrincipalEdge = Edge[*catalog.Principal]
 
 func (l *lake) role(role *catalog.Role) *Role {
 	if role == nil {

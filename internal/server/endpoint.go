@@ -77,7 +77,7 @@ func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Re
 		return nil, err
 	}
 	operation, errs := e.executor.prepare(request)
-	if errs != nil {
+	if len(errs) > 0 {
 		return &graphql.Response{Errors: errs}, nil
 	}
 	if r.Method == http.MethodGet && operation.Operation.Operation != ast.Query {

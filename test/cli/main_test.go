@@ -1,0 +1,17 @@
+// Package cli tests the commands, through the real binary.
+package cli
+
+import (
+	"testing"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+type M = harness.M
+
+func run(t *testing.T, arguments ...string) harness.Outcome {
+	t.Helper()
+	return harness.Finish(t, harness.Command(t, arguments...))
+}
