@@ -120,15 +120,15 @@ func TestOnlyWithTypePoliciesDoThingsOfOneNameStayApart(t *testing.T) {
 func TestMutationsUpdateWhatTheCacheHolds(t *testing.T) {
 	admin := lakehouse(t, harness.Start(t))
 	cache := M{"typePolicies": true}
-	after := func(document, mutation string) gjson.Result {
+	after := func(t *testing.T, document, mutation string) gjson.Result {
 		return apollo(t, admin, cache, []string{document, "mutation($m: String!) { " + mutation + " }", document})[0]
 	}
 
 	t.Run("a detached policy leaves the list, and the next keeps its own fields", func(t *testing.T) {
 		document := onOrders("effectivePolicies { name inherited }")
-		result := after(document, `associatePolicies(input: {metalake: $m, object: {type: TABLE, fullName: "lake.sales.orders"},
+		result := after(t, document, `associatePolicies(input: {metalake: $m, object: {type: TABLE, fullName: "lake.sales.orders"},
 			policiesToRemove: ["freshness"]}) { object { id effectivePolicies { name } } }`)
-		fromCache(t, result, admin, document)
+		fromCache(t, result, admin.In(t), document)
 		harness.Are(t, harness.Starred(result.Get("data.*.effectivePolicies")), "retention*")
 	})
 
@@ -142,8 +142,8 @@ func TestMutationsUpdateWhatTheCacheHolds(t *testing.T) {
 
 	t.Run("a renamed policy shows where it is inherited", func(t *testing.T) {
 		document := onOrders("effectivePolicies { policy { id name } }")
-		result := after(document, `updatePolicy(input: {metalake: $m, name: "retention", newName: "keep"}) { policy { id name } }`)
-		fromCache(t, result, admin, document)
+		result := after(t, document, `updatePolicy(input: {metalake: $m, name: "retention", newName: "keep"}) { policy { id name } }`)
+		fromCache(t, result, admin.In(t), document)
 		harness.Holds(t, result.Raw, `"keep"`)
 	})
 }
