@@ -1,0 +1,198 @@
+// Package model checks inheritance and permissions against a slow, plain statement of the rules,
+// which shares no code with the server. Random users send random mutations to both; each
+// refusal, and everything that each user can then read, must agree.
+//
+// A run is the same every time. To try others, or to repeat one:
+//
+//	go test ./test/model -first 100 -rounds 50
+package model
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/store/mongotest"
+	"github.com/precept-gql/precept/test/harness"
+)
+
+var (
+	first  = flag.Uint64("first", 1, "the seed of the first round; each further round takes the next")
+	rounds = flag.Uint64("rounds", 6, "how many metalakes to build on the embedded store; MongoDB gets a sixth as many")
+)
+
+const (
+	stepsInRound     = 160
+	stepsBetweenAsks = 20
+	spareRounds      = 10
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestEmbeddedServerAgreesWithTheModel(t *testing.T) {
+	required := slices.Clone(outcomes)
+	for _, s := range steps {
+		mutation := s.draw(newDice(0, "any")).mutation
+		required = append(required, mutation+" changes something", mutation+" "+string(notFound), mutation+" "+string(forbidden))
+	}
+	play(t, harness.Start(t), *rounds, required)
+}
+
+func TestMongoDBServerAgreesWithTheModel(t *testing.T) {
+	required := []string{"accepted from another than the metalake's owner", string(forbidden), "object hidden", "policy inherited"}
+	play(t, harness.Start(t, harness.On(mongotest.Open(t))), *rounds/6, required)
+}
+
+// outcomes must all occur, or agreement would show little.
+var outcomes = []string{
+	"accepted from another than the metalake's owner", "accepted without a change",
+	string(alreadyExists), string(badInput), string(conflict),
+	"object hidden", "object seen without being registered", "object seen under a hidden parent",
+	"object seen in a nested schema", "object seen in a mirrored catalog", "object owned through a group", "reading allowed but denied",
+	"CATALOG seen", "SCHEMA seen", "TABLE seen", "VIEW seen", "FILESET seen", "TOPIC seen", "MODEL seen", "FUNCTION seen", "COLUMN seen",
+	"policy seen", "policy hidden", "policy direct", "policy inherited", "policy inherited but hidden", "policy effective while disabled",
+	"policy with several sources", "source hidden", "attached object seen", "attached object hidden",
+	"role seen", "role hidden", "members hidden", "user seen", "user hidden", "metalake hidden", "further page",
+}
+
+// A tally counts how often each outcome occurred.
+type tally map[string]int
+
+func (t tally) note(occurred bool, outcome string) {
+	if occurred {
+		t[outcome]++
+	}
+}
+
+// play plays so many rounds, and then a few more if a required outcome has yet to occur.
+func play(t *testing.T, server *harness.Server, rounds uint64, required []string) {
+	seen := tally{}
+	for played := uint64(0); played < rounds || required != nil && played < rounds+spareRounds; played++ {
+		seed := *first + played
+		if !t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newRound(t, server, seed, seen).play() }) {
+			t.FailNow()
+		}
+		required = where(required, func(outcome string) bool { return seen[outcome] == 0 })
+	}
+	for _, outcome := range slices.Sorted(maps.Keys(seen)) {
+		t.Logf("%6d %s", seen[outcome], outcome)
+	}
+	if required != nil {
+		t.Errorf("these outcomes never occurred, so the odds need changing: %q", required)
+	}
+}
+
+// A round builds one metalake, in the server and in the model.
+type round struct {
+	dice
+	t       *testing.T
+	callers map[string]*harness.Caller
+	seen    tally
+	history []string
+}
+
+func newRound(t *testing.T, server *harness.Server, seed uint64, seen tally) *round {
+	admin := server.NewLake(t)
+	r := &round{dice: newDice(seed, admin.Metalake), t: t, callers: map[string]*harness.Caller{}, seen: seen}
+	for _, u := range users {
+		r.callers[u.name] = admin.As(u.name, u.groups...)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the users are %v, and the changes were:\n%s", users, strings.Join(r.history, "\n"))
+		}
+	})
+	return r
+}
+
+func (r *round) play() {
+	for i := 1; i <= stepsInRound; i++ {
+		r.take(r.nextStep())
+		if i%stepsBetweenAsks == 0 {
+			r.reader(users[i/stepsBetweenAsks%len(users)]).compare()
+		}
+	}
+	for _, u := range users {
+		r.reader(u).compare()
+	}
+}
+
+// nextStep first sees to it that there are roles with members, without which no grant would count.
+func (r *round) nextStep() step {
+	roles := r.all(role)
+	switch {
+	case len(roles) < 3:
+		return createRole(r.dice)
+	case len(where(roles, func(x *thing) bool { return len(x.members) > 0 })) < 3:
+		return assignRole(r.dice)
+	case len(r.all(leafKinds...)) < 4:
+		return registerObjects(r.dice)
+	}
+	var draws []func(dice) step
+	for _, s := range steps {
+		draws = append(draws, slices.Repeat([]func(dice) step{s.draw}, s.weight)...)
+	}
+	return one(r.dice, draws)(r.dice)
+}
+
+// take sends a step from one user for each way in which it is refused, and then from one who may send it.
+// The metalake's owner comes last, since that right would hide all the others.
+func (r *round) take(s step) {
+	var permitted []subject
+	tried := map[string]bool{}
+	for _, u := range some(r.dice, users, len(users), len(users)) {
+		sender := subject{r.world, u}
+		refusals := s.judge(sender).refusals
+		if refusals == nil {
+			permitted = append(permitted, sender)
+		} else if way := fmt.Sprint(refusals); !tried[way] {
+			tried[way] = true
+			r.send(s, sender)
+		}
+	}
+	permitted = append(where(permitted, func(sender subject) bool { return !sender.owns(r.lake) }), permitted...)
+	if len(permitted) > 0 {
+		r.send(s, permitted[0])
+	}
+}
+
+func (r *round) send(s step, sender subject) {
+	v, caller := s.judge(sender), r.callers[sender.name]
+	input, err := json.Marshal(s.input)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	sent := fmt.Sprintf("%s: %s %s", sender.name, s.mutation, input)
+	answer := caller.Raw(caller.Operation("mutation", s.mutation, s.input, "revision "+strings.Join(slices.Sorted(maps.Keys(v.counts)), " ")))
+	got := code(answer.Get("errors.0.extensions.code").String())
+	if v.refusals != nil {
+		if !slices.Contains(v.refusals, got) {
+			r.t.Fatalf("%s\ngave %s\nwant one of %v", sent, answer.Raw, v.refusals)
+		}
+		r.seen[string(got)]++
+		r.seen[s.mutation+" "+string(got)]++
+		return
+	}
+	if answer.Get("errors").Exists() {
+		r.t.Fatalf("%s\ngave %s\nwant it accepted", sent, answer.Raw)
+	}
+	r.seen.note(!sender.owns(r.lake), "accepted from another than the metalake's owner")
+	if v.apply() {
+		r.revision++
+		r.history = append(r.history, sent)
+		r.seen[s.mutation+" changes something"]++
+	} else {
+		r.seen["accepted without a change"]++
+	}
+	want := map[string]int{"revision": r.revision}
+	maps.Copy(want, v.counts)
+	for name, number := range want {
+		if answer.Get("data.*."+name).Int() != int64(number) {
+			r.t.Fatalf("%s\ngave %s\nwant %v", sent, answer.Raw, want)
+		}
+	}
+}

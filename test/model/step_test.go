@@ -1,0 +1,107 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+// steps are the mutations that a run draws from. To model another, write its step and add it here.
+var steps = []struct {
+	weight int
+	draw   func(dice) step
+}{
+	{14, registerObjects},
+	{5, createPolicy},
+	{4, updatePolicy},
+	{2, setPoliciesEnabled},
+	{2, deletePolicy},
+	{16, associatePolicies},
+	{2, createRole},
+	{2, deleteRole},
+	{4, assignRole},
+	{22, grantPrivileges},
+	{4, revokePrivileges},
+	{8, setOwner},
+	{2, setUser},
+}
+
+// A step is one mutation, and what the model expects when a user sends it.
+type step struct {
+	mutation string
+	input    harness.M
+	judge    func(subject) verdict
+}
+
+type code string
+
+const (
+	accepted      code = ""
+	notFound      code = "NOT_FOUND"
+	forbidden     code = "FORBIDDEN"
+	alreadyExists code = "ALREADY_EXISTS"
+	badInput      code = "BAD_USER_INPUT"
+	conflict      code = "CONFLICT"
+)
+
+// A verdict refuses a mutation, or says what it does.
+type verdict struct {
+	// refusals has the first fault of each part of the input. The server may report any one of them.
+	refusals []code
+	// counts are the numbers in the payload.
+	counts map[string]int
+	// apply changes the world, and reports whether there was anything to change.
+	apply func() bool
+}
+
+// check records the first fault, if any, of one part of the input.
+func (v *verdict) check(faults ...code) {
+	if i := slices.IndexFunc(faults, func(c code) bool { return c != accepted }); i >= 0 {
+		v.refusals = append(v.refusals, faults[i])
+	}
+}
+
+func when(faulty bool, c code) code {
+	if faulty {
+		return c
+	}
+	return accepted
+}
+
+// needs is the fault of naming x in a mutation, for which the subject has the right or not.
+func (s subject) needs(x *thing, permitted bool) code {
+	if !s.registered(x) || !s.sees(x) {
+		return notFound
+	}
+	return when(!permitted, forbidden)
+}
+
+// set assigns a value, and notes whether that was a change.
+func set[V comparable](target *V, value V, changed *bool) {
+	*changed = *changed || *target != value
+	*target = value
+}
+
+// edit adds to a set and removes from it, and reports whether that was a change.
+func edit[V comparable](items *[]V, add, remove []V) bool {
+	before := len(*items)
+	*items = where(*items, func(item V) bool { return !slices.Contains(remove, item) })
+	changed := len(*items) != before
+	for _, item := range add {
+		if !slices.Contains(*items, item) {
+			*items, changed = append(*items, item), true
+		}
+	}
+	return changed
+}
+
+// create is the verdict on making a policy or a role.
+func (s subject) create(x *thing) (v verdict) {
+	v.check(s.needs(s.lake, s.creates(x)), when(s.registered(s.resolve(x)), alreadyExists))
+	v.apply = func() bool {
+		x.owner = principal(s.name)
+		s.things = append(s.things, x)
+		return true
+	}
+	return v
+}
