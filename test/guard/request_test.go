@@ -1,0 +1,171 @@
+package guard
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+// separator joins a type and a field into an alias, so that an answer tells which fields it holds.
+const separator = "__"
+
+// A request selects one root field and all that can be reached from it.
+type request struct {
+	field     string // such as Query.policy
+	document  string
+	variables harness.M
+}
+
+func (r request) mutates() bool { return strings.HasPrefix(r.field, "Mutation.") }
+
+func (r request) send(caller *harness.Caller) gjson.Result {
+	return caller.Raw(r.document, r.variables)
+}
+
+// requests returns the walk: a request for each sample of each query and mutation. owner has a furnished metalake.
+func requests(t *testing.T, served types, owner *harness.Caller) []request {
+	t.Helper()
+	var walk []request
+	for _, root := range []string{"Query", "Mutation"} {
+		for _, field := range served[root].Fields {
+			name := root + "." + field.Name
+			given := samples[name]
+			if field.Name == "_entities" {
+				given = representations(t, served, owner)
+			} else if given == nil {
+				given = []harness.M{nil}
+			}
+			for _, arguments := range given {
+				b := builder{t: t, served: served, variables: harness.M{}}
+				body := b.walk(root, field, arguments)
+				if b.declarations != nil {
+					body = "(" + strings.Join(b.declarations, ", ") + ") " + body
+				}
+				walk = append(walk, request{name, strings.ToLower(root) + " " + body, b.variables})
+			}
+		}
+	}
+	return walk
+}
+
+// representations returns the arguments of `_entities` for each key of each entity type.
+func representations(t *testing.T, served types, owner *harness.Caller) []harness.M {
+	t.Helper()
+	var arguments []harness.M
+	schema := load(t, "")
+	for _, entity := range served["_Entity"].PossibleTypes {
+		find := entities[entity.Name]
+		if find == nil {
+			t.Fatalf("the walk knows no %s: add a way to find one to `entities` in sample_test.go", entity.Name)
+		}
+		for _, key := range keys(schema.Types[entity.Name]) {
+			representation := json.RawMessage(find(owner, "__typename "+key))
+			arguments = append(arguments, harness.M{"representations": []json.RawMessage{representation}})
+		}
+	}
+	return arguments
+}
+
+type builder struct {
+	t            *testing.T
+	served       types
+	declarations []string
+	variables    harness.M
+}
+
+// A selection is a field, and what is selected from each type that it may return.
+type selection struct {
+	head      string
+	returns   string
+	fragments map[string][]*selection
+}
+
+// walk selects every field of every type, where that type is first met breadth first. Elsewhere it selects
+// just the type's scalars, which keeps the document finite and still has every path yield data.
+func (b *builder) walk(root string, field member, arguments harness.M) string {
+	top := b.call(root, field, arguments)
+	expanded := map[string]bool{}
+	for queue := []*selection{top}; len(queue) > 0; queue = queue[1:] {
+		for _, object := range b.served.objects(queue[0].returns) {
+			var fields []*selection
+			for _, f := range b.served[object].Fields {
+				if !expanded[object] || b.served.objects(f.Type.named()) == nil {
+					fields = append(fields, b.call(object, f, append(samples[object+"."+f.Name], nil)[0]))
+				}
+			}
+			queue[0].fragments[object], expanded[object] = fields, true
+			queue = append(queue, fields...)
+		}
+	}
+	return "{ " + top.String() + " }"
+}
+
+func (b *builder) call(object string, field member, given harness.M) *selection {
+	var passed []string
+	for _, argument := range field.Args {
+		value, known := given[argument.Name]
+		if !known {
+			value, known = usual[argument.Name]
+		}
+		if known {
+			variable := fmt.Sprint("v", len(b.variables))
+			b.variables[variable] = value
+			b.declarations = append(b.declarations, fmt.Sprintf("$%s: %s", variable, argument.Type))
+			passed = append(passed, argument.Name+": $"+variable)
+		} else if argument.Type.Kind == "NON_NULL" && argument.DefaultValue == nil {
+			b.t.Fatalf("the walk needs a value for %s.%s(%s: %s): add one to `samples` in sample_test.go", object, field.Name, argument.Name, argument.Type)
+		}
+	}
+	head := object + separator + field.Name + ": " + field.Name
+	if passed != nil {
+		head += "(" + strings.Join(passed, ", ") + ")"
+	}
+	return &selection{head, field.Type.named(), map[string][]*selection{}}
+}
+
+func (s *selection) String() string {
+	if len(s.fragments) == 0 {
+		return s.head
+	}
+	var text strings.Builder
+	for _, object := range slices.Sorted(maps.Keys(s.fragments)) {
+		fmt.Fprintf(&text, "... on %s { __typename", object)
+		for _, field := range s.fragments[object] {
+			fmt.Fprint(&text, " ", field)
+		}
+		text.WriteString(" } ")
+	}
+	return s.head + " { " + text.String() + "}"
+}
+
+// objects returns the object types that a value of the named type may have: none for a scalar or an enum.
+func (ts types) objects(name string) []string {
+	if ts[name].Kind == "OBJECT" {
+		return []string{name}
+	}
+	var names []string
+	for _, possible := range ts[name].PossibleTypes {
+		names = append(names, possible.Name)
+	}
+	return names
+}
+
+// noteFields adds the fields that have a value in an answer.
+func noteFields(reached map[string]bool, value gjson.Result) {
+	if value.Type != gjson.JSON {
+		return
+	}
+	for key, inner := range value.ForEach {
+		if inner.Type != gjson.Null {
+			reached[strings.Replace(key.Str, separator, ".", 1)] = true
+			noteFields(reached, inner)
+		}
+	}
+}

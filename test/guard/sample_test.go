@@ -1,0 +1,117 @@
+package guard
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+// This file is all that a new field may need: something to find, and arguments that find it.
+
+// secret is in every name and text that only the owner may read.
+const secret = "secret"
+
+const (
+	lake      = "walked"
+	emptyLake = "secret_empty"
+	table     = "TABLE secret_lake.sales.orders"
+	insider   = "insider"
+)
+
+// furnish gives every field of the schema a value somewhere, and returns the owner.
+func furnish(t *testing.T, server *harness.Server) *harness.Caller {
+	t.Helper()
+	owner := server.Caller(t, lake, harness.Admin)
+	owner.Mutate("createMetalake", harness.M{"name": lake, "comment": "Any member may read this."})
+	owner.Mutate("createMetalake", harness.M{"name": emptyLake})
+
+	owner.RegisterObjects(harness.Ref(table, harness.M{"comment": "secret orders"}, harness.Columns("secret_id bigint")))
+	owner.CreatePolicy("secret_policy")
+	owner.Mutate("updatePolicy", harness.M{"name": "secret_policy", "comment": "secret rules"})
+	owner.CreatePolicy("secret_spare")
+	owner.Attach("CATALOG secret_lake", "secret_policy")
+
+	owner.Mutate("createMetalakeRole", harness.M{"name": "secret_role", "comment": "secret readers"})
+	owner.Mutate("grantPrivileges", harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")})
+	owner.Mutate("assignMetalakeRole", harness.M{"role": "secret_role", "membersToAdd": members("@secret_group")})
+	owner.Mutate("setMetalakeUser", harness.M{"name": "reader", "groups": []string{"secret_group"}})
+
+	owner.Mutate("createMetalakeRole", harness.M{"name": "without_grants"})
+	owner.Mutate("assignMetalakeRole", harness.M{"role": "without_grants", "membersToAdd": members(insider)})
+	return owner
+}
+
+// usual are the values of arguments that mean the same on every field. A small page keeps a deep selection cheap.
+var usual = harness.M{"metalake": lake, "first": 2}
+
+// samples are the further arguments of each field. A root field is walked once with each, and any other with its first.
+// Each sample of a mutation must change something when the owner sends it to a metalake that was just furnished.
+var samples = map[string][]harness.M{
+	"Query.metalake":       {{"name": lake}},
+	"Query.policy":         {{"name": "secret_policy"}},
+	"Query.metadataObject": {harness.Ref(table), harness.Ref("COLUMN secret_lake.sales.orders.secret_id"), harness.Ref("TABLE secret_lake.sales.unregistered")},
+
+	"Metalake.role":                         {{"name": "secret_role"}},
+	"Metalake.user":                         {{"name": "reader"}},
+	"MetadataObject.effectivePolicy":        {{"name": "secret_policy"}},
+	"MetadataObject.effectivePoliciesWhere": {{"filter": harness.M{"enabled": true}}},
+
+	"Mutation.createMetalake": {{"input": harness.M{"name": "another"}}},
+	"Mutation.deleteMetalake": {{"input": harness.M{"name": emptyLake}}},
+
+	"Mutation.registerMetadataObjects": inputs(
+		harness.M{"objects": []harness.M{harness.Ref("CATALOG another")}},
+		harness.M{"objects": []harness.M{harness.Ref("TOPIC secret_lake.sales.another")}},
+		harness.M{"objects": []harness.M{harness.Ref(table, harness.M{"comment": "another"})}},
+	),
+
+	"Mutation.createPolicy":       inputs(harness.M{"name": "another", "content": harness.Custom}),
+	"Mutation.updatePolicy":       inputs(harness.M{"name": "secret_policy", "priority": 1}),
+	"Mutation.setPoliciesEnabled": inputs(harness.M{"names": []string{"secret_policy"}, "enabled": false}),
+	"Mutation.deletePolicy":       inputs(harness.M{"name": "secret_policy"}),
+	"Mutation.associatePolicies": inputs(
+		harness.M{"object": harness.Ref(table), "policiesToAdd": []string{"secret_spare"}},
+		harness.M{"object": harness.Ref("CATALOG secret_lake"), "policiesToRemove": []string{"secret_policy"}},
+	),
+
+	"Mutation.createMetalakeRole": inputs(harness.M{"name": "another"}),
+	"Mutation.deleteMetalakeRole": inputs(harness.M{"name": "secret_role"}, harness.M{"name": "without_grants"}),
+	"Mutation.assignMetalakeRole": inputs(
+		harness.M{"role": "secret_role", "membersToAdd": members(insider)},
+		harness.M{"role": "without_grants", "membersToAdd": members("@public")},
+	),
+	"Mutation.grantPrivileges":  inputs(harness.M{"role": "without_grants", "grants": grants("MODIFY_TABLE")}),
+	"Mutation.revokePrivileges": inputs(harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")}),
+	"Mutation.setMetalakeUser":  inputs(harness.M{"name": insider, "groups": []string{"secret_group"}}),
+	"Mutation.setSecurableOwner": inputs(
+		gift("METALAKE"), gift(table), gift("POLICY secret_policy"), gift("ROLE secret_role"), gift("ROLE without_grants"),
+	),
+}
+
+// entities select, as the owner, an entity of each type. The representations are made from its keys.
+var entities = map[string]func(owner *harness.Caller, key string) string{
+	"Metalake":       func(owner *harness.Caller, key string) string { return owner.Lake(key).Raw },
+	"MetadataObject": func(owner *harness.Caller, key string) string { return owner.Object(table, key).Raw },
+	"Policy":         func(owner *harness.Caller, key string) string { return owner.Policy("secret_policy", key).Raw },
+}
+
+func inputs(each ...harness.M) []harness.M {
+	arguments := make([]harness.M, len(each))
+	for i, given := range each {
+		input := harness.M{"metalake": lake}
+		maps.Copy(input, given)
+		arguments[i] = harness.M{"input": input}
+	}
+	return arguments
+}
+
+func grants(privilege string) []harness.M {
+	return []harness.M{{"on": harness.Securable(table), "privileges": []string{privilege}}}
+}
+
+func members(member string) []harness.M { return []harness.M{harness.Principal(member)} }
+
+func gift(target string) harness.M {
+	return harness.M{"securable": harness.Securable(target), "owner": harness.Principal(insider)}
+}
