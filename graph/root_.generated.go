@@ -728,7 +728,7 @@ type MetadataObject @key(fields: "metalake kind path") @rule(needs: "object DESC
   owner: MetalakePrincipal
   "Who created and last changed it, or a column's table; null if it is not registered."
   audit: MetadataAudit
-  "What the caller may do to it, by privileges and ownership alone."
+  "What the caller may do to it, by privileges and ownership alone. Changing the registry of a mirrored catalog takes more."
   callerOperations: [ObjectOperation!]!
   "The object above it; null for a catalog, or if the caller may not see it."
   parent: MetadataObject
@@ -867,8 +867,8 @@ extend type Mutation {
   deletePolicy("The policy to delete." input: DeletePolicyInput!): DeletePolicyPayload @rule(needs: "token")
 
   """
-  Attaches policies to a registered object and detaches others, all or none; safe to repeat. Detaching
-  one that is only inherited is CONFLICT. Needs seeing the object and, for each policy, APPLY_POLICY or
+  Attaches policies to a registered object and detaches others, all or none. Attaching one again
+  changes nothing, and detaching one that is only inherited is CONFLICT. Needs seeing the object and, for each policy, APPLY_POLICY or
   owning it or the metalake.
   """
   associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @rule(needs: "token")

@@ -28,9 +28,13 @@ const (
 type Cache struct {
 	entries   *otter.Cache[cacheKey, *entry]
 	histories *otter.Cache[string, *history]
+	epochs    atomic.Uint64
 }
 
-type cacheKey struct{ metalake, key string }
+type cacheKey struct {
+	epoch uint64
+	key   string
+}
 
 type entry struct {
 	value   any
@@ -43,7 +47,7 @@ type entry struct {
 func NewCache(bytes uint64) *Cache {
 	return &Cache{
 		entries: otter.Must(&otter.Options[cacheKey, *entry]{
-			MaximumWeight: bytes,
+			MaximumWeight: max(bytes, 1),
 			Weigher:       func(_ cacheKey, e *entry) uint32 { return e.weight },
 		}),
 		histories: otter.Must(&otter.Options[string, *history]{MaximumSize: maxHistories}),
@@ -55,10 +59,14 @@ func (c *Cache) View(ctx context.Context, snapshot store.Snapshot) (*View, error
 	head := snapshot.Head()
 	changes, known := c.histories.GetIfPresent(head.ID)
 	if !known {
-		changes, _ = c.histories.SetIfAbsent(head.ID, newHistory(head.Revision))
+		changes, _ = c.histories.SetIfAbsent(head.ID, newHistory(c.epochs.Add(1), head))
 	}
 	if err := changes.follow(ctx, snapshot); err != nil {
 		return nil, err
+	}
+	if !changes.leadsThrough(head.Revision, head.Stamp) {
+		changes = newHistory(c.epochs.Add(1), head)
+		c.histories.Set(head.ID, changes)
 	}
 	return newView(snapshot, &sharedMemory{c, changes, head}), nil
 }
@@ -86,7 +94,7 @@ type sharedMemory struct {
 }
 
 func (m *sharedMemory) recall(key string) (any, bool) {
-	e, found := m.cache.entries.GetIfPresent(cacheKey{m.head.ID, key})
+	e, found := m.cache.entries.GetIfPresent(cacheKey{m.changes.epoch, key})
 	if !found || m.head.Revision < e.from {
 		return nil, false
 	}
@@ -102,7 +110,7 @@ func (m *sharedMemory) recall(key string) (any, bool) {
 func (m *sharedMemory) remember(key string, value any, storedBytes int) {
 	fresh := &entry{value: value, weight: uint32(entryOverhead + len(key) + 2*storedBytes), from: m.head.Revision}
 	fresh.through.Store(m.head.Revision)
-	m.cache.entries.Compute(cacheKey{m.head.ID, key}, func(old *entry, found bool) (*entry, otter.ComputeOp) {
+	m.cache.entries.Compute(cacheKey{m.changes.epoch, key}, func(old *entry, found bool) (*entry, otter.ComputeOp) {
 		if found && old.through.Load() >= m.head.Revision {
 			return old, otter.CancelOp
 		}

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"crypto/rand"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -36,7 +37,7 @@ func (w world) set(user, group string) {
 		var batch record.Batch
 		record.Put(&batch, record.User(user), &catalog.User{Name: user, Groups: []string{group}})
 		batch.Log(catalog.ChangedItem{Kind: catalog.UserChanged, Name: user})
-		return batch.Commit(head, catalog.Change{}, catalog.ID(fmt.Sprint(head.Revision)))
+		return batch.Commit(head, catalog.Change{}, catalog.ID(rand.Text()))
 	})
 	if err != nil {
 		w.Fatal(err)
@@ -95,4 +96,18 @@ func TestEntryEndsAcrossAGapTooLongToFollow(t *testing.T) {
 		w.set("bob", fmt.Sprint(i))
 	}
 	w.expect(w.pin(), "ann", "guests")
+}
+
+func TestCacheDoesNotOutliveTheRevisionsThatARestoreLost(t *testing.T) {
+	for writesSince := range 4 {
+		lost, restored := newWorld(t), newWorld(t)
+		restored.cache = lost.cache
+		lost.set("bob", "guests")
+		lost.set("ann", "admins")
+		lost.expect(lost.pin(), "ann", "admins")
+		for i := range writesSince + 1 {
+			restored.set("bob", fmt.Sprint(i))
+		}
+		restored.expect(restored.pin(), "ann")
+	}
 }

@@ -22,18 +22,32 @@ const (
 
 // A history knows which cached keys the recent revisions of one metalake wrote to.
 type history struct {
+	epoch     uint64        // scopes the cache entries that it vouches for
 	following chan struct{} // holds a token while a request reads change records for all
 	head      atomic.Int64
 
 	mu      sync.RWMutex
 	floor   int64                        // revisions up to here are forgotten
 	touched map[record.Fingerprint]int64 // the last revision that wrote to each
+	stamps  map[int64]string             // of the last maxGap revisions
 }
 
-func newHistory(revision int64) *history {
-	h := &history{following: make(chan struct{}, 1), floor: revision, touched: map[record.Fingerprint]int64{}}
-	h.head.Store(revision)
+func newHistory(epoch uint64, head store.Head) *history {
+	h := &history{
+		epoch: epoch, following: make(chan struct{}, 1),
+		floor: head.Revision, touched: map[record.Fingerprint]int64{}, stamps: map[int64]string{head.Revision: head.Stamp},
+	}
+	h.head.Store(head.Revision)
 	return h
+}
+
+// leadsThrough reports whether a revision is one that the history has followed. After a
+// database is restored, another revision of the same number is not.
+func (h *history) leadsThrough(revision int64, stamp string) bool {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	known, followed := h.stamps[revision]
+	return followed && known == stamp
 }
 
 // untouchedSince reports whether it is certain that no followed revision after this one wrote to the key.
@@ -44,7 +58,7 @@ func (h *history) untouchedSince(key string, revision int64) bool {
 	return h.floor <= revision && h.touched[fingerprint] <= revision
 }
 
-// follow brings the history up to the reader's revision.
+// follow brings the history up to the reader's revision, if that is near enough and descends from it.
 func (h *history) follow(ctx context.Context, reader store.Reader) error {
 	target := reader.Head().Revision
 	if h.head.Load() >= target {
@@ -57,27 +71,20 @@ func (h *history) follow(ctx context.Context, reader store.Reader) error {
 		return ctx.Err()
 	}
 	head := h.head.Load()
-	if head >= target {
+	if head >= target || target-head > maxGap {
 		return nil
 	}
-	var changes []*record.ChangeHeader
-	if target-head <= maxGap {
-		var err error
-		if changes, err = readChanges(ctx, reader, head, target); err != nil {
-			return err
-		}
+	changes, err := readChanges(ctx, reader, head, target)
+	if err == nil && h.leadsThrough(head, string(changes[0].Receipt)) {
+		h.advance(changes[1:])
 	}
-	h.advance(target, changes)
-	return nil
+	return err
 }
 
-// advance moves the head past the changes, or, with none, forgets all that came before it.
-func (h *history) advance(head int64, changes []*record.ChangeHeader) {
+// advance moves the head past the changes.
+func (h *history) advance(changes []*record.ChangeHeader) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if changes == nil {
-		h.forget(head)
-	}
 	for _, change := range changes {
 		for fingerprint := range change.Fingerprints() {
 			h.touched[fingerprint] = change.Revision
@@ -85,8 +92,10 @@ func (h *history) advance(head int64, changes []*record.ChangeHeader) {
 		for len(h.touched) > maxTouched {
 			h.forget((h.floor + change.Revision + 1) / 2)
 		}
+		h.stamps[change.Revision] = string(change.Receipt)
+		delete(h.stamps, change.Revision-maxGap)
+		h.head.Store(change.Revision)
 	}
-	h.head.Store(head)
 }
 
 func (h *history) forget(floor int64) {
@@ -94,9 +103,9 @@ func (h *history) forget(floor int64) {
 	maps.DeleteFunc(h.touched, func(_ record.Fingerprint, revision int64) bool { return revision <= floor })
 }
 
-func readChanges(ctx context.Context, reader store.Reader, after, through int64) ([]*record.ChangeHeader, error) {
+func readChanges(ctx context.Context, reader store.Reader, from, through int64) ([]*record.ChangeHeader, error) {
 	var keys []string
-	for revision := after + 1; revision <= through; revision++ {
+	for revision := from; revision <= through; revision++ {
 		keys = append(keys, record.Change(revision).Text)
 	}
 	values, err := reader.Get(ctx, keys)
@@ -109,7 +118,7 @@ func readChanges(ctx context.Context, reader store.Reader, after, through int64)
 			return nil, err
 		}
 		if changes[i] == nil {
-			return nil, fmt.Errorf("the change record of revision %d is missing", after+1+int64(i))
+			return nil, fmt.Errorf("the change record of revision %d is missing", from+int64(i))
 		}
 	}
 	return changes, nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/precept-gql/precept/graph/scalar"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
 )
@@ -87,7 +88,7 @@ type representation struct {
 }
 
 func (r *representation) text(name string) string {
-	text, ok := r.members[name].(string)
+	text, ok := scalar.Text(r.members[name])
 	if !ok {
 		r.err = catalog.Errorf(catalog.BadInput, "the representation needs %q, as a string", name)
 	}
@@ -98,7 +99,7 @@ func (r *representation) texts(name string) []string {
 	items, ok := r.members[name].([]any)
 	texts := make([]string, len(items))
 	for i := 0; ok && i < len(items); i++ {
-		texts[i], ok = items[i].(string)
+		texts[i], ok = scalar.Text(items[i])
 	}
 	if !ok {
 		r.err = catalog.Errorf(catalog.BadInput, "the representation needs %q, as a list of strings", name)

@@ -18,7 +18,9 @@ func importCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Register the catalogs, schemas, tables and columns of an inventory",
 		Long: "Registers what an export of information_schema.columns or .tables lists, and creates the metalake if\n" +
-			"need be. It adds and updates but never removes, so it is safe to run again. FILE may be - for standard input.",
+			"need be. It adds and updates but never removes, so it is safe to run again. FILE may be - for standard input.\n\n" +
+			"The headers are table_catalog, table_schema and table_name, and optionally column_name, data_type,\n" +
+			"ordinal_position, comment and table_type.",
 		Args: arguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			server, err := remote.client()

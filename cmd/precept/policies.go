@@ -26,9 +26,12 @@ func policiesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			policies, err := server.EffectivePolicies(command.Context(), remote.metalake, catalog.Ref{Type: objectType, FullName: args[1]})
+			policies, registered, err := server.EffectivePolicies(command.Context(), remote.metalake, catalog.Ref{Type: objectType, FullName: args[1]})
 			if err != nil {
 				return err
+			}
+			if !registered {
+				warn(command, []string{args[1] + " is not registered, so this is just what the name would inherit"})
 			}
 			if !asJSON {
 				return client.WritePolicies(command.OutOrStdout(), policies)

@@ -75,6 +75,12 @@ func UnmarshalID(value any) (catalog.ID, error) {
 // which the parser would round. No request can hold it, as it is not valid UTF-8.
 const NumberMark = "\xff"
 
+// Text returns a value inside a custom scalar, if it was written as a string.
+func Text(value any) (string, bool) {
+	text, ok := value.(string)
+	return text, ok && !strings.HasPrefix(text, NumberMark)
+}
+
 // exact returns a value as it was written: marked numbers as numbers, and empty lists as lists.
 func exact(value any) any {
 	switch typed := value.(type) {

@@ -14,8 +14,11 @@ const EmptyObject JSON = "{}"
 
 // NewJSON encodes a value. A json.Number keeps its digits.
 func NewJSON(value any) (JSON, error) {
-	text, err := json.Marshal(value)
-	return JSON(text), err
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // or a < would count six times against the limits
+	err := encoder.Encode(value)
+	return JSON(strings.TrimSuffix(text.String(), "\n")), err
 }
 
 // MarshalJSON writes the value itself, and null for an absent one.

@@ -47,6 +47,9 @@ type Place struct {
 type Columns struct {
 	List     []*ColumnDef `json:"list"`
 	Numbered int          `json:"numbered"` // the highest number ever given out
+
+	// Reordered says that the list has not always been in the order of the numbers.
+	Reordered bool `json:"reordered,omitempty"`
 }
 
 // A ColumnDef is the record of a registered column.
@@ -74,15 +77,18 @@ func (c *Columns) ByName() map[string]*ColumnDef {
 	return index
 }
 
-// After returns the columns that follow the one with this number. If that one is
-// gone, they start at the first that was added after it.
-func (c *Columns) After(number int) []*ColumnDef {
+// After returns the columns that follow the one with this number. If that one is gone,
+// only the order in which they were added can tell which those are.
+func (c *Columns) After(number int) ([]*ColumnDef, error) {
 	all := c.All()
 	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number == number }); i >= 0 {
-		return all[i+1:]
+		return all[i+1:], nil
+	}
+	if c != nil && c.Reordered {
+		return nil, Errorf(Conflict, "the column at the cursor is gone, and its table's columns were reordered; read the list from its start")
 	}
 	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number > number }); i >= 0 {
-		return all[i:]
+		return all[i:], nil
 	}
-	return nil
+	return nil, nil
 }

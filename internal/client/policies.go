@@ -29,6 +29,7 @@ type PolicySource struct {
 
 const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
   metadataObject(metalake: $metalake, type: $type, fullName: $fullName) {
+    registered
     effectivePolicies {
       name
       inherited
@@ -38,10 +39,12 @@ const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $typ
   }
 }`
 
-// EffectivePolicies returns the policies that reach an object and that the caller may read, nearest first.
-func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref catalog.Ref) ([]EffectivePolicy, error) {
+// EffectivePolicies returns the policies that reach an object and that the caller may read, nearest
+// first, and whether the object is registered.
+func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref catalog.Ref) (_ []EffectivePolicy, registered bool, _ error) {
 	var data struct {
 		MetadataObject *struct {
+			Registered        bool
 			EffectivePolicies []struct {
 				Name      string
 				Inherited bool
@@ -57,10 +60,10 @@ func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref cat
 	}
 	variables := map[string]string{"metalake": metalake, "type": string(ref.Type), "fullName": ref.FullName}
 	if err := c.Do(ctx, effectivePoliciesQuery, variables, &data); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if data.MetadataObject == nil {
-		return nil, c.errorf(catalog.NotFound, "the metalake %q has no %s %s that you may see; check the name and --metalake, or ask its owner for access",
+		return nil, false, c.errorf(catalog.NotFound, "the metalake %q has no %s %s that you may see; check the name and --metalake, or ask its owner for access",
 			metalake, ref.Type.Noun(), ref.FullName)
 	}
 	policies := make([]EffectivePolicy, len(data.MetadataObject.EffectivePolicies))
@@ -75,7 +78,7 @@ func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref cat
 			Rules:     got.Policy.Content.Rules,
 		}
 	}
-	return policies, nil
+	return policies, data.MetadataObject.Registered, nil
 }
 
 // WritePolicies writes an aligned table for a terminal: a heading, and a line for each policy.

@@ -20,7 +20,7 @@ func TestEffectivePoliciesKeepTheirRulesAsWritten(t *testing.T) {
 	)
 	url := answering(t, http.StatusOK, `{"data":{"metadataObject":{"effectivePolicies":[{"name":"keep","inherited":true,"sources":`+sources+
 		`,"policy":{"policyType":"CUSTOM","enabled":true,"priority":3,"content":{"rules":`+rules+`}}}]}}}`)
-	policies, err := connect(t, url, token).EffectivePolicies(t.Context(), "acme", orders)
+	policies, _, err := connect(t, url, token).EffectivePolicies(t.Context(), "acme", orders)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestEffectivePoliciesKeepTheirRulesAsWritten(t *testing.T) {
 }
 
 func TestNullObjectIsNotFound(t *testing.T) {
-	_, err := connect(t, answering(t, http.StatusOK, `{"data":{"metadataObject":null}}`), token).EffectivePolicies(t.Context(), "acme", orders)
+	_, _, err := connect(t, answering(t, http.StatusOK, `{"data":{"metadataObject":null}}`), token).EffectivePolicies(t.Context(), "acme", orders)
 	wantError(t, err, catalog.NotFound, "table lake.sales.orders")
 }
 

@@ -13,7 +13,7 @@ import (
 func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Columns {
 	after := &catalog.Columns{}
 	if before != nil {
-		after.Numbered = before.Numbered
+		after.Numbered, after.Reordered = before.Numbered, before.Reordered
 	}
 	known, updated := before.ByName(), map[*catalog.ColumnDef]*catalog.ColumnDef{}
 	var named, added []*catalog.ColumnDef
@@ -36,6 +36,7 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 	}
 	if in.ReplaceColumns {
 		after.List = named
+		after.Reordered = after.Reordered || !slices.IsSortedFunc(named, func(a, b *catalog.ColumnDef) int { return a.Number - b.Number })
 		return after
 	}
 	after.List = append(loaders.Each(before.All(), func(old *catalog.ColumnDef) *catalog.ColumnDef {

@@ -124,7 +124,7 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 			return err
 		}
 		if in.OnlyIfUnattached && attachments > 0 {
-			return catalog.Errorf(catalog.Conflict, "policy %q still has attachments (%d); detach it first, or leave out onlyIfUnattached", policy.Name, attachments)
+			return catalog.Errorf(catalog.Conflict, "policy %q is still attached; detach it first, or leave out onlyIfUnattached", policy.Name)
 		}
 		c.ids = append(c.ids, policy.ID)
 		c.removePolicy(policy)

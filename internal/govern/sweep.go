@@ -9,8 +9,12 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// sweepChunk is the most rows that one round starts from. It keeps writers waiting for little.
-const sweepChunk = 500
+// One round keeps writers waiting for little: it starts from this many rows at most,
+// and rewrites no more records once it has written this many bytes.
+const (
+	sweepChunk = 200
+	sweepBytes = 2 << 20
+)
 
 // A sweep is one round of work on one tombstone.
 type sweep struct {
@@ -50,20 +54,28 @@ func take[V any](ctx context.Context, w *sweep, prefix record.Prefix[V]) ([]V, e
 	return loaders.Values(entries), err
 }
 
-func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error {
-	ids, err := take(ctx, w, record.Attached(policy))
+// rewrite calls edit for a chunk of the objects and columns in an index, which must take them out of it.
+func (w *sweep) rewrite(ctx context.Context, index record.Prefix[catalog.ID], edit func(*catalog.Node) error) error {
+	entries, err := loaders.Scan(ctx, w.view, loaders.Span[catalog.ID]{Prefix: index}, sweepChunk)
 	if err != nil {
 		return err
 	}
-	nodes, err := w.view.Nodes(ctx, ids)
-	for _, node := range nodes {
-		if node != nil {
-			object := *node.Object
-			object.Policies = record.Without(object.Policies, policy)
-			w.batch.SaveObject(node.Object, &object)
+	nodes, err := w.view.Nodes(ctx, loaders.Values(entries))
+	for i := 0; err == nil && i < len(nodes) && w.batch.Bytes() < sweepBytes; i++ {
+		if w.batch.Discard(string(index) + entries[i].Position); nodes[i] != nil {
+			err = edit(nodes[i])
 		}
 	}
 	return err
+}
+
+func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error {
+	return w.rewrite(ctx, record.Attached(policy), func(node *catalog.Node) error {
+		object := *node.Object
+		object.Policies = record.Without(object.Policies, policy)
+		w.batch.SaveObject(node.Object, &object)
+		return nil
+	})
 }
 
 func (w *sweep) forgetVersions(ctx context.Context, policy catalog.ID) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -37,7 +38,7 @@ func newIssuer(config OIDCConfig, now func() time.Time) (*issuer, error) {
 	address, err := url.Parse(config.Issuer)
 	switch {
 	case config.Issuer == "":
-		return nil, fmt.Errorf("the OIDC audience %q has no issuer; set both or neither", config.Audience)
+		return nil, errors.New("there are OIDC settings, but no issuer; set that too, or none of them")
 	case err != nil || address.Hostname() == "" || address.User != nil || address.RawQuery != "" || address.Fragment != "":
 		return nil, fmt.Errorf("the OIDC issuer is not a plain URL; write it as the iss claim of its tokens does, such as %q", "https://login.example.com")
 	case !isProtected(address):

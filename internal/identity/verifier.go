@@ -5,6 +5,7 @@ package identity
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 	"time"
 
@@ -74,7 +75,7 @@ func NewVerifier(config Config) (*Verifier, error) {
 		v.now = time.Now
 	}
 	var err error
-	if config.OIDC.Issuer != "" || config.OIDC.Audience != "" {
+	if !reflect.ValueOf(config.OIDC).IsZero() {
 		if v.issuer, err = newIssuer(config.OIDC, v.now); err != nil {
 			return nil, err
 		}

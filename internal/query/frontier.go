@@ -135,7 +135,9 @@ func (f *frontier) load(ctx context.Context) error {
 		if err != nil {
 			return errBadCursor
 		}
-		table.columns = lists[j].After(number)
+		if table.columns, err = lists[j].After(number); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -15,15 +15,16 @@ type Batch struct {
 	rows    map[string][]byte // nil deletes
 	touched map[Fingerprint]struct{}
 	items   []catalog.ChangedItem
+	bytes   int
 	untidy  bool
 	err     error
 }
 
 // Put writes a row. A failure to encode it is reported by Commit.
 func Put[V any](b *Batch, key Key[V], value *V) {
-	text, err := json.Marshal(value)
+	text, err := catalog.NewJSON(value)
 	b.err = errors.Join(b.err, err)
-	b.set(key.Text, key.cachedAs, text)
+	b.set(key.Text, key.cachedAs, []byte(text))
 }
 
 // Delete removes a row, if there is one.
@@ -46,6 +47,7 @@ func (b *Batch) set(key, cachedAs string, value []byte) {
 		b.rows, b.touched = map[string][]byte{}, map[Fingerprint]struct{}{}
 	}
 	b.rows[key] = value
+	b.bytes += len(key) + len(value)
 	if cachedAs != "" {
 		b.touched[FingerprintOf(cachedAs)] = struct{}{}
 	}
@@ -60,6 +62,9 @@ func (b *Batch) Log(item catalog.ChangedItem) { b.items = append(b.items, item) 
 // Len returns the number of rows written or removed so far.
 func (b *Batch) Len() int { return len(b.rows) }
 
+// Bytes returns about how much has been written so far.
+func (b *Batch) Bytes() int { return b.bytes }
+
 // Commit returns the batch as the revision after head, with its change record, or
 // nil if nothing was logged. receipt must be unique to this attempt.
 func (b *Batch) Commit(head store.Head, change catalog.Change, receipt catalog.ID) (*store.Commit, error) {
@@ -69,7 +74,7 @@ func (b *Batch) Commit(head store.Head, change catalog.Change, receipt catalog.I
 	if len(b.items) > catalog.MaxChangedItems {
 		return nil, catalog.Errorf(catalog.LimitExceeded, "this would change %d things; the limit for one mutation is %d, so split it", len(b.items), catalog.MaxChangedItems)
 	}
-	head.Revision++
+	head.Revision, head.Stamp = head.Revision+1, string(receipt)
 	head.Untidy = head.Untidy || b.untidy
 	change.Revision, change.Items = head.Revision, len(b.items)
 	for i := range b.items {

@@ -27,13 +27,27 @@ const (
 type documents struct {
 	schema *ast.Schema
 	rules  *rules.Rules
-	valid  *otter.Cache[string, *ast.QueryDocument]
+	valid  *otter.Cache[string, *document]
+}
+
+// A document is parsed and valid.
+type document struct {
+	*ast.QueryDocument
+
+	// neverNull has the variables that an operation uses where null is not allowed. Their own
+	// type may allow it, if that place has a default.
+	neverNull map[variableUse]bool
+}
+
+type variableUse struct {
+	operation *ast.OperationDefinition
+	name      string
 }
 
 func newDocuments(schema *ast.Schema, introspection bool) *documents {
-	d := &documents{schema: schema, rules: rules.NewDefaultRules(), valid: otter.Must(&otter.Options[string, *ast.QueryDocument]{
+	d := &documents{schema: schema, rules: rules.NewDefaultRules(), valid: otter.Must(&otter.Options[string, *document]{
 		MaximumWeight: cachedDocumentBytes,
-		Weigher:       func(text string, _ *ast.QueryDocument) uint32 { return uint32(len(text)) },
+		Weigher:       func(text string, _ *document) uint32 { return uint32(len(text)) },
 	})}
 	d.rules.AddRule("ExactNumbers", exactNumbers)
 	if !introspection {
@@ -42,19 +56,27 @@ func newDocuments(schema *ast.Schema, introspection bool) *documents {
 	return d
 }
 
-func (d *documents) get(text string) (*ast.QueryDocument, gqlerror.List) {
-	if document, known := d.valid.GetIfPresent(text); known {
-		return document, nil
+func (d *documents) get(text string) (*document, gqlerror.List) {
+	if known, ok := d.valid.GetIfPresent(text); ok {
+		return known, nil
 	}
-	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxTokens)
+	parsed, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxTokens)
 	if err != nil {
 		return nil, coded(errcode.ParseFailed, gqlerror.WrapIfUnwrapped(err))
 	}
-	if errs := validator.ValidateWithRules(d.schema, document, d.rules); len(errs) > 0 {
+	if errs := validator.ValidateWithRules(d.schema, parsed, d.rules); len(errs) > 0 {
 		return nil, coded(errcode.ValidationFailed, errs...)
 	}
-	d.valid.Set(text, document)
-	return document, nil
+	valid := &document{parsed, map[variableUse]bool{}}
+	var observers core.Events
+	observers.OnValue(func(walker *core.Walker, value *ast.Value) {
+		if value.Kind == ast.Variable && value.ExpectedType != nil && value.ExpectedType.NonNull {
+			valid.neverNull[variableUse{walker.CurrentOperation, value.Raw}] = true
+		}
+	})
+	core.Walk(d.schema, parsed, &observers)
+	d.valid.Set(text, valid)
+	return valid, nil
 }
 
 func noIntrospection(observers *core.Events, addError core.AddErrFunc) {
@@ -65,14 +87,14 @@ func noIntrospection(observers *core.Events, addError core.AddErrFunc) {
 	})
 }
 
-// exactNumbers refuses an Int of more than 32 bits, and marks the numbers inside JSON and
-// BigInt values so that they keep their digits. A value is visited before what holds it,
+// exactNumbers refuses an Int of more than 32 bits, and marks the numbers inside custom
+// scalars so that they keep their digits. A value is visited before what holds it,
 // so no other rule gets to parse them.
 func exactNumbers(observers *core.Events, addError core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
 		switch {
 		case value.Definition == nil:
-		case value.Definition.OneOf("JSON", "BigInt"):
+		case value.Definition.OneOf("JSON", "BigInt", "_Any"):
 			markNumbers(value)
 		case value.Definition.Name == "Int" && value.Kind == ast.IntValue:
 			if number, err := strconv.ParseInt(value.Raw, 10, 64); err == nil && (number < math.MinInt32 || number > math.MaxInt32) {

@@ -64,7 +64,12 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	write(w, status, mediaType, response)
 }
 
-func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (*graphql.Response, error) {
+func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = recovered(ctx, value)
+		}
+	}()
 	if mediaType == "" {
 		return nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s or %s", graphqlJSON, plainJSON)
 	}

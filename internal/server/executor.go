@@ -57,13 +57,13 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 	if operation == nil {
 		return nil, coded(errcode.ValidationFailed, gqlerror.Errorf("operationName is %.80q; it must name one of the document's operations", r.OperationName))
 	}
-	variables, err := coerceVariables(e.schema, operation, r.Variables)
+	variables, err := coerceVariables(e.schema, document, operation, r.Variables)
 	if err != nil {
 		return nil, coded(errcode.ValidationFailed, err)
 	}
 	prepared := &graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
-		Doc: document, Operation: operation, Variables: variables,
+		Doc: document.QueryDocument, Operation: operation, Variables: variables,
 		RecoverFunc:            recovered,
 		ResolverMiddleware:     e.guard.AroundField,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },

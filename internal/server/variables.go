@@ -13,7 +13,7 @@ import (
 // coerceVariables checks the variables against their types, as the GraphQL specification
 // asks. gqlparser's own check lets through an enum in the wrong letter case, a number for
 // a string and a string for a number, none of which resolvers expect.
-func coerceVariables(schema *ast.Schema, operation *ast.OperationDefinition, given map[string]any) (map[string]any, *gqlerror.Error) {
+func coerceVariables(schema *ast.Schema, source *document, operation *ast.OperationDefinition, given map[string]any) (map[string]any, *gqlerror.Error) {
 	variables := make(map[string]any, len(operation.VariableDefinitions))
 	for _, definition := range operation.VariableDefinitions {
 		value, present := given[definition.Variable]
@@ -28,6 +28,9 @@ func coerceVariables(schema *ast.Schema, operation *ast.OperationDefinition, giv
 			}
 		default:
 			continue
+		}
+		if wrong == nil && value == nil && source.neverNull[variableUse{operation, definition.Variable}] {
+			wrong = &mismatch{problem: "is null, but is used where null is not allowed; leave it out to get the default"}
 		}
 		if wrong != nil {
 			return nil, gqlerror.ErrorPosf(definition.Position, "variable $%s%s %s", definition.Variable, wrong.path, wrong.problem)

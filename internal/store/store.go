@@ -64,7 +64,8 @@ type Head struct {
 	Name     string
 	ID       string // scopes the rows; never reused, and empty while there is no such metalake
 	Revision int64
-	Untidy   bool // there are tombstones to sweep
+	Stamp    string // tells this revision from one of the same number that a restored database lost
+	Untidy   bool   // there are tombstones to sweep
 }
 
 // A Row has a key of valid UTF-8, at most 8 KiB long, and a value of valid UTF-8

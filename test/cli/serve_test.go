@@ -28,6 +28,7 @@ func TestDemoPrintsAQueryThatReturnsAnInheritedPolicy(t *testing.T) {
 	}
 	ask()
 	harness.Holds(t, admin.Run(t, "policies", "table", "lake.sales.orders").Succeeded(t), "retention_30d", "catalog lake")
+	harness.Holds(t, admin.Run(t, "policies", "table", "lake.slaes.orders").Stderr, "not registered")
 
 	harness.Equal(t, demo.Stop(syscall.SIGTERM), 0)
 	demo.Restart()
@@ -67,6 +68,7 @@ func TestServerListensOnLoopbackUnlessToldOtherwise(t *testing.T) {
 func TestMistakesOnTheCommandLineAreExplained(t *testing.T) {
 	run(t, "token").Failed(t, "precept token USER")
 	run(t, "token", "ann", "--attribute", "region").Failed(t, "KEY=VALUE")
+	run(t, "serve", "--oidc-user-claim", "email").Failed(t, "no issuer")
 	run(t, "serve", "--lisen", "x").Failed(t, "--lisen", "--help")
 	run(t, "policies", "table", "a.b.c").Failed(t, "PRECEPT_TOKEN")
 	admin := harness.Start(t).NewLake(t)

@@ -89,3 +89,27 @@ func TestMutationIsNotRunFromAGet(t *testing.T) {
 	harness.Equal(t, response.Status, http.StatusMethodNotAllowed)
 	harness.Equal(t, len(admin.Query("{ metalakes { name } }", nil).Array()), 1)
 }
+
+func TestNullVariableIsRefusedWhereOnlyADefaultMakesItOptional(t *testing.T) {
+	admin := newLake(t)
+	admin.CreatePolicy("keep")
+	admin.Attach(lake, "keep")
+	const remove = `mutation($m: String!, $v: Boolean) { deletePolicy(input: {metalake: $m, name: "keep", onlyIfUnattached: $v}) { revision } }`
+	for _, document := range []string{
+		remove,
+		`query($v: Boolean = true) { __typename @skip(if: $v) }`,
+		`query($m: String!, $v: Int) { ...page } fragment page on Query { policies(metalake: $m, first: $v) { totalCount } }`,
+	} {
+		admin.Refused("GRAPHQL_VALIDATION_FAILED", "$v is null").Query(document, M{"v": nil})
+	}
+	are(t, admin.Effective(orders), "keep*")
+	admin.Query(remove, nil)
+	are(t, admin.Effective(orders))
+}
+
+func TestInlineNumberIsNoPartOfAKey(t *testing.T) {
+	admin := newLake(t)
+	answer := admin.Raw(`{ _entities(representations: [{__typename: "Metalake", name: 1e999}, {__typename: "Metalake", name: "`+admin.Metalake+`"}]) { __typename } }`, nil)
+	is(t, answer.Get("data._entities"), `[null, {"__typename": "Metalake"}]`)
+	harness.Holds(t, answer.Get("errors.0.message").String(), "as a string")
+}

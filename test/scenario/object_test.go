@@ -94,3 +94,14 @@ func TestBadRepresentationFailsAlone(t *testing.T) {
 	is(t, answer.Get("data._entities"), `[{"name": "orders"}, null, null, {"name": "sales"}]`)
 	is(t, answer.Get("errors.#.{path,extensions}"), `[{"path": ["_entities", 2], "extensions": {"code": "BAD_USER_INPUT"}}]`)
 }
+
+func TestColumnCursorFailsRatherThanSkips(t *testing.T) {
+	admin := newLake(t)
+	replace := func(names ...string) {
+		admin.RegisterObjects(ref(orders, columns(names...), M{"replaceColumns": true}))
+	}
+	replace("id", "added", "email", "region")
+	cursor := admin.Object(orders, "children(first: 2) { pageInfo { endCursor } }").Get("children.pageInfo.endCursor").Raw
+	replace("id", "email", "region")
+	admin.Refused(conflict, "reordered").Object(orders, "children(after: "+cursor+") { totalCount }")
+}

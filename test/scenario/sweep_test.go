@@ -1,8 +1,10 @@
 package scenario
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/precept-gql/precept/internal/store"
@@ -30,4 +32,40 @@ func TestSweeperRemovesEveryTraceOfADeletedPolicyAndRole(t *testing.T) {
 		are(t, harness.RowsAbout(t, s, admin.Metalake, policy, role))
 		harness.Equal(t, revision(admin), last)
 	})
+}
+
+// A weighed store remembers its largest commit that made no revision.
+type weighed struct {
+	store.Store
+	largest atomic.Int64
+}
+
+func (w *weighed) Write(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
+	return w.Store.Write(ctx, name, func(reader store.Reader) (*store.Commit, error) {
+		commit, err := decide(reader)
+		if commit != nil && commit.Head.Revision == reader.Head().Revision {
+			var bytes int64
+			for _, row := range commit.Put {
+				bytes += int64(len(row.Value))
+			}
+			w.largest.Store(max(w.largest.Load(), bytes))
+		}
+		return commit, err
+	})
+}
+
+func TestSweeperRewritesLargeObjectsInSmallRounds(t *testing.T) {
+	s := &weighed{Store: harness.Embedded(t)}
+	admin := newLake(t, harness.On(s))
+	_, policy, _ := strings.Cut(admin.CreatePolicy("keep").Get("policy.id").String(), ".")
+	for i := range 20 {
+		table := fmt.Sprint("TABLE lake.sales.t", i)
+		admin.RegisterObjects(ref(table, M{"properties": M{"text": strings.Repeat("x", 250<<10)}}))
+		admin.Attach(table, "keep")
+	}
+	admin.Mutate("deletePolicy", M{"name": "keep"})
+	are(t, harness.RowsAbout(t, s, admin.Metalake, policy))
+	if largest := s.largest.Load(); largest == 0 || largest > 3<<20 {
+		t.Errorf("the largest round wrote %d bytes", largest)
+	}
 }

@@ -3,34 +3,37 @@ package bolt
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 
 	"go.etcd.io/bbolt"
 
 	"github.com/precept-gql/precept/internal/store"
 )
 
-// A stored head is the revision in eight bytes, a byte for Untidy, and the id.
+// A stored head is the revision in eight bytes, a byte for Untidy, the id, a zero byte and the stamp.
 const (
 	untidyOffset = 8
 	idOffset     = 9
 )
 
 func encodeHead(head store.Head) []byte {
-	data := make([]byte, idOffset, idOffset+len(head.ID))
+	data := make([]byte, idOffset, idOffset+len(head.ID)+1+len(head.Stamp))
 	binary.BigEndian.PutUint64(data, uint64(head.Revision))
 	if head.Untidy {
 		data[untidyOffset] = 1
 	}
-	return append(data, head.ID...)
+	return append(data, head.ID+"\x00"+head.Stamp...)
 }
 
 func decodeHead(name string, data []byte) (store.Head, error) {
 	if len(data) <= idOffset {
 		return store.Head{}, fmt.Errorf("the stored head of metalake %q is damaged; restore the data directory from a backup", name)
 	}
+	id, stamp, _ := strings.Cut(string(data[idOffset:]), "\x00")
 	return store.Head{
 		Name:     name,
-		ID:       string(data[idOffset:]),
+		ID:       id,
+		Stamp:    stamp,
 		Revision: int64(binary.BigEndian.Uint64(data)),
 		Untidy:   data[untidyOffset] != 0,
 	}, nil

@@ -110,6 +110,7 @@ type headDocument struct {
 	Name     string `bson:"_id"`
 	ID       string `bson:"id"`
 	Revision int64  `bson:"revision"`
+	Stamp    string `bson:"stamp"`
 	Untidy   bool   `bson:"untidy"`
 
 	// Commits also counts housekeeping, so equal documents mean equal rows.
@@ -117,7 +118,7 @@ type headDocument struct {
 }
 
 func (d headDocument) head() store.Head {
-	return store.Head{Name: d.Name, ID: d.ID, Revision: d.Revision, Untidy: d.Untidy}
+	return store.Head{Name: d.Name, ID: d.ID, Revision: d.Revision, Stamp: d.Stamp, Untidy: d.Untidy}
 }
 
 func byID(id string) bson.D {

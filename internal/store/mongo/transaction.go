@@ -96,6 +96,7 @@ func (t *transaction) apply(commit *store.Commit) error {
 		Name:     t.head.Name,
 		ID:       commit.Head.ID,
 		Revision: commit.Head.Revision,
+		Stamp:    commit.Head.Stamp,
 		Untidy:   commit.Head.Untidy,
 		Commits:  t.head.Commits + 1,
 	}})

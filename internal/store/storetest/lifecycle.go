@@ -46,7 +46,7 @@ func headsAreInByteOrder(t *testing.T, db Database) {
 	stores := db.replicas(t)
 	var want []store.Head
 	for i, name := range []string{"$ne", "Zoo", "a", "a.b", "ab", "é", "\uffff", "😀"} {
-		want = append(want, store.Head{Name: name, ID: fmt.Sprint("id", i), Revision: 1 << (8 * i), Untidy: i%2 == 0})
+		want = append(want, store.Head{Name: name, ID: fmt.Sprint("id", i), Revision: 1 << (8 * i), Stamp: fmt.Sprint("stamp", i), Untidy: i%2 == 0})
 	}
 	for i := len(want) - 1; i >= 0; i-- {
 		must(t, stores[0].Write(t.Context(), want[i].Name, func(store.Reader) (*store.Commit, error) {
