@@ -77,3 +77,17 @@ models:
   SecurableType: { model: github.com/precept-gql/precept/internal/catalog.SecurableType }
   PrivilegeEffect: { model: github.com/precept-gql/precept/internal/catalog.Effect }
   SetSecurableOwnerPayload: { model: github.com/precept-gql/precept/internal/govern.Ownership }
+
+  MetadataTag: { model: github.com/precept-gql/precept/internal/query.Tag }
+  MetadataTagPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  ViewSecurityMode: { model: github.com/precept-gql/precept/internal/catalog.SecurityMode }
+  UpdateMetadataTagInput: { fields: { comment: { omittable: true } } }
+
+  IcebergCompactionContent: { model: github.com/precept-gql/precept/internal/catalog.CompactionContent }
+  IcebergCompactionContentInput: { model: github.com/precept-gql/precept/internal/catalog.CompactionContent }
+  IcebergEncryptionContent: { model: github.com/precept-gql/precept/internal/catalog.EncryptionContent }
+  IcebergEncryptionContentInput: { model: github.com/precept-gql/precept/internal/catalog.EncryptionContent }
+  EncryptionEnforcement: { model: github.com/precept-gql/precept/internal/catalog.EncryptionEnforcement }
+  KmsKey: { model: github.com/precept-gql/precept/internal/catalog.KmsKey }
+  KmsKeyInput: { model: github.com/precept-gql/precept/internal/catalog.KmsKey }
+  IcebergEncryptionCheck: { model: github.com/precept-gql/precept/internal/query.EncryptionCheck }

@@ -13,6 +13,7 @@ type Kind string
 const (
 	Metalake Kind = "metalake"
 	Policy   Kind = "policy"
+	Tag      Kind = "tag"
 	Role     Kind = "role"
 	User     Kind = "user"
 )

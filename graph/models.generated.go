@@ -7,6 +7,20 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
+// Changes to a tag. A member that is left out stays as it is.
+type UpdateMetadataTagInput struct {
+	// The name of the metalake.
+	Metalake string `json:"metalake"`
+	// The name that the tag has now.
+	Name string `json:"name"`
+	// Renames it. Assignments, attachments, grants and the owner stay.
+	NewName *string `json:"newName,omitempty"`
+	// The new comment; null clears it.
+	Comment graphql.Omittable[*string] `json:"comment,omitempty"`
+	// Why, for the change record.
+	Reason *string `json:"reason,omitempty"`
+}
+
 // Changes to a policy. A member that is left out stays as it is.
 type UpdatePolicyInput struct {
 	// The name of the metalake.

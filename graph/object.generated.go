@@ -11,16 +11,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
-
-type MetadataObjectPayloadResolver interface {
-	Object(ctx context.Context, obj *govern.Result) (*query.Object, error)
-}
 
 // endregion ************************** generated!.gotpl **************************
 
@@ -95,6 +90,28 @@ func (ec *executionContext) field_MetadataObject_effectivePolicy_args(ctx contex
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_MetadataObject_grants_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -353,6 +370,29 @@ func (ec *executionContext) _MetadataObject_dataType(ctx context.Context, field 
 }
 func (ec *executionContext) fieldContext_MetadataObject_dataType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("MetadataObject", field, true, false, "String")
+}
+
+func (ec *executionContext) _MetadataObject_securityMode(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_securityMode(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.SecurityMode(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.SecurityMode) graphql.Marshaler {
+			return ec.marshalOViewSecurityMode2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐSecurityMode(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_securityMode(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataObject", field, true, false, "ViewSecurityMode")
 }
 
 func (ec *executionContext) _MetadataObject_mirrored(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
@@ -673,6 +713,82 @@ func (ec *executionContext) fieldContext_MetadataObject_effectivePolicy(ctx cont
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataObject_grants(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_grants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Grants(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.PrivilegeGrant]) graphql.Marshaler {
+			return ec.marshalOPrivilegeGrantConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_grants(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PrivilegeGrantConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetadataObject_grants_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetadataObject_effectiveTags(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_effectiveTags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EffectiveTags(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.EffectiveTag) graphql.Marshaler {
+			return ec.marshalOEffectiveTag2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEffectiveTagᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_effectiveTags(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_EffectiveTag(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MetadataObjectConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Object]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -847,235 +963,9 @@ func (ec *executionContext) fieldContext_MetadataObjectEdge_node(_ context.Conte
 	return fc, nil
 }
 
-func (ec *executionContext) _MetadataObjectPayload_object(ctx context.Context, field graphql.CollectedField, obj *govern.Result) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_MetadataObjectPayload_object(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return ec.Resolvers.MetadataObjectPayload().Object(ctx, obj)
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Object) graphql.Marshaler {
-			return ec.marshalOMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx, selections, v)
-		},
-		true,
-		false,
-	)
-}
-func (ec *executionContext) fieldContext_MetadataObjectPayload_object(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "MetadataObjectPayload",
-		Field:      field,
-		IsMethod:   true,
-		IsResolver: true,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_MetadataObject(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
-func (ec *executionContext) _MetadataObjectPayload_revision(ctx context.Context, field graphql.CollectedField, obj *govern.Result) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_MetadataObjectPayload_revision(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Revision, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNBigInt2int64(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_MetadataObjectPayload_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("MetadataObjectPayload", field, false, false, "BigInt")
-}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload_created(ctx context.Context, field graphql.CollectedField, obj *govern.Registration) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_RegisterMetadataObjectsPayload_created(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Created, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
-			return ec.marshalNInt2int(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_RegisterMetadataObjectsPayload_created(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RegisterMetadataObjectsPayload", field, false, false, "Int")
-}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload_updated(ctx context.Context, field graphql.CollectedField, obj *govern.Registration) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_RegisterMetadataObjectsPayload_updated(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Updated, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
-			return ec.marshalNInt2int(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_RegisterMetadataObjectsPayload_updated(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RegisterMetadataObjectsPayload", field, false, false, "Int")
-}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload_unchanged(ctx context.Context, field graphql.CollectedField, obj *govern.Registration) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_RegisterMetadataObjectsPayload_unchanged(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Unchanged, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
-			return ec.marshalNInt2int(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_RegisterMetadataObjectsPayload_unchanged(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RegisterMetadataObjectsPayload", field, false, false, "Int")
-}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload_warnings(ctx context.Context, field graphql.CollectedField, obj *govern.Registration) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_RegisterMetadataObjectsPayload_warnings(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Warnings, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
-			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_RegisterMetadataObjectsPayload_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RegisterMetadataObjectsPayload", field, false, false, "String")
-}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload_revision(ctx context.Context, field graphql.CollectedField, obj *govern.Registration) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_RegisterMetadataObjectsPayload_revision(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Revision, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
-			return ec.marshalNBigInt2int64(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_RegisterMetadataObjectsPayload_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("RegisterMetadataObjectsPayload", field, false, false, "BigInt")
-}
-
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
-
-func (ec *executionContext) unmarshalInputMetadataColumnInput(ctx context.Context, obj any) (govern.MetadataColumnInput, error) {
-	var it govern.MetadataColumnInput
-	if obj == nil {
-		return it, nil
-	}
-
-	asMap := map[string]any{}
-	for k, v := range obj.(map[string]any) {
-		asMap[k] = v
-	}
-
-	fieldsInOrder := [...]string{"name", "dataType", "comment"}
-	for _, k := range fieldsInOrder {
-		v, ok := asMap[k]
-		if !ok {
-			continue
-		}
-		switch k {
-		case "name":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
-			data, err := ec.unmarshalNString2string(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Name = data
-		case "dataType":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dataType"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.DataType = data
-		case "comment":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("comment"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Comment = data
-		}
-	}
-	return it, nil
-}
-
-// UnmarshalMetadataColumnInput unmarshals raw into the MetadataColumnInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalMetadataColumnInput(ctx context.Context, raw any) (govern.MetadataColumnInput, error) {
-	var out govern.MetadataColumnInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "MetadataColumnInput", raw, &out)
-	return out, err
-}
 
 func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Context, obj any) (query.ObjectFilter, error) {
 	var it query.ObjectFilter
@@ -1088,7 +978,7 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"types", "under"}
+	fieldsInOrder := [...]string{"types", "under", "search", "policyTypes"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1109,6 +999,20 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 				return it, err
 			}
 			it.Under = data
+		case "search":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("search"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Search = data
+		case "policyTypes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("policyTypes"))
+			data, err := ec.unmarshalOPolicyType2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPolicyTypeᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.PolicyTypes = data
 		}
 	}
 	return it, nil
@@ -1123,94 +1027,6 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 func UnmarshalMetadataObjectFilter(ctx context.Context, raw any) (query.ObjectFilter, error) {
 	var out query.ObjectFilter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MetadataObjectFilter", raw, &out)
-	return out, err
-}
-
-func (ec *executionContext) unmarshalInputMetadataObjectInput(ctx context.Context, obj any) (govern.MetadataObjectInput, error) {
-	var it govern.MetadataObjectInput
-	if obj == nil {
-		return it, nil
-	}
-
-	asMap := map[string]any{}
-	for k, v := range obj.(map[string]any) {
-		asMap[k] = v
-	}
-
-	if _, present := asMap["replaceColumns"]; !present {
-		asMap["replaceColumns"] = false
-	}
-
-	fieldsInOrder := [...]string{"type", "fullName", "comment", "properties", "columns", "replaceColumns", "mirrored"}
-	for _, k := range fieldsInOrder {
-		v, ok := asMap[k]
-		if !ok {
-			continue
-		}
-		switch k {
-		case "type":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("type"))
-			data, err := ec.unmarshalNMetadataObjectType2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Type = data
-		case "fullName":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("fullName"))
-			data, err := ec.unmarshalNString2string(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.FullName = data
-		case "comment":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("comment"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Comment = data
-		case "properties":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("properties"))
-			data, err := ec.unmarshalOJSON2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐJSON(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Properties = data
-		case "columns":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("columns"))
-			data, err := ec.unmarshalOMetadataColumnInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataColumnInputᚄ(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Columns = data
-		case "replaceColumns":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("replaceColumns"))
-			data, err := ec.unmarshalNBoolean2bool(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.ReplaceColumns = data
-		case "mirrored":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("mirrored"))
-			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Mirrored = data
-		}
-	}
-	return it, nil
-}
-
-// UnmarshalMetadataObjectInput unmarshals raw into the MetadataObjectInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalMetadataObjectInput(ctx context.Context, raw any) (govern.MetadataObjectInput, error) {
-	var out govern.MetadataObjectInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "MetadataObjectInput", raw, &out)
 	return out, err
 }
 
@@ -1260,62 +1076,6 @@ func (ec *executionContext) unmarshalInputMetadataObjectRef(ctx context.Context,
 func UnmarshalMetadataObjectRef(ctx context.Context, raw any) (catalog.Ref, error) {
 	var out catalog.Ref
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MetadataObjectRef", raw, &out)
-	return out, err
-}
-
-func (ec *executionContext) unmarshalInputRegisterMetadataObjectsInput(ctx context.Context, obj any) (govern.RegisterMetadataObjectsInput, error) {
-	var it govern.RegisterMetadataObjectsInput
-	if obj == nil {
-		return it, nil
-	}
-
-	asMap := map[string]any{}
-	for k, v := range obj.(map[string]any) {
-		asMap[k] = v
-	}
-
-	fieldsInOrder := [...]string{"metalake", "objects", "reason"}
-	for _, k := range fieldsInOrder {
-		v, ok := asMap[k]
-		if !ok {
-			continue
-		}
-		switch k {
-		case "metalake":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metalake"))
-			data, err := ec.unmarshalNString2string(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Metalake = data
-		case "objects":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("objects"))
-			data, err := ec.unmarshalNMetadataObjectInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataObjectInputᚄ(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Objects = data
-		case "reason":
-			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
-			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
-			if err != nil {
-				return it, err
-			}
-			it.Reason = data
-		}
-	}
-	return it, nil
-}
-
-// UnmarshalRegisterMetadataObjectsInput unmarshals raw into the RegisterMetadataObjectsInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalRegisterMetadataObjectsInput(ctx context.Context, raw any) (govern.RegisterMetadataObjectsInput, error) {
-	var out govern.RegisterMetadataObjectsInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "RegisterMetadataObjectsInput", raw, &out)
 	return out, err
 }
 
@@ -1393,6 +1153,11 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "securityMode":
+			out.Values[i] = ec._MetadataObject_securityMode(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "mirrored":
 			out.Values[i] = ec._MetadataObject_mirrored(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1441,6 +1206,18 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_effectivePolicy(ctx, field, obj)
+				})
+		case "grants":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_grants(ctx, field, obj)
+				})
+		case "effectiveTags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_effectiveTags(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -1546,106 +1323,9 @@ func (ec *executionContext) _MetadataObjectEdge(ctx context.Context, sel ast.Sel
 	return out
 }
 
-var metadataObjectPayloadImplementors = []string{"MetadataObjectPayload"}
-
-func (ec *executionContext) _MetadataObjectPayload(ctx context.Context, sel ast.SelectionSet, obj *govern.Result) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, metadataObjectPayloadImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataObjectPayload")
-		case "object":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._MetadataObjectPayload_object(ctx, field, obj)
-				})
-		case "revision":
-			out.Values[i] = ec._MetadataObjectPayload_revision(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
-var registerMetadataObjectsPayloadImplementors = []string{"RegisterMetadataObjectsPayload"}
-
-func (ec *executionContext) _RegisterMetadataObjectsPayload(ctx context.Context, sel ast.SelectionSet, obj *govern.Registration) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, registerMetadataObjectsPayloadImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("RegisterMetadataObjectsPayload")
-		case "created":
-			out.Values[i] = ec._RegisterMetadataObjectsPayload_created(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "updated":
-			out.Values[i] = ec._RegisterMetadataObjectsPayload_updated(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "unchanged":
-			out.Values[i] = ec._RegisterMetadataObjectsPayload_unchanged(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "warnings":
-			out.Values[i] = ec._RegisterMetadataObjectsPayload_warnings(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "revision":
-			out.Values[i] = ec._RegisterMetadataObjectsPayload_revision(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
-}
-
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
-
-func (ec *executionContext) unmarshalNMetadataColumnInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataColumnInput(ctx context.Context, v any) (*govern.MetadataColumnInput, error) {
-	res, err := ec.unmarshalInputMetadataColumnInput(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
-}
 
 func (ec *executionContext) marshalNMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Object) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
@@ -1693,25 +1373,6 @@ func (ec *executionContext) marshalNMetadataObjectEdge2ᚖgithubᚗcomᚋprecept
 		return graphql.Null
 	}
 	return ec._MetadataObjectEdge(ctx, sel, v)
-}
-
-func (ec *executionContext) unmarshalNMetadataObjectInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataObjectInputᚄ(ctx context.Context, v any) ([]*govern.MetadataObjectInput, error) {
-	vSlice := graphql.CoerceList(v)
-	var err error
-	res := make([]*govern.MetadataObjectInput, len(vSlice))
-	for i := range vSlice {
-		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNMetadataObjectInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataObjectInput(ctx, vSlice[i])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return res, nil
-}
-
-func (ec *executionContext) unmarshalNMetadataObjectInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataObjectInput(ctx context.Context, v any) (*govern.MetadataObjectInput, error) {
-	res, err := ec.unmarshalInputMetadataObjectInput(ctx, v)
-	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) unmarshalNMetadataObjectRef2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx context.Context, v any) (catalog.Ref, error) {
@@ -1809,28 +1470,6 @@ func (ec *executionContext) marshalNObjectOperation2ᚕgithubᚗcomᚋpreceptᚑ
 	return ret
 }
 
-func (ec *executionContext) unmarshalNRegisterMetadataObjectsInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐRegisterMetadataObjectsInput(ctx context.Context, v any) (govern.RegisterMetadataObjectsInput, error) {
-	res, err := ec.unmarshalInputRegisterMetadataObjectsInput(ctx, v)
-	return res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) unmarshalOMetadataColumnInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataColumnInputᚄ(ctx context.Context, v any) ([]*govern.MetadataColumnInput, error) {
-	if v == nil {
-		return nil, nil
-	}
-	vSlice := graphql.CoerceList(v)
-	var err error
-	res := make([]*govern.MetadataColumnInput, len(vSlice))
-	for i := range vSlice {
-		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
-		res[i], err = ec.unmarshalNMetadataColumnInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐMetadataColumnInput(ctx, vSlice[i])
-		if err != nil {
-			return nil, err
-		}
-	}
-	return res, nil
-}
-
 func (ec *executionContext) marshalOMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx context.Context, sel ast.SelectionSet, v *query.Object) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -1851,13 +1490,6 @@ func (ec *executionContext) unmarshalOMetadataObjectFilter2ᚖgithubᚗcomᚋpre
 	}
 	res, err := ec.unmarshalInputMetadataObjectFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
-}
-
-func (ec *executionContext) marshalOMetadataObjectPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐResult(ctx context.Context, sel ast.SelectionSet, v *govern.Result) graphql.Marshaler {
-	if v == nil {
-		return graphql.Null
-	}
-	return ec._MetadataObjectPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOMetadataObjectRef2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx context.Context, v any) (*catalog.Ref, error) {
@@ -1904,11 +1536,23 @@ func (ec *executionContext) marshalOMetadataObjectType2ᚕgithubᚗcomᚋprecept
 	return ret
 }
 
-func (ec *executionContext) marshalORegisterMetadataObjectsPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐRegistration(ctx context.Context, sel ast.SelectionSet, v *govern.Registration) graphql.Marshaler {
+func (ec *executionContext) unmarshalOViewSecurityMode2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐSecurityMode(ctx context.Context, v any) (*catalog.SecurityMode, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := catalog.SecurityMode(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOViewSecurityMode2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐSecurityMode(ctx context.Context, sel ast.SelectionSet, v *catalog.SecurityMode) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
-	return ec._RegisterMetadataObjectsPayload(ctx, sel, v)
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 // endregion ***************************** type.gotpl *****************************

@@ -60,6 +60,28 @@ func (ec *executionContext) field_Policy_attachedObjects_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_Policy_attachedTags_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
@@ -558,6 +580,50 @@ func (ec *executionContext) fieldContext_Policy_attachedObjects(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Policy_attachedTags(ctx context.Context, field graphql.CollectedField, obj *query.Policy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Policy_attachedTags(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.AttachedTags(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.TagAttachment]) graphql.Marshaler {
+			return ec.marshalOTagAttachmentConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Policy_attachedTags(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Policy",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_TagAttachmentConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Policy_attachedTags_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _PolicyConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Policy]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1040,7 +1106,7 @@ func (ec *executionContext) unmarshalInputPolicyContentInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"custom"}
+	fieldsInOrder := [...]string{"custom", "icebergCompaction", "icebergEncryption"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1054,6 +1120,20 @@ func (ec *executionContext) unmarshalInputPolicyContentInput(ctx context.Context
 				return it, err
 			}
 			it.Custom = data
+		case "icebergCompaction":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("icebergCompaction"))
+			data, err := ec.unmarshalOIcebergCompactionContentInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐCompactionContent(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IcebergCompaction = data
+		case "icebergEncryption":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("icebergEncryption"))
+			data, err := ec.unmarshalOIcebergEncryptionContentInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEncryptionContent(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IcebergEncryption = data
 		}
 	}
 	return it, nil
@@ -1310,6 +1390,16 @@ func (ec *executionContext) _PolicyContent(ctx context.Context, sel ast.Selectio
 	switch obj := (obj).(type) {
 	case nil:
 		return graphql.Null
+	case *catalog.EncryptionContent:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._IcebergEncryptionContent(ctx, sel, obj)
+	case *catalog.CompactionContent:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._IcebergCompactionContent(ctx, sel, obj)
 	case *catalog.CustomContent:
 		if obj == nil {
 			return graphql.Null
@@ -1491,6 +1581,12 @@ func (ec *executionContext) _Policy(ctx context.Context, sel ast.SelectionSet, o
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Policy_attachedObjects(ctx, field, obj)
+				})
+		case "attachedTags":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_attachedTags(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))

@@ -23,6 +23,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	MetadataObjectPayload() MetadataObjectPayloadResolver
+	MetadataTagPayload() MetadataTagPayloadResolver
 	MetalakePayload() MetalakePayloadResolver
 	MetalakeRolePayload() MetalakeRolePayloadResolver
 	MetalakeUserPayload() MetalakeUserPayloadResolver
@@ -59,16 +60,25 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AssignMetalakeRoleInput", ec.unmarshalInputAssignMetalakeRoleInput),
+			graphql.NewInputUnmarshaler("AssociateMetadataTagsInput", ec.unmarshalInputAssociateMetadataTagsInput),
 			graphql.NewInputUnmarshaler("AssociatePoliciesInput", ec.unmarshalInputAssociatePoliciesInput),
+			graphql.NewInputUnmarshaler("AssociateTagPoliciesInput", ec.unmarshalInputAssociateTagPoliciesInput),
 			graphql.NewInputUnmarshaler("ChangePrivilegesInput", ec.unmarshalInputChangePrivilegesInput),
+			graphql.NewInputUnmarshaler("CreateMetadataTagInput", ec.unmarshalInputCreateMetadataTagInput),
 			graphql.NewInputUnmarshaler("CreateMetalakeInput", ec.unmarshalInputCreateMetalakeInput),
 			graphql.NewInputUnmarshaler("CreateMetalakeRoleInput", ec.unmarshalInputCreateMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("CreatePolicyInput", ec.unmarshalInputCreatePolicyInput),
 			graphql.NewInputUnmarshaler("CustomPolicyContentInput", ec.unmarshalInputCustomPolicyContentInput),
+			graphql.NewInputUnmarshaler("DeleteMetadataTagInput", ec.unmarshalInputDeleteMetadataTagInput),
 			graphql.NewInputUnmarshaler("DeleteMetalakeInput", ec.unmarshalInputDeleteMetalakeInput),
 			graphql.NewInputUnmarshaler("DeleteMetalakeRoleInput", ec.unmarshalInputDeleteMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("DeletePolicyInput", ec.unmarshalInputDeletePolicyInput),
+			graphql.NewInputUnmarshaler("DropMetadataObjectInput", ec.unmarshalInputDropMetadataObjectInput),
 			graphql.NewInputUnmarshaler("EffectivePolicyFilter", ec.unmarshalInputEffectivePolicyFilter),
+			graphql.NewInputUnmarshaler("IcebergCompactionContentInput", ec.unmarshalInputIcebergCompactionContentInput),
+			graphql.NewInputUnmarshaler("IcebergEncryptionContentInput", ec.unmarshalInputIcebergEncryptionContentInput),
+			graphql.NewInputUnmarshaler("IcebergTableInput", ec.unmarshalInputIcebergTableInput),
+			graphql.NewInputUnmarshaler("KmsKeyInput", ec.unmarshalInputKmsKeyInput),
 			graphql.NewInputUnmarshaler("MetadataColumnInput", ec.unmarshalInputMetadataColumnInput),
 			graphql.NewInputUnmarshaler("MetadataObjectFilter", ec.unmarshalInputMetadataObjectFilter),
 			graphql.NewInputUnmarshaler("MetadataObjectInput", ec.unmarshalInputMetadataObjectInput),
@@ -78,10 +88,13 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("PolicyFilter", ec.unmarshalInputPolicyFilter),
 			graphql.NewInputUnmarshaler("PrivilegeGrantInput", ec.unmarshalInputPrivilegeGrantInput),
 			graphql.NewInputUnmarshaler("RegisterMetadataObjectsInput", ec.unmarshalInputRegisterMetadataObjectsInput),
+			graphql.NewInputUnmarshaler("RenameMetadataObjectInput", ec.unmarshalInputRenameMetadataObjectInput),
 			graphql.NewInputUnmarshaler("SecurableRef", ec.unmarshalInputSecurableRef),
 			graphql.NewInputUnmarshaler("SetMetalakeUserInput", ec.unmarshalInputSetMetalakeUserInput),
 			graphql.NewInputUnmarshaler("SetPoliciesEnabledInput", ec.unmarshalInputSetPoliciesEnabledInput),
 			graphql.NewInputUnmarshaler("SetSecurableOwnerInput", ec.unmarshalInputSetSecurableOwnerInput),
+			graphql.NewInputUnmarshaler("TagAssignmentInput", ec.unmarshalInputTagAssignmentInput),
+			graphql.NewInputUnmarshaler("UpdateMetadataTagInput", ec.unmarshalInputUpdateMetadataTagInput),
 			graphql.NewInputUnmarshaler("UpdatePolicyInput", ec.unmarshalInputUpdatePolicyInput),
 		)
 	}
@@ -242,6 +255,44 @@ type MetadataDeletionPayload @rule(needs: "parent") {
   revision: BigInt!
 }
 `, BuiltIn: false},
+	{Name: "../schema/compaction.graphqls", Input: `"The content of a SYSTEM_ICEBERG_COMPACTION policy. Seen by whoever may see the policy."
+type IcebergCompactionContent implements PolicyContent @rule(needs: "parent") {
+  "Always CATALOG, SCHEMA and TABLE."
+  supportedObjectTypes: [MetadataObjectType!]!
+  "The numbers, the trigger and score expressions, and each option under ` + "`" + `job.options.` + "`" + `."
+  rules: JSON!
+  "The strategy and the job template that a maintenance service should use."
+  properties: JSON!
+  "The mean squared error of a partition's file sizes, in square bytes, from which it is compacted."
+  minDataFileMse: BigInt!
+  "The number of delete files from which a partition is compacted."
+  minDeleteFileNumber: BigInt!
+  "The weight of the file sizes' error in a partition's score."
+  dataFileMseWeight: BigInt!
+  "The weight of the number of delete files in a partition's score."
+  deleteFileNumberWeight: BigInt!
+  "The most partitions that one job compacts."
+  maxPartitionNum: BigInt!
+  "Options for Iceberg's rewrite job, as a JSON object of strings."
+  rewriteOptions: JSON!
+}
+
+"The content of a SYSTEM_ICEBERG_COMPACTION policy. No number may be negative."
+input IcebergCompactionContentInput {
+  "The mean squared error of a partition's file sizes, in square bytes, from which it is compacted; by default 405323966463344."
+  minDataFileMse: BigInt
+  "The number of delete files from which a partition is compacted; by default 1."
+  minDeleteFileNumber: BigInt
+  "The weight of the file sizes' error in a partition's score; by default 1."
+  dataFileMseWeight: BigInt
+  "The weight of the number of delete files in a partition's score; by default 100."
+  deleteFileNumberWeight: BigInt
+  "The most partitions that one job compacts; by default 50."
+  maxPartitionNum: BigInt
+  "Options for Iceberg's rewrite job, as a JSON object of strings. A key has letters, digits, ` + "`" + `.` + "`" + `, ` + "`" + `_` + "`" + ` and ` + "`" + `-` + "`" + `."
+  rewriteOptions: JSON
+}
+`, BuiltIn: false},
 	{Name: "../schema/custom.graphqls", Input: `"The content of a CUSTOM policy. Seen by whoever may see the policy."
 type CustomPolicyContent implements PolicyContent @rule(needs: "parent") {
   "The types of object that the policy is meant for: a declaration, which is never enforced."
@@ -266,8 +317,9 @@ input CustomPolicyContentInput {
 `, BuiltIn: false},
 	{Name: "../schema/effective.graphqls", Input: `extend type MetadataObject {
   """
-  The policies attached to the object or to anything above it, each once, disabled ones too: nearest
-  source first, then higher priority, then name. It lists only those that the caller may read.
+  The policies attached to the object, to anything above it or to any of its effective tags, each once,
+  disabled ones too: nearest source first, then higher priority, then name. A tag is as near as the object
+  that carries it. It lists only those that the caller may read.
   """
   effectivePolicies("Whether to fill in more than each policy's name." details: Boolean! = true): [EffectivePolicy!]
 
@@ -297,6 +349,8 @@ type EffectivePolicy @rule(needs: "policy READ") {
 enum PolicySourceKind {
   "It is attached to the object or to one above it."
   OBJECT
+  "It is attached to a tag that the object carries or inherits."
+  TAG
 }
 
 "Where a policy comes from. Seen by whoever may see the effective policy."
@@ -305,6 +359,8 @@ type PolicySource @rule(needs: "parent") {
   kind: PolicySourceKind!
   "The object at which it enters; null if the caller may not see that object."
   object: MetadataObject
+  "The tag through which it enters; null if there is none, or the caller may not read it."
+  tag: MetadataTag
 }
 
 "Conditions on effective policies. A policy must pass all that are given."
@@ -317,10 +373,100 @@ input EffectivePolicyFilter {
   inherited: Boolean
 }
 `, BuiltIn: false},
-	{Name: "../schema/grant.graphqls", Input: `extend type Mutation {
+	{Name: "../schema/encryption.graphqls", Input: `extend type Query {
+  "Whether an Iceberg table may be created with a key. Needs CREATE or DESCRIBE on the table, and is null without."
+  icebergEncryptionCheck(
+    "The name of the metalake."
+    metalake: String!
+    "The full name of the table, which need not exist."
+    table: String!
+    "The key that it would be encrypted with; leave it out for none."
+    key: KmsKeyInput
+  ): IcebergEncryptionCheck @rule(needs: "token")
+}
+
+"The content of a SYSTEM_ICEBERG_ENCRYPTION policy. Seen by whoever may see the policy."
+type IcebergEncryptionContent implements PolicyContent @rule(needs: "parent") {
+  "Always CATALOG, SCHEMA and TABLE."
+  supportedObjectTypes: [MetadataObjectType!]!
+  "The three fields below, as a JSON object."
+  rules: JSON!
+  "Always empty."
+  properties: JSON!
+  "Whether a table must have a key."
+  required: Boolean!
+  "The keys that a table may have."
+  allowedKeys: [KmsKey!]!
+  "What happens to a table that does not comply."
+  enforcement: EncryptionEnforcement!
+}
+
+"The content of a SYSTEM_ICEBERG_ENCRYPTION policy. At most one enabled policy of this type may reach a new table."
+input IcebergEncryptionContentInput {
+  "Whether a table must have a key."
+  required: Boolean! = true
+  "The keys that a table may have; at least one if ` + "`" + `required` + "`" + `."
+  allowedKeys: [KmsKeyInput!]
+  "What happens to a table that does not comply."
+  enforcement: EncryptionEnforcement! = REPORT
+}
+
+"What happens to a new table that does not comply with its encryption policy."
+enum EncryptionEnforcement {
+  "It is created, with a warning."
+  REPORT
+  "It is refused."
+  DENY_CREATE
+}
+
+"A key in a key management service. Seen by whoever may see the policy."
+type KmsKey @rule(needs: "parent") {
+  "The service, such as ` + "`" + `aws-kms` + "`" + `."
+  provider: String!
+  "The key's identifier there."
+  keyId: String!
+}
+
+"Names a key in a key management service. Both members match exactly."
+input KmsKeyInput {
+  "The service, such as ` + "`" + `aws-kms` + "`" + `: letters, digits, ` + "`" + `_` + "`" + ` and ` + "`" + `-` + "`" + `."
+  provider: String!
+  "The key's identifier there."
+  keyId: String!
+}
+
+"What matters to the policies of a new Iceberg table."
+input IcebergTableInput {
+  "The key that it is encrypted with; leave it out for none."
+  encryptionKey: KmsKeyInput
+}
+
+"The verdict on creating an Iceberg table. Seen by the caller who asked."
+type IcebergEncryptionCheck @rule(needs: "parent") {
+  "Whether the table may be created."
+  allowed: Boolean!
+  "Whether it complies with its policy, or has none."
+  compliant: Boolean!
+  "Why it does not comply."
+  reason: String
+  "The one policy that decided; null if there is none, or the caller may not read it."
+  policy: Policy
+}
+`, BuiltIn: false},
+	{Name: "../schema/grant.graphqls", Input: `extend type MetadataObject {
+  "The grants on the object and above it, by the name of the securable: who has access, and why. Needs GOVERN or VIEW_AUDIT."
+  grants(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): PrivilegeGrantConnection @rule(needs: "object READ_GRANTS")
+}
+
+extend type Mutation {
   """
   Allows or denies privileges to a role, all or none. Granting one again with the other effect replaces
-  it. Needs GOVERN on each object; for the metalake or a policy, owning it or MANAGE_GRANTS on the metalake.
+  it. Needs GOVERN on each object; for the metalake, a policy or a tag, owning it or MANAGE_GRANTS on the metalake.
   """
   grantPrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "token")
 
@@ -342,13 +488,19 @@ enum MetalakePrivilege {
   APPLY_POLICY
   "Read a policy. Also on a policy."
   VIEW_POLICY
+  "Create tags. On the metalake only."
+  CREATE_TAG
+  "Read a tag, put it on objects and take it off. Also on a tag."
+  APPLY_TAG
+  "Read a tag. Also on a tag."
+  VIEW_TAG
   "Create roles. On the metalake only."
   CREATE_ROLE
   "Grant and revoke. Also on any object but a column; on the metalake it also manages members and users."
   MANAGE_GRANTS
-  "See and register objects without reading them, as a sync job does. Also on a catalog."
+  "See, register, rename and drop objects without reading them, as a sync job does. Also on a catalog."
   MANAGE_REGISTRY
-  "See every object, policy, role and user. On the metalake only."
+  "See every object, policy, tag, role and user. On the metalake only."
   VIEW_AUDIT
   "Create catalogs. On the metalake only."
   CREATE_CATALOG
@@ -428,6 +580,8 @@ enum SecurableType {
   FUNCTION
   "A policy, by its name."
   POLICY
+  "A tag, by its name."
+  TAG
   "A role, by its name."
   ROLE
 }
@@ -624,15 +778,6 @@ type MetalakePayload @rule(needs: "parent") {
   ): MetadataObjectConnection @rule(needs: "token")
 }
 
-extend type Mutation {
-  """
-  Creates or updates objects, all or none, and creates missing ancestors. The caller owns what it creates.
-  Needs CREATE for each new object and ALTER for each that changes, or MANAGE_REGISTRY. In a mirrored
-  catalog it needs MANAGE_REGISTRY, or owning the catalog or the metalake.
-  """
-  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @rule(needs: "token")
-}
-
 "The types of object. All but COLUMN carry policies."
 enum MetadataObjectType {
   "The top of a hierarchy: ` + "`" + `catalog` + "`" + `."
@@ -653,6 +798,14 @@ enum MetadataObjectType {
   FUNCTION
   "` + "`" + `catalog.schema.table.column` + "`" + `, of a table or a view. It is judged as its table."
   COLUMN
+}
+
+"Whose rights a view runs with."
+enum ViewSecurityMode {
+  "Those of the view's owner."
+  DEFINER
+  "Those of whoever reads it."
+  INVOKER
 }
 
 "What can be done to an object."
@@ -722,6 +875,8 @@ type MetadataObject @key(fields: "metalake kind path") @rule(needs: "object DESC
   properties: JSON!
   "A column's type, as it was registered."
   dataType: String
+  "Whose rights a view runs with, if that was registered. It is stored for the engine, and not acted on."
+  securityMode: ViewSecurityMode
   "Whether its catalog lists objects that really live elsewhere, so that nobody may claim a name in it."
   mirrored: Boolean!
   "The user or group that owns it, or a column's table; null if it is not registered."
@@ -769,66 +924,10 @@ input MetadataObjectFilter {
   types: [MetadataObjectType!]
   "The object lies below this one, at any depth."
   under: MetadataObjectRef
-}
-
-"Objects to create or update."
-input RegisterMetadataObjectsInput {
-  "The name of the metalake."
-  metalake: String!
-  "Up to 1,000 objects, each named once, in any order."
-  objects: [MetadataObjectInput!]!
-  "Why, for the change record."
-  reason: String
-}
-
-"An object to create or update. A member that is left out stays as it is."
-input MetadataObjectInput {
-  "Any type but COLUMN: columns come through ` + "`" + `columns` + "`" + `."
-  type: MetadataObjectType!
-  "The full name, as ` + "`" + `MetadataObjectRef` + "`" + ` describes it."
-  fullName: String!
-  "What the object holds. An empty text clears it."
-  comment: String
-  "A JSON object of strings, which replaces the stored one."
-  properties: JSON
-  "A table's or view's columns to add, after those it has, or to update; 20,000 at most in all."
-  columns: [MetadataColumnInput!]
-  "Makes ` + "`" + `columns` + "`" + ` the whole list, in that order, and removes the others."
-  replaceColumns: Boolean! = false
-  "Whether a catalog lists objects that really live elsewhere. Changing it needs owning the catalog or the metalake."
-  mirrored: Boolean
-}
-
-"A column to add or update. A member that is left out stays as it is."
-input MetadataColumnInput {
-  "The bare name, without quotes."
-  name: String!
-  "The type, as the engine spells it. An empty text clears it."
-  dataType: String
-  "What the column holds. An empty text clears it."
-  comment: String
-}
-
-"The result of a change to an object. Seen by the caller who made it."
-type MetadataObjectPayload @rule(needs: "parent") {
-  "The object as it is now; null if the caller can no longer see it."
-  object: MetadataObject
-  "The revision that the mutation made, or the current one if it changed nothing."
-  revision: BigInt!
-}
-
-"What became of the objects named in the input; created ancestors are not counted. Seen by the caller who sent them."
-type RegisterMetadataObjectsPayload @rule(needs: "parent") {
-  "How many were new."
-  created: Int!
-  "How many existed and changed."
-  updated: Int!
-  "How many existed just as given."
-  unchanged: Int!
-  "What was accepted but deserves a look."
-  warnings: [String!]!
-  "The revision that the mutation made, or the current one if it changed nothing."
-  revision: BigInt!
+  "The start of the object's own name, in any letter case. With it, the list goes by name."
+  search: String
+  "The object is reached by an enabled policy of one of these types that the caller may read."
+  policyTypes: [PolicyType!]
 }
 `, BuiltIn: false},
 	{Name: "../schema/policy.graphqls", Input: `extend type Query {
@@ -878,6 +977,10 @@ extend type Mutation {
 enum PolicyType {
   "Rules of your own, which Precept stores and serves but does not interpret."
   CUSTOM
+  "When a maintenance service should compact Iceberg tables."
+  SYSTEM_ICEBERG_COMPACTION
+  "The keys with which new Iceberg tables must be encrypted."
+  SYSTEM_ICEBERG_ENCRYPTION
 }
 
 """
@@ -936,6 +1039,10 @@ interface PolicyContent {
 input PolicyContentInput {
   "Makes it a CUSTOM policy."
   custom: CustomPolicyContentInput
+  "Makes it a SYSTEM_ICEBERG_COMPACTION policy."
+  icebergCompaction: IcebergCompactionContentInput
+  "Makes it a SYSTEM_ICEBERG_ENCRYPTION policy."
+  icebergEncryption: IcebergEncryptionContentInput
 }
 
 "A page of policies. Seen by whoever may read the field that lists them."
@@ -1072,9 +1179,115 @@ type PoliciesPayload @rule(needs: "parent") {
 type DeletePolicyPayload @rule(needs: "parent") {
   "The ` + "`" + `id` + "`" + ` that the policy had, for evicting it from a client's cache."
   deletedId: ID!
-  "How many attachments ended with it."
+  "From how many objects and tags it was detached. Ones that were dropped a moment ago may be counted."
   detachedCount: Int!
   "The revision that the deletion made."
+  revision: BigInt!
+}
+`, BuiltIn: false},
+	{Name: "../schema/registry.graphqls", Input: `extend type Mutation {
+  """
+  Creates or updates objects, all or none, and creates missing ancestors. The caller owns what it creates.
+  Needs CREATE for each new object and ALTER for each that changes, or MANAGE_REGISTRY. In a mirrored
+  catalog it needs MANAGE_REGISTRY, or owning the catalog or the metalake.
+  """
+  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @rule(needs: "token")
+
+  """
+  Renames an object or column, or moves an object within its catalog, with all that hangs on it or lies
+  below it. Needs RENAME, and for a move CREATE at the destination; or MANAGE_REGISTRY.
+  """
+  renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @rule(needs: "token")
+
+  "Drops an object or column from the registry, with its attachments, tags and grants. Needs DROP or MANAGE_REGISTRY."
+  dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @rule(needs: "token")
+}
+
+"Objects to create or update."
+input RegisterMetadataObjectsInput {
+  "The name of the metalake."
+  metalake: String!
+  "Up to 1,000 objects, each named once, in any order."
+  objects: [MetadataObjectInput!]!
+  "Why, for the change record."
+  reason: String
+}
+
+"An object to create or update. A member that is left out stays as it is."
+input MetadataObjectInput {
+  "Any type but COLUMN: columns come through ` + "`" + `columns` + "`" + `."
+  type: MetadataObjectType!
+  "The full name, as ` + "`" + `MetadataObjectRef` + "`" + ` describes it."
+  fullName: String!
+  "What the object holds. An empty text clears it."
+  comment: String
+  "A JSON object of strings, which replaces the stored one."
+  properties: JSON
+  "A table's or view's columns to add, after those it has, or to update; 20,000 at most in all."
+  columns: [MetadataColumnInput!]
+  "Makes ` + "`" + `columns` + "`" + ` the whole list, in that order, and removes the others."
+  replaceColumns: Boolean! = false
+  "Whose rights a view runs with. Changing it needs owning the view or something above it."
+  securityMode: ViewSecurityMode
+  "Whether a catalog lists objects that really live elsewhere. Changing it needs owning the catalog or the metalake."
+  mirrored: Boolean
+  "Marks an Iceberg table. If the table is new, it is checked against its encryption policy."
+  iceberg: IcebergTableInput
+}
+
+"A column to add or update. A member that is left out stays as it is."
+input MetadataColumnInput {
+  "The bare name, without quotes."
+  name: String!
+  "The type, as the engine spells it. An empty text clears it."
+  dataType: String
+  "What the column holds. An empty text clears it."
+  comment: String
+}
+
+"An object to rename or move."
+input RenameMetadataObjectInput {
+  "The name of the metalake."
+  metalake: String!
+  "A registered object or column."
+  object: MetadataObjectRef!
+  "Its new full name, below a registered parent in the same catalog. A column stays in its table."
+  newFullName: String!
+  "Why, for the change record."
+  reason: String
+}
+
+"An object to drop."
+input DropMetadataObjectInput {
+  "The name of the metalake."
+  metalake: String!
+  "A registered object or column."
+  object: MetadataObjectRef!
+  "Drops all that lies below it too. Without it, a catalog or schema that is not empty is CONFLICT."
+  cascade: Boolean! = false
+  "Why, for the change record."
+  reason: String
+}
+
+"The result of a change to an object. Seen by the caller who made it."
+type MetadataObjectPayload @rule(needs: "parent") {
+  "The object as it is now; null if the caller can no longer see it."
+  object: MetadataObject
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
+}
+
+"What became of the objects named in the input; created ancestors are not counted. Seen by the caller who sent them."
+type RegisterMetadataObjectsPayload @rule(needs: "parent") {
+  "How many were new."
+  created: Int!
+  "How many existed and changed."
+  updated: Int!
+  "How many existed just as given."
+  unchanged: Int!
+  "What was accepted but deserves a look."
+  warnings: [String!]!
+  "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
 `, BuiltIn: false},
@@ -1198,6 +1411,238 @@ input AssignMetalakeRoleInput {
 type MetalakeRolePayload @rule(needs: "parent") {
   "The role as it is now; null if the caller may not see it."
   role: MetalakeRole
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
+}
+`, BuiltIn: false},
+	{Name: "../schema/tag.graphqls", Input: `extend type Metalake {
+  "One tag. Needs APPLY_TAG, VIEW_TAG or VIEW_AUDIT, or owning it or the metalake."
+  tag("The name of the tag, in any letter case." name: String!): MetadataTag
+
+  "The tags that the caller may read, by name."
+  tags(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetadataTagConnection
+}
+
+extend type MetadataObject {
+  "The tags on the object or above it that the caller may read, each once, by name."
+  effectiveTags: [EffectiveTag!]
+}
+
+extend type Policy {
+  "Its attachments to tags that the caller may read, by the tag's name and then by value."
+  attachedTags(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): TagAttachmentConnection
+}
+
+extend type Mutation {
+  "Creates a tag, which the caller then owns. Needs CREATE_TAG, or owning the metalake."
+  createMetadataTag("The new tag." input: CreateMetadataTagInput!): MetadataTagPayload @rule(needs: "token")
+
+  "Renames a tag or changes its comment. Needs owning it or the metalake."
+  updateMetadataTag("The tag and its changes." input: UpdateMetadataTagInput!): MetadataTagPayload @rule(needs: "token")
+
+  "Deletes a tag, and takes it off every object. Needs owning it or the metalake."
+  deleteMetadataTag("The tag to delete." input: DeleteMetadataTagInput!): MetadataDeletionPayload @rule(needs: "token")
+
+  """
+  Puts tags on a registered object or column and takes others off, all or none. Taking off one that is only
+  inherited is CONFLICT. Needs seeing the object and, for each tag, APPLY_TAG or owning it or the metalake.
+  """
+  associateMetadataTags("The object and the tags." input: AssociateMetadataTagsInput!): MetadataObjectPayload @rule(needs: "token")
+
+  """
+  Attaches policies to a tag and detaches others, all or none. They reach every object that has the tag.
+  Needs APPLY_TAG on the tag and APPLY_POLICY on each policy, or owning those or the metalake.
+  """
+  associateTagPolicies("The tag and the policies." input: AssociateTagPoliciesInput!): MetadataTagPayload @rule(needs: "token")
+}
+
+"""
+A label for objects and columns, with or without a value, which passes to everything below them. Seen
+with APPLY_TAG, VIEW_TAG or VIEW_AUDIT, and by its owner and the metalake's.
+"""
+type MetadataTag @rule(needs: "tag READ") {
+  "An identifier that survives a rename and is never reused."
+  id: ID!
+  "The name, unique in the metalake whatever the letter case."
+  name: String!
+  "What the tag means."
+  comment: String
+  "The user or group that may change and delete it."
+  owner: MetalakePrincipal!
+  "Who created it, and who last changed it or its policies."
+  audit: MetadataAudit!
+  "Whether the caller may update, delete or give away the tag."
+  callerCanAlter: Boolean!
+  "The attachments of policies that the caller may read, by the policy's name and then by value."
+  attachedPolicies(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): TagAttachmentConnection
+  "The objects and columns that carry it themselves and that the caller may see, in a stable order."
+  attachedObjects(
+    "Lists only those on which it has just this value."
+    value: String
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetadataObjectConnection
+}
+
+"A tag as one object has it. Seen by whoever may see both."
+type EffectiveTag @rule(needs: "tag READ") {
+  "The name of the tag."
+  name: String!
+  "The value of the nearest assignment, if that has one."
+  value: String
+  "False only where the object carries the tag itself."
+  inherited: Boolean!
+  "The nearest object that carries it; null if the caller may not see that object."
+  source: MetadataObject
+  "The tag itself."
+  tag: MetadataTag!
+}
+
+"A policy attached to a tag. Seen by whoever may read both."
+type TagAttachment @rule(needs: "parent") {
+  "The tag."
+  tag: MetadataTag!
+  "The value that the tag must have for the policy to apply; null for any, or none."
+  value: String
+  "The policy."
+  policy: Policy!
+}
+
+"A page of tags. Seen by whoever may read the field that lists them."
+type MetadataTagConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [MetadataTag!]!
+  "The same items, each with its cursor."
+  edges: [MetadataTagEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of tags. Seen by whoever may see the page."
+type MetadataTagEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: MetadataTag!
+}
+
+"A page of attachments to tags. Seen by whoever may read the field that lists them."
+type TagAttachmentConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [TagAttachment!]!
+  "The same items, each with its cursor."
+  edges: [TagAttachmentEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of attachments to tags. Seen by whoever may see the page."
+type TagAttachmentEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: TagAttachment!
+}
+
+"A tag to create."
+input CreateMetadataTagInput {
+  "The name of the metalake."
+  metalake: String!
+  "1 to 255 characters, unique in the metalake whatever the letter case."
+  name: String!
+  "What the tag means."
+  comment: String
+  "Why, for the change record."
+  reason: String
+}
+
+"Changes to a tag. A member that is left out stays as it is."
+input UpdateMetadataTagInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name that the tag has now."
+  name: String!
+  "Renames it. Assignments, attachments, grants and the owner stay."
+  newName: String
+  "The new comment; null clears it."
+  comment: String
+  "Why, for the change record."
+  reason: String
+}
+
+"A tag to delete."
+input DeleteMetadataTagInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name of the tag."
+  name: String!
+  "Why, for the change record."
+  reason: String
+}
+
+"A tag to put on an object. If the object carries it already, this sets the value."
+input TagAssignmentInput {
+  "The name of the tag."
+  name: String!
+  "1 to 255 characters, which match exactly. Leave it out for no value."
+  value: String
+}
+
+"Tags to put on and take off one object. No name may be in both lists."
+input AssociateMetadataTagsInput {
+  "The name of the metalake."
+  metalake: String!
+  "A registered object or column."
+  object: MetadataObjectRef!
+  "The tags to put on it."
+  tagsToAdd: [TagAssignmentInput!]
+  "The names of the tags to take off, whatever their values."
+  tagsToRemove: [String!]
+  "Why, for the change record."
+  reason: String
+}
+
+"Policies to attach to and detach from one tag. No name may be in both lists."
+input AssociateTagPoliciesInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name of the tag."
+  tag: String!
+  "Attaches only where the tag has this value; null for any. Detaching removes the attachment with just this value."
+  value: String
+  "The names of the policies to attach."
+  policiesToAdd: [String!]
+  "The names of the policies to detach."
+  policiesToRemove: [String!]
+  "Why, for the change record."
+  reason: String
+}
+
+"The result of a change to a tag. Seen by the caller who made it."
+type MetadataTagPayload @rule(needs: "parent") {
+  "The tag as it is now."
+  tag: MetadataTag
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
@@ -1335,6 +1780,22 @@ func (ec *executionContext) childFields_EffectivePolicy(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type EffectivePolicy", field.Name)
 }
 
+func (ec *executionContext) childFields_EffectiveTag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_EffectiveTag_name(ctx, field)
+	case "value":
+		return ec.fieldContext_EffectiveTag_value(ctx, field)
+	case "inherited":
+		return ec.fieldContext_EffectiveTag_inherited(ctx, field)
+	case "source":
+		return ec.fieldContext_EffectiveTag_source(ctx, field)
+	case "tag":
+		return ec.fieldContext_EffectiveTag_tag(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EffectiveTag", field.Name)
+}
+
 func (ec *executionContext) childFields_GovernanceCaller(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "name":
@@ -1345,6 +1806,30 @@ func (ec *executionContext) childFields_GovernanceCaller(ctx context.Context, fi
 		return ec.fieldContext_GovernanceCaller_isServiceAdmin(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type GovernanceCaller", field.Name)
+}
+
+func (ec *executionContext) childFields_IcebergEncryptionCheck(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "allowed":
+		return ec.fieldContext_IcebergEncryptionCheck_allowed(ctx, field)
+	case "compliant":
+		return ec.fieldContext_IcebergEncryptionCheck_compliant(ctx, field)
+	case "reason":
+		return ec.fieldContext_IcebergEncryptionCheck_reason(ctx, field)
+	case "policy":
+		return ec.fieldContext_IcebergEncryptionCheck_policy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type IcebergEncryptionCheck", field.Name)
+}
+
+func (ec *executionContext) childFields_KmsKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "provider":
+		return ec.fieldContext_KmsKey_provider(ctx, field)
+	case "keyId":
+		return ec.fieldContext_KmsKey_keyId(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type KmsKey", field.Name)
 }
 
 func (ec *executionContext) childFields_MetadataAudit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1395,6 +1880,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_properties(ctx, field)
 	case "dataType":
 		return ec.fieldContext_MetadataObject_dataType(ctx, field)
+	case "securityMode":
+		return ec.fieldContext_MetadataObject_securityMode(ctx, field)
 	case "mirrored":
 		return ec.fieldContext_MetadataObject_mirrored(ctx, field)
 	case "owner":
@@ -1413,6 +1900,10 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_effectivePoliciesWhere(ctx, field)
 	case "effectivePolicy":
 		return ec.fieldContext_MetadataObject_effectivePolicy(ctx, field)
+	case "grants":
+		return ec.fieldContext_MetadataObject_grants(ctx, field)
+	case "effectiveTags":
+		return ec.fieldContext_MetadataObject_effectiveTags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetadataObject", field.Name)
 }
@@ -1465,6 +1956,62 @@ func (ec *executionContext) childFields_MetadataPageInfo(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type MetadataPageInfo", field.Name)
 }
 
+func (ec *executionContext) childFields_MetadataTag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_MetadataTag_id(ctx, field)
+	case "name":
+		return ec.fieldContext_MetadataTag_name(ctx, field)
+	case "comment":
+		return ec.fieldContext_MetadataTag_comment(ctx, field)
+	case "owner":
+		return ec.fieldContext_MetadataTag_owner(ctx, field)
+	case "audit":
+		return ec.fieldContext_MetadataTag_audit(ctx, field)
+	case "callerCanAlter":
+		return ec.fieldContext_MetadataTag_callerCanAlter(ctx, field)
+	case "attachedPolicies":
+		return ec.fieldContext_MetadataTag_attachedPolicies(ctx, field)
+	case "attachedObjects":
+		return ec.fieldContext_MetadataTag_attachedObjects(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataTag", field.Name)
+}
+
+func (ec *executionContext) childFields_MetadataTagConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_MetadataTagConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_MetadataTagConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_MetadataTagConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_MetadataTagConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataTagConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_MetadataTagEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_MetadataTagEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_MetadataTagEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataTagEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_MetadataTagPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tag":
+		return ec.fieldContext_MetadataTagPayload_tag(ctx, field)
+	case "revision":
+		return ec.fieldContext_MetadataTagPayload_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataTagPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Metalake(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -1485,6 +2032,10 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_role(ctx, field)
 	case "roles":
 		return ec.fieldContext_Metalake_roles(ctx, field)
+	case "tag":
+		return ec.fieldContext_Metalake_tag(ctx, field)
+	case "tags":
+		return ec.fieldContext_Metalake_tags(ctx, field)
 	case "user":
 		return ec.fieldContext_Metalake_user(ctx, field)
 	}
@@ -1655,6 +2206,8 @@ func (ec *executionContext) childFields_Policy(ctx context.Context, field graphq
 		return ec.fieldContext_Policy_callerCanAlter(ctx, field)
 	case "attachedObjects":
 		return ec.fieldContext_Policy_attachedObjects(ctx, field)
+	case "attachedTags":
+		return ec.fieldContext_Policy_attachedTags(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Policy", field.Name)
 }
@@ -1699,6 +2252,8 @@ func (ec *executionContext) childFields_PolicySource(ctx context.Context, field 
 		return ec.fieldContext_PolicySource_kind(ctx, field)
 	case "object":
 		return ec.fieldContext_PolicySource_object(ctx, field)
+	case "tag":
+		return ec.fieldContext_PolicySource_tag(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PolicySource", field.Name)
 }
@@ -1779,6 +2334,42 @@ func (ec *executionContext) childFields_SetSecurableOwnerPayload(ctx context.Con
 		return ec.fieldContext_SetSecurableOwnerPayload_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SetSecurableOwnerPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_TagAttachment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tag":
+		return ec.fieldContext_TagAttachment_tag(ctx, field)
+	case "value":
+		return ec.fieldContext_TagAttachment_value(ctx, field)
+	case "policy":
+		return ec.fieldContext_TagAttachment_policy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TagAttachment", field.Name)
+}
+
+func (ec *executionContext) childFields_TagAttachmentConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_TagAttachmentConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_TagAttachmentConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_TagAttachmentConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_TagAttachmentConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TagAttachmentConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_TagAttachmentEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_TagAttachmentEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_TagAttachmentEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TagAttachmentEdge", field.Name)
 }
 
 func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -51,3 +51,12 @@ func Named[V any](ctx context.Context, v *View, directory record.Directory[V], n
 	}
 	return things[0], nil
 }
+
+// All returns every thing in a directory, by name.
+func All[V any](ctx context.Context, v *View, directory record.Directory[V]) ([]*V, error) {
+	ids, err := ScanAll(ctx, v, 0, directory.Names())
+	if err != nil {
+		return nil, err
+	}
+	return ByID(ctx, v, directory, ids)
+}

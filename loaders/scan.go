@@ -3,6 +3,7 @@ package loaders
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
@@ -62,6 +63,15 @@ func ScanInTurn[V any](ctx context.Context, v *View, spans []Span[V], limit int)
 		}
 	}
 	return entries, nil
+}
+
+// ScanAll returns the values under the prefixes, in one command. It stops at limit values; 0 is no limit.
+func ScanAll[V any](ctx context.Context, v *View, limit int, prefixes ...record.Prefix[V]) ([]V, error) {
+	if len(prefixes) == 0 {
+		return nil, nil
+	}
+	found, err := ScanInTurn(ctx, v, Each(prefixes, func(prefix record.Prefix[V]) Span[V] { return Span[V]{Prefix: prefix} }), limit)
+	return Values(slices.Concat(found...)), err
 }
 
 // Chunks yields all the rows of a span, a command at a time. expected is about how many will be used.

@@ -2,6 +2,8 @@ package loaders
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
@@ -10,24 +12,40 @@ import (
 // Scope loads all that inheritance needs for the nodes and their ancestors, in a
 // number of commands that does not depend on how many they are.
 func (v *View) Scope(ctx context.Context, nodes ...*catalog.Node) (*catalog.Scope, error) {
-	scope := &catalog.Scope{Policies: map[catalog.ID]*catalog.Policy{}}
-	var ids []catalog.ID
+	scope := &catalog.Scope{Policies: map[catalog.ID]*catalog.Policy{}, Tags: map[catalog.ID]*catalog.Tag{}}
+	assignments := map[catalog.Assignment]bool{}
 	for _, node := range nodes {
 		for ; node != nil; node = node.Parent {
-			if node.Object == nil {
-				continue
-			}
-			for _, id := range node.Object.Policies {
-				if _, asked := scope.Policies[id]; !asked {
-					scope.Policies[id] = nil
-					ids = append(ids, id)
-				}
+			want(scope.Policies, node.Attached()...)
+			for _, assignment := range node.Assignments() {
+				assignments[assignment] = true
+				want(scope.Tags, assignment.Tag)
 			}
 		}
 	}
-	policies, err := ByID(ctx, v, record.Policies, ids)
-	for i, policy := range policies {
-		scope.Policies[ids[i]] = policy
+	if err := fill(ctx, v, record.Tags, scope.Tags); err != nil {
+		return nil, err
 	}
-	return scope, err
+	for assignment := range assignments {
+		if tag := scope.Tags[assignment.Tag]; tag != nil {
+			want(scope.Policies, tag.PoliciesFor(assignment.Value)...)
+		}
+	}
+	return scope, fill(ctx, v, record.Policies, scope.Policies)
+}
+
+func want[V any](things map[catalog.ID]*V, ids ...catalog.ID) {
+	for _, id := range ids {
+		things[id] = nil
+	}
+}
+
+// fill loads the thing for each id in a map. One that was deleted stays nil.
+func fill[V any](ctx context.Context, v *View, directory record.Directory[V], things map[catalog.ID]*V) error {
+	ids := slices.AppendSeq(make([]catalog.ID, 0, len(things)), maps.Keys(things))
+	loaded, err := ByID(ctx, v, directory, ids)
+	for i, thing := range loaded {
+		things[ids[i]] = thing
+	}
+	return err
 }

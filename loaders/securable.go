@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -13,20 +14,21 @@ func (v *View) Securables(ctx context.Context, grants []catalog.Grant) (map[cata
 	if err != nil {
 		return nil, err
 	}
-	var objectIDs, policyIDs []catalog.ID
+	var objectIDs []catalog.ID
+	policies, tags := map[catalog.ID]*catalog.Policy{}, map[catalog.ID]*catalog.Tag{}
 	for _, grant := range grants {
-		if _, isObject := grant.Type.ObjectType(); isObject {
+		switch grant.Type {
+		case catalog.MetalakeSecurable:
+		case catalog.PolicySecurable:
+			want(policies, grant.On)
+		case catalog.TagSecurable:
+			want(tags, grant.On)
+		default:
 			objectIDs = append(objectIDs, grant.On)
-		} else if grant.Type == catalog.PolicySecurable {
-			policyIDs = append(policyIDs, grant.On)
 		}
 	}
 	nodes, err := v.Nodes(ctx, objectIDs)
-	if err != nil {
-		return nil, err
-	}
-	policies, err := ByID(ctx, v, record.Policies, policyIDs)
-	if err != nil {
+	if err := cmp.Or(err, fill(ctx, v, record.Policies, policies), fill(ctx, v, record.Tags, tags)); err != nil {
 		return nil, err
 	}
 	securables := map[catalog.ID]catalog.Securable{metalake.ID: {Type: catalog.MetalakeSecurable, Name: metalake.Name}}
@@ -35,9 +37,14 @@ func (v *View) Securables(ctx context.Context, grants []catalog.Grant) (map[cata
 			securables[node.ID()] = node.Securable()
 		}
 	}
-	for _, policy := range policies {
+	for id, policy := range policies {
 		if policy != nil {
-			securables[policy.ID] = catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name}
+			securables[id] = catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name}
+		}
+	}
+	for id, tag := range tags {
+		if tag != nil {
+			securables[id] = catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name}
 		}
 	}
 	return securables, nil

@@ -21,6 +21,14 @@ func (m mutations) RegisterMetadataObjects(ctx context.Context, input govern.Reg
 	return m.writes.RegisterObjects(ctx, caller(ctx), input)
 }
 
+func (m mutations) RenameMetadataObject(ctx context.Context, input govern.RenameMetadataObjectInput) (*govern.Result, error) {
+	return m.writes.RenameObject(ctx, caller(ctx), input)
+}
+
+func (m mutations) DropMetadataObject(ctx context.Context, input govern.DropMetadataObjectInput) (*govern.Deletion, error) {
+	return m.writes.DropObject(ctx, caller(ctx), input)
+}
+
 // MetadataObjectPayload returns the resolvers of that type.
 func (Root) MetadataObjectPayload() graph.MetadataObjectPayloadResolver { return payloads{} }
 

@@ -31,6 +31,7 @@ const (
 	MetalakeChanged ChangedKind = "METALAKE"
 	ObjectChanged   ChangedKind = "OBJECT"
 	PolicyChanged   ChangedKind = "POLICY"
+	TagChanged      ChangedKind = "TAG"
 	RoleChanged     ChangedKind = "ROLE"
 	UserChanged     ChangedKind = "USER"
 )

@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A PolicyType says what a policy is for.
 type PolicyType string
 
@@ -17,30 +22,36 @@ type Content interface {
 // A PolicyContent is content as users send it and stores keep it: one member is
 // set, and that gives the type.
 type PolicyContent struct {
-	Custom *CustomContent `json:"custom,omitempty"`
+	Custom            *CustomContent     `json:"custom,omitempty"`
+	IcebergCompaction *CompactionContent `json:"icebergCompaction,omitempty"`
+	IcebergEncryption *EncryptionContent `json:"icebergEncryption,omitempty"`
 }
 
-// set returns the members that are set. It lists every type of policy.
-func (c *PolicyContent) set() []Content {
-	return appendSet(make([]Content, 0, 1), c.Custom)
+// members returns one for each type of policy, nil where it is not set.
+func (c *PolicyContent) members() [3]Content {
+	return [...]Content{member(c.Custom), member(c.IcebergCompaction), member(c.IcebergEncryption)}
 }
 
-func appendSet[T any, P interface {
+func member[T any, P interface {
 	*T
 	Content
-}](set []Content, member P) []Content {
-	if member == nil {
-		return set
+}](content P) Content {
+	if content == nil {
+		return nil
 	}
-	return append(set, member)
+	return content
 }
 
 // Body returns the one member of normalized content.
-func (c *PolicyContent) Body() Content { return c.set()[0] }
+func (c *PolicyContent) Body() Content {
+	members := c.members()
+	return cmp.Or(members[:]...)
+}
 
 // Normalize checks the content and fills in its defaults.
 func (c *PolicyContent) Normalize() error {
-	if set := c.set(); len(set) != 1 {
+	members := c.members()
+	if set := slices.DeleteFunc(members[:], func(m Content) bool { return m == nil }); len(set) != 1 {
 		return Errorf(BadInput, "content needs exactly one member, such as custom, but has %d", len(set))
 	}
 	if err := c.Body().normalize(); err != nil {
@@ -52,3 +63,15 @@ func (c *PolicyContent) Normalize() error {
 	}
 	return err
 }
+
+// derived encodes a value that is made of checked content, which cannot fail.
+func derived(value any) JSON {
+	text, err := NewJSON(value)
+	if err != nil {
+		panic(err)
+	}
+	return text
+}
+
+// tableTypes are what a built-in policy about tables is meant for.
+var tableTypes = []ObjectType{Catalog, Schema, Table}

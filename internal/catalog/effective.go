@@ -5,13 +5,17 @@ import "slices"
 // A SourceKind is a way by which a policy reaches an object.
 type SourceKind string
 
-// FromObject is an attachment to the object or to one above it.
-const FromObject SourceKind = "OBJECT"
+// The ways by which a policy arrives.
+const (
+	FromObject SourceKind = "OBJECT" // attached to the object or to one above it
+	FromTag    SourceKind = "TAG"    // attached to one of its effective tags
+)
 
 // A Source is where a policy enters the hierarchy.
 type Source struct {
 	Kind SourceKind
 	Node *Node
+	Tag  *Tag // set for FromTag
 }
 
 // An EffectivePolicy is a policy as it reaches one object.
@@ -25,18 +29,22 @@ type EffectivePolicy struct {
 // themselves. An id that it lacks is of something deleted.
 type Scope struct {
 	Policies map[ID]*Policy
+	Tags     map[ID]*Tag
 }
 
 // Effective returns the policies that reach n, each once: nearest source first,
 // then higher priority, then name.
 func (s *Scope) Effective(n *Node) []EffectivePolicy {
 	var found gathering
+	tags := s.EffectiveTags(n)
 	for node := n; node != nil; node = node.Parent {
-		if node.Object == nil {
-			continue
-		}
-		for _, id := range node.Object.Policies {
+		for _, id := range node.Attached() {
 			found.add(s.Policies[id], Source{Kind: FromObject, Node: node}, node != n)
+		}
+		for ; len(tags) > 0 && tags[0].Source == node; tags = tags[1:] {
+			for _, id := range tags[0].Tag.PoliciesFor(tags[0].Value) {
+				found.add(s.Policies[id], Source{FromTag, node, tags[0].Tag}, true)
+			}
 		}
 		found.endLevel()
 	}

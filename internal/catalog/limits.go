@@ -21,7 +21,8 @@ const (
 	MaxColumns           = 20_000
 	MaxContentBytes      = 256 << 10
 	MaxContentDepth      = 64
-	MaxPoliciesPerObject = 1000
+	MaxPoliciesPerObject = 1000 // or attachments to one tag
+	MaxTagsPerObject     = 1000
 	MaxChangedItems      = 10_000 // by one mutation
 	MaxWrittenBytes      = 32 << 20
 )

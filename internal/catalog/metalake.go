@@ -2,7 +2,7 @@ package catalog
 
 import "time"
 
-// An ID identifies a metalake, object, policy or role for its whole life, and is never reused.
+// An ID identifies a metalake, object, policy, tag or role for its whole life, and is never reused.
 type ID string
 
 // A Metalake is a tenant.

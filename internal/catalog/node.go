@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"slices"
-	"strconv"
 )
 
 // A Node is an object, registered or not, with everything above it. The catalog at
@@ -28,16 +27,44 @@ func (n *Node) ColumnChild(column *ColumnDef) *Node {
 // Registered reports whether there is a record of the object.
 func (n *Node) Registered() bool { return n.Object != nil || n.Column != nil }
 
-// ID returns the identity of a registered object, and "" for any other. A column's
-// is its table's, a dot and its number.
+// ID returns the identity of a registered object, and "" for any other.
 func (n *Node) ID() ID {
 	switch {
 	case n.Object != nil:
 		return n.Object.ID
 	case n.Column != nil:
-		return n.Parent.ID() + "." + ID(strconv.Itoa(n.Column.Number))
+		return n.Column.IDWithin(n.Parent.ID())
 	}
 	return ""
+}
+
+// Attached returns the ids of the policies that are attached to n itself.
+func (n *Node) Attached() []ID {
+	if n.Object == nil {
+		return nil
+	}
+	return n.Object.Policies
+}
+
+// Assignments returns the tags that n carries itself.
+func (n *Node) Assignments() []Assignment {
+	switch {
+	case n.Object != nil:
+		return n.Object.Tags
+	case n.Column != nil:
+		return n.Column.Tags
+	}
+	return nil
+}
+
+// Within reports whether n is the registered object with this id, or lies below it.
+func (n *Node) Within(id ID) bool {
+	for ; n != nil; n = n.Parent {
+		if n.Registered() && n.ID() == id {
+			return true
+		}
+	}
+	return false
 }
 
 // Judged returns the node whose owner and grants count for n: its table for a

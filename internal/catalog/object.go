@@ -1,26 +1,34 @@
 package catalog
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // An Object is the record of a registered object of any type but Column.
 type Object struct {
-	ID         ID         `json:"id"`
-	Parent     ID         `json:"parent"` // the metalake, for a catalog
-	Type       ObjectType `json:"type"`
-	Name       string     `json:"name"`
-	Comment    *string    `json:"comment,omitempty"`
-	Properties JSON       `json:"properties,omitempty"`
-	Mirrored   bool       `json:"mirrored,omitempty"`
-	Owner      Principal  `json:"owner"`
-	Audit      Audit      `json:"audit"`
+	ID           ID            `json:"id"`
+	Parent       ID            `json:"parent"` // the metalake, for a catalog
+	Type         ObjectType    `json:"type"`
+	Name         string        `json:"name"`
+	Comment      *string       `json:"comment,omitempty"`
+	Properties   JSON          `json:"properties,omitempty"`
+	Mirrored     bool          `json:"mirrored,omitempty"`
+	SecurityMode *SecurityMode `json:"securityMode,omitempty"`
+	Owner        Principal     `json:"owner"`
+	Audit        Audit         `json:"audit"`
 
-	// Policies are attached directly. A deleted one stays listed until it is swept.
-	Policies []ID `json:"policies,omitempty"`
+	// Policies and Tags are on the object itself. A deleted one stays listed until it is swept.
+	Policies []ID         `json:"policies,omitempty"`
+	Tags     []Assignment `json:"tags,omitempty"`
 
 	// Holds has the type of every child that a container ever had, so that a list
 	// can pass over a schema of tables when it wants schemas or views.
 	Holds []ObjectType `json:"holds,omitempty"`
 }
+
+// A SecurityMode says whose rights a view runs with.
+type SecurityMode string
 
 // MayHold reports whether the object can have a child of the type by now.
 func (o *Object) MayHold(child ObjectType) bool { return slices.Contains(o.Holds, child) }
@@ -54,10 +62,26 @@ type Columns struct {
 
 // A ColumnDef is the record of a registered column.
 type ColumnDef struct {
-	Number   int     `json:"number"` // its identity within the table; never reused
-	Name     string  `json:"name"`
-	DataType *string `json:"dataType,omitempty"`
-	Comment  *string `json:"comment,omitempty"`
+	Number   int          `json:"number"` // its identity within the table; never reused
+	Name     string       `json:"name"`
+	DataType *string      `json:"dataType,omitempty"`
+	Comment  *string      `json:"comment,omitempty"`
+	Tags     []Assignment `json:"tags,omitempty"`
+}
+
+// IDWithin returns the column's identity: its table's, a dot and its number.
+func (c *ColumnDef) IDWithin(table ID) ID { return table + "." + ID(strconv.Itoa(c.Number)) }
+
+// Edited returns a copy in which each column is what edit returns for it. nil removes it.
+func (c *Columns) Edited(edit func(*ColumnDef) *ColumnDef) *Columns {
+	edited := *c
+	edited.List = make([]*ColumnDef, 0, len(c.List))
+	for _, column := range c.List {
+		if column = edit(column); column != nil {
+			edited.List = append(edited.List, column)
+		}
+	}
+	return &edited
 }
 
 // All returns the columns in order. A nil receiver has none.

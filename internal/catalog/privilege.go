@@ -17,6 +17,7 @@ type SecurableType string
 const (
 	MetalakeSecurable SecurableType = "METALAKE"
 	PolicySecurable   SecurableType = "POLICY"
+	TagSecurable      SecurableType = "TAG"
 	RoleSecurable     SecurableType = "ROLE"
 )
 
@@ -41,6 +42,9 @@ var privilegeRows = []struct {
 	{"CREATE_POLICY", ""},
 	{"APPLY_POLICY", "POLICY"},
 	{"VIEW_POLICY", "POLICY"},
+	{"CREATE_TAG", ""},
+	{"APPLY_TAG", "TAG"},
+	{"VIEW_TAG", "TAG"},
 	{"CREATE_ROLE", ""},
 	{"MANAGE_GRANTS", containers + " TABLE VIEW FILESET TOPIC MODEL FUNCTION"},
 	{"MANAGE_REGISTRY", "CATALOG"},

@@ -21,10 +21,16 @@ type EffectivePolicy struct {
 	Rules     json.RawMessage `json:"rules"`   // as the server wrote them
 }
 
-// A PolicySource is one way by which a policy arrives. It lacks an object that the caller may not see.
+// A PolicySource is one way by which a policy arrives. It lacks an object or tag that the caller may not see.
 type PolicySource struct {
 	Kind   string       `json:"kind"` // OBJECT, TAG or GLOBAL
 	Object *catalog.Ref `json:"object,omitempty"`
+	Tag    *Named       `json:"tag,omitempty"`
+}
+
+// Named is something of which only the name was asked for.
+type Named struct {
+	Name string `json:"name"`
 }
 
 const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
@@ -33,7 +39,7 @@ const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $typ
     effectivePolicies {
       name
       inherited
-      sources { kind object { type fullName } }
+      sources { kind object { type fullName } tag { name } }
       policy { policyType enabled priority content { rules } }
     }
   }
@@ -99,6 +105,9 @@ func WritePolicies(w io.Writer, policies []EffectivePolicy) error {
 
 func (s PolicySource) describe() string {
 	text := strings.ToLower(s.Kind)
+	if s.Tag != nil {
+		text += " " + s.Tag.Name
+	}
 	if s.Object == nil {
 		return text
 	}

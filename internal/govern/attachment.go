@@ -54,7 +54,7 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 					effective.Policy.Name, node.Path().FullName(), c.describeSource(effective.Sources[0]))
 			}
 		}
-		kept := slices.DeleteFunc(slices.Clone(attached), func(policy *catalog.Policy) bool { return holds(remove, policy) })
+		kept := without(attached, func(policy *catalog.Policy) bool { return holds(remove, policy) })
 		return c.setAttached(node, attached, distinct(append(kept, add...), policyID))
 	})
 }
@@ -64,8 +64,8 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 	if slices.Equal(policyNames(before), policyNames(after)) {
 		return nil
 	}
-	if len(after) > catalog.MaxPoliciesPerObject {
-		return catalog.Errorf(catalog.LimitExceeded, "%s would have %d policies attached; the limit is %d", node, len(after), catalog.MaxPoliciesPerObject)
+	if err := checkAttachable(node.String(), after); err != nil {
+		return err
 	}
 	object := *node.Object
 	object.Policies = loaders.Each(after, policyID)
@@ -74,15 +74,33 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 	return nil
 }
 
-func (c *change) describeSource(source catalog.Source) string {
-	if !c.subject.OnObject(source.Node).Visible() {
-		return "an object above it"
+// checkAttachable refuses more policies than one object or tag may have.
+func checkAttachable(what string, policies []*catalog.Policy) error {
+	if len(policies) > catalog.MaxPoliciesPerObject {
+		return catalog.Errorf(catalog.LimitExceeded, "%s would have %d policies attached; the limit is %d", what, len(policies), catalog.MaxPoliciesPerObject)
 	}
-	return source.Node.String()
+	return nil
 }
 
-// countAttachments counts what a policy is attached to. Dropped objects are told apart
-// only in the first chunk, as that is enough to know whether there are any.
+func (c *change) describeSource(source catalog.Source) string {
+	switch {
+	case source.Kind == catalog.FromObject:
+		return c.describeAncestor(source.Node)
+	case c.subject.OnTag(source.Tag).Visible():
+		return named("tag", source.Tag.Name)
+	}
+	return "a tag"
+}
+
+func (c *change) describeAncestor(node *catalog.Node) string {
+	if !c.subject.OnObject(node).Visible() {
+		return "an object above it"
+	}
+	return node.String()
+}
+
+// countAttachments counts the objects and tags that a policy is attached to. Dropped objects
+// are told apart only until one is found that is not, as that is enough to know whether there are any.
 func (c *change) countAttachments(ctx context.Context, policy *catalog.Policy) (int, error) {
 	count := 0
 	for entries, err := range loaders.Chunks(ctx, c.view, loaders.Span[catalog.ID]{Prefix: record.Attached(policy.ID)}, catalog.MaxBatch) {
@@ -99,7 +117,8 @@ func (c *change) countAttachments(ctx context.Context, policy *catalog.Policy) (
 		}
 		count = len(slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil }))
 	}
-	return count, nil
+	tags, err := c.view.TagsOf(ctx, policy.ID)
+	return count + len(tags), err
 }
 
 func policyID(policy *catalog.Policy) catalog.ID { return policy.ID }

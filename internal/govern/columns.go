@@ -1,10 +1,12 @@
 package govern
 
 import (
+	"context"
 	"reflect"
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -48,6 +50,22 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 	return after
 }
 
+// replaceColumn saves a column in the place of a registered one. nil removes it.
+func (c *change) replaceColumn(ctx context.Context, node *catalog.Node, next *catalog.ColumnDef) error {
+	table := node.Parent.ID()
+	columns, err := loaders.LoadOne(ctx, c.view, record.Columns(table))
+	if err != nil {
+		return err
+	}
+	c.batch.SaveColumns(table, columns, columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
+		if column.Number == node.Column.Number {
+			return next
+		}
+		return column
+	}))
+	return nil
+}
+
 // describeColumns lists the columns that the other side lacks or has in another form,
 // or all of them if only their order differs.
 func describeColumns(columns, other *catalog.Columns) []describedColumn {
@@ -55,7 +73,7 @@ func describeColumns(columns, other *catalog.Columns) []describedColumn {
 	for _, column := range other.All() {
 		shared[column] = true
 	}
-	differing := slices.DeleteFunc(slices.Clone(columns.All()), func(column *catalog.ColumnDef) bool { return shared[column] })
+	differing := without(columns.All(), func(column *catalog.ColumnDef) bool { return shared[column] })
 	if len(differing) == 0 && len(columns.All()) == len(other.All()) {
 		differing = columns.All()
 	}

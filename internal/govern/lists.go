@@ -2,6 +2,7 @@ package govern
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -53,6 +54,11 @@ func distinct[T any, K comparable](items []T, key func(T) K) []T {
 		}
 	}
 	return kept
+}
+
+// without returns the items that do not match, in a new slice.
+func without[T any](items []T, matches func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), matches)
 }
 
 func itself[T any](item T) T { return item }

@@ -61,5 +61,8 @@ func describeObject(o *catalog.Object) members {
 	if o.Type == catalog.Catalog {
 		described["mirrored"] = o.Mirrored
 	}
+	if o.Type == catalog.View {
+		described["securityMode"] = o.SecurityMode
+	}
 	return described
 }

@@ -16,7 +16,14 @@ type MetadataObjectInput struct {
 	Properties     catalog.JSON
 	Columns        []*MetadataColumnInput
 	ReplaceColumns bool
+	SecurityMode   *catalog.SecurityMode
 	Mirrored       *bool
+	Iceberg        *IcebergTableInput
+}
+
+// IcebergTableInput is what matters to the policies of a new Iceberg table.
+type IcebergTableInput struct {
+	EncryptionKey *catalog.KmsKey
 }
 
 // MetadataColumnInput describes a column. A member that is nil stays as it is.
@@ -56,6 +63,12 @@ func (in *MetadataObjectInput) check() error {
 		return catalog.Errorf(catalog.BadInput, "only a table or a view has columns")
 	case in.Mirrored != nil && in.Type != catalog.Catalog:
 		return catalog.Errorf(catalog.BadInput, "only a catalog can be mirrored")
+	case in.SecurityMode != nil && in.Type != catalog.View:
+		return catalog.Errorf(catalog.BadInput, "only a view has a securityMode")
+	case in.Iceberg != nil && in.Type != catalog.Table:
+		return catalog.Errorf(catalog.BadInput, "only a table can be marked as iceberg")
+	case in.Iceberg != nil && in.Iceberg.EncryptionKey.Check() != nil:
+		return in.Iceberg.EncryptionKey.Check()
 	}
 	_, err := in.Properties.Strings("properties")
 	return cmp.Or(err, catalog.CheckText("comment", in.Comment), checkColumnCount(len(in.Columns)), checkColumns(in.Columns))
@@ -90,6 +103,7 @@ func checkColumnCount(count int) error {
 func (in *MetadataObjectInput) apply(object *catalog.Object) {
 	assignText(&object.Comment, in.Comment)
 	assign(&object.Mirrored, in.Mirrored)
+	object.SecurityMode = cmp.Or(in.SecurityMode, object.SecurityMode)
 	if in.Properties != "" && in.Properties != object.Properties.OrEmpty() {
 		object.Properties = in.Properties
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
 )
 
 // RegisterMetadataObjectsInput lists objects to create or update.
@@ -70,7 +69,7 @@ func (r *registrar) run(ctx context.Context, objects []*MetadataObjectInput, pat
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(len(paths[i].Parts), len(paths[j].Parts)) })
 	for _, i := range order {
-		if err := r.register(nodes[i], paths[i], objects[i]); err != nil {
+		if err := r.register(ctx, nodes[i], paths[i], objects[i]); err != nil {
 			return err
 		}
 	}
@@ -98,7 +97,7 @@ func (r *registrar) loadColumns(ctx context.Context, objects []*MetadataObjectIn
 }
 
 // register handles one object of the input. resolved is what its path led to before the call.
-func (r *registrar) register(resolved *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
+func (r *registrar) register(ctx context.Context, resolved *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
 	var node *catalog.Node
 	for _, level := range resolved.Lineage() {
 		next := &catalog.Node{Parent: node, Type: level.Type, Name: level.Name}
@@ -120,9 +119,26 @@ func (r *registrar) register(resolved *catalog.Node, path catalog.Path, in *Meta
 	}
 	if !resolved.Registered() {
 		r.Created++
-		return nil
+		return r.checkEncryption(ctx, node, in.Iceberg)
 	}
 	return r.update(node, path, in)
+}
+
+func (r *registrar) checkEncryption(ctx context.Context, table *catalog.Node, iceberg *IcebergTableInput) error {
+	if iceberg == nil {
+		return nil
+	}
+	scope, err := r.view.Scope(ctx, table)
+	if err != nil {
+		return err
+	}
+	switch verdict := scope.CheckEncryption(table, iceberg.EncryptionKey, r.subject.Reads); {
+	case !verdict.Allowed:
+		return catalog.Errorf(catalog.PolicyViolation, "%s", *verdict.Reason)
+	case !verdict.Compliant:
+		r.Warnings = append(r.Warnings, *verdict.Reason)
+	}
+	return nil
 }
 
 // create gives a node its record. path is what the caller named: the node, or something below it.
@@ -149,7 +165,7 @@ func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataOb
 	after := describeObject(node.Object)
 	if len(in.Columns) > 0 {
 		columns := mergeColumns(nil, in)
-		record.Put(&r.batch, record.Columns(node.ID()), columns)
+		r.batch.SaveColumns(node.ID(), nil, columns)
 		after["columns"] = describeColumns(columns, nil)
 	}
 	r.log(objectItem(node), nil, after)
@@ -182,7 +198,7 @@ func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataOb
 		if err := checkColumnCount(len(newColumns.List)); err != nil {
 			return catalog.Errorf(catalog.CodeOf(err), "%s: %v", node, err)
 		}
-		record.Put(&r.batch, record.Columns(node.ID()), newColumns)
+		r.batch.SaveColumns(node.ID(), oldColumns, newColumns)
 		before["columns"], after["columns"] = describeColumns(oldColumns, newColumns), describeColumns(newColumns, oldColumns)
 	}
 	r.modified(&object.Audit)
@@ -193,7 +209,7 @@ func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataOb
 }
 
 func (r *registrar) permitUpdate(node *catalog.Node, after *catalog.Object) error {
-	if after.Mirrored != node.Object.Mirrored {
+	if after.Mirrored != node.Object.Mirrored || !reflect.DeepEqual(after.SecurityMode, node.Object.SecurityMode) {
 		if err := r.permit(r.subject.OnObject(node), authz.Own, node.String()); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package govern
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -64,20 +65,19 @@ func (c *change) securables(ctx context.Context, action authz.Action, refs ...Se
 // preload reads in batches what securable will ask for one at a time.
 func (c *change) preload(ctx context.Context, refs []SecurableRef) error {
 	var paths []catalog.Path
-	var policies []string
+	names := map[catalog.SecurableType][]string{}
 	for _, ref := range refs {
 		if _, isObject := ref.Type.ObjectType(); isObject {
 			path, _ := ref.path()
 			paths = append(paths, path)
-		} else if ref.Type == catalog.PolicySecurable {
-			policies = append(policies, *ref.Name)
+		} else if ref.Name != nil {
+			names[ref.Type] = append(names[ref.Type], *ref.Name)
 		}
 	}
-	if _, err := c.view.Resolve(ctx, paths); err != nil {
-		return err
-	}
-	_, err := loaders.ByName(ctx, c.view, record.Policies, policies...)
-	return err
+	_, objects := c.view.Resolve(ctx, paths)
+	_, policies := loaders.ByName(ctx, c.view, record.Policies, names[catalog.PolicySecurable]...)
+	_, tags := loaders.ByName(ctx, c.view, record.Tags, names[catalog.TagSecurable]...)
+	return cmp.Or(objects, policies, tags)
 }
 
 func (c *change) securable(ctx context.Context, action authz.Action, ref SecurableRef) (*securable, error) {
@@ -86,6 +86,8 @@ func (c *change) securable(ctx context.Context, action authz.Action, ref Securab
 		return c.metalakeSecurable(action)
 	case catalog.PolicySecurable:
 		return c.policySecurable(ctx, action, *ref.Name)
+	case catalog.TagSecurable:
+		return c.tagSecurable(ctx, action, *ref.Name)
 	case catalog.RoleSecurable:
 		return c.roleSecurable(ctx, action, *ref.Name)
 	}
@@ -126,6 +128,18 @@ func (c *change) policySecurable(ctx context.Context, action authz.Action, name 
 		given.Owner = owner
 		c.modified(&given.Audit)
 		c.savePolicy(policy, &given)
+	}}, nil
+}
+
+func (c *change) tagSecurable(ctx context.Context, action authz.Action, name string) (*securable, error) {
+	tag, err := one(c.tags(ctx, action, name))
+	if err != nil {
+		return nil, err
+	}
+	return &securable{catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name}, tag.ID, tag.Owner, func(owner catalog.Principal) {
+		given := *tag
+		given.Owner = owner
+		c.updateTag(tag, given, describeTag(tag), describeTag(&given))
 	}}, nil
 }
 

@@ -26,7 +26,9 @@ type sweep struct {
 type chore func(*sweep, context.Context, catalog.ID) error
 
 var chores = map[catalog.ChangedKind][]chore{
-	catalog.PolicyChanged: {(*sweep).detachFromObjects, (*sweep).revokeGrantsOn, (*sweep).forgetVersions},
+	catalog.ObjectChanged: {(*sweep).removeChildren, (*sweep).removeColumns, (*sweep).revokeGrantsOn},
+	catalog.TagChanged:    {(*sweep).unassign, (*sweep).revokeGrantsOn},
+	catalog.PolicyChanged: {(*sweep).detachFromObjects, (*sweep).detachFromTags, (*sweep).revokeGrantsOn, (*sweep).forgetVersions},
 	catalog.RoleChanged:   {(*sweep).removeMembers, (*sweep).revokeGrantsOf},
 }
 
@@ -72,10 +74,70 @@ func (w *sweep) rewrite(ctx context.Context, index record.Prefix[catalog.ID], ed
 func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error {
 	return w.rewrite(ctx, record.Attached(policy), func(node *catalog.Node) error {
 		object := *node.Object
-		object.Policies = record.Without(object.Policies, policy)
+		object.Policies = without(object.Policies, func(id catalog.ID) bool { return id == policy })
 		w.batch.SaveObject(node.Object, &object)
 		return nil
 	})
+}
+
+func (w *sweep) detachFromTags(ctx context.Context, policy catalog.ID) error {
+	tags, err := w.view.TagsOf(ctx, policy)
+	for i := 0; i < len(tags) && w.batch.Bytes() < sweepBytes; i++ {
+		tag := *tags[i]
+		tag.Attachments = without(tag.Attachments, func(a catalog.TagAttachment) bool { return a.Policy == policy })
+		w.batch.SaveTag(tags[i], &tag)
+	}
+	return err
+}
+
+func (w *sweep) unassign(ctx context.Context, tag catalog.ID) error {
+	isTag := func(a catalog.Assignment) bool { return a.Tag == tag }
+	return w.rewrite(ctx, record.Tagged(tag), func(node *catalog.Node) error {
+		if node.Column == nil {
+			object := *node.Object
+			object.Tags = without(object.Tags, isTag)
+			w.batch.SaveObject(node.Object, &object)
+			return nil
+		}
+		// Each column of a table takes the tag off them all, so the last write has every edit.
+		columns, err := loaders.LoadOne(ctx, w.view, record.Columns(node.Parent.ID()))
+		if err == nil {
+			w.batch.SaveColumns(node.Parent.ID(), columns, columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
+				column = new(*column)
+				column.Tags = without(column.Tags, isTag)
+				return column
+			}))
+		}
+		return err
+	})
+}
+
+// removeChildren removes a chunk of a dropped object's children, once their grants are gone.
+// A container among them gets a tombstone of its own.
+func (w *sweep) removeChildren(ctx context.Context, parent catalog.ID) error {
+	children, err := loaders.ScanAll(ctx, w.view, sweepChunk, record.Children(parent))
+	if err != nil {
+		return err
+	}
+	ids := loaders.Each(children, func(child catalog.Object) catalog.ID { return child.ID })
+	if err := w.revoke(loaders.ScanAll(ctx, w.view, sweepChunk, loaders.Each(ids, record.Granted)...)); err != nil || w.batch.Len() > 0 {
+		return err
+	}
+	columns, err := w.view.Columns(ctx, ids)
+	for i := 0; i < len(columns) && w.batch.Bytes() < sweepBytes; i++ {
+		w.batch.SaveObject(&children[i], nil)
+		w.batch.SaveColumns(ids[i], columns[i], nil)
+		if children[i].Type.IsContainer() {
+			w.batch.Bury(catalog.ObjectChanged, ids[i])
+		}
+	}
+	return err
+}
+
+func (w *sweep) removeColumns(ctx context.Context, table catalog.ID) error {
+	columns, err := loaders.LoadOne(ctx, w.view, record.Columns(table))
+	w.batch.SaveColumns(table, columns, nil)
+	return err
 }
 
 func (w *sweep) forgetVersions(ctx context.Context, policy catalog.ID) error {

@@ -59,6 +59,7 @@ type EffectivePolicy struct {
 type PolicySource struct {
 	Kind   catalog.SourceKind
 	Object *Object
+	Tag    *Tag
 }
 
 // An EffectivePolicyFilter narrows a list of effective policies.
@@ -121,7 +122,7 @@ func (e *EffectivePolicy) Sources() []*PolicySource {
 		return nil
 	}
 	return loaders.Each(e.reach.Sources, func(source catalog.Source) *PolicySource {
-		return &PolicySource{Kind: source.Kind, Object: e.object.above(source.Node)}
+		return &PolicySource{Kind: source.Kind, Object: e.object.above(source.Node), Tag: e.object.lake.tag(source.Tag)}
 	})
 }
 

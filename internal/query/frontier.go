@@ -42,7 +42,7 @@ type frontier struct {
 	chunk    int
 }
 
-func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) bool) (err error) {
+func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) (bool, error)) (err error) {
 	for len(f.steps) > 0 && err == nil {
 		switch f.steps[0].kind {
 		case scanChildren:
@@ -50,8 +50,8 @@ func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) bool) 
 		case loadColumns:
 			err = f.load(ctx)
 		default:
-			if !yield(f.takeRun()) {
-				return nil
+			if more, err := yield(f.takeRun()); !more {
+				return err
 			}
 		}
 		if err == nil {

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
 )
 
 // A PrivilegeGrant is one privilege that a role is allowed or denied.
@@ -39,6 +42,35 @@ func (r *Role) Grants(ctx context.Context, first int, after *string) (*Privilege
 	for _, grant := range grants {
 		if on, exists := securables[grant.On]; exists {
 			items = r.lake.appendPrivileges(items, r.Role, on, grant)
+		}
+	}
+	return sorted("grants", items, grantPosition).page(ctx, first, after)
+}
+
+// Grants lists the grants on the object and above it, by the name of the securable.
+func (o *Object) Grants(ctx context.Context, first int, after *string) (*PrivilegeGrantConnection, error) {
+	if err := Require(o, authz.ReadGrants); err != nil {
+		return nil, err
+	}
+	view := o.lake.view
+	securables := map[catalog.ID]catalog.Securable{view.ID: {Type: catalog.MetalakeSecurable, Name: o.Metalake()}}
+	for _, node := range o.node.Lineage() {
+		if node.Object != nil {
+			securables[node.ID()] = node.Securable()
+		}
+	}
+	grants, err := loaders.ScanAll(ctx, view, 0, loaders.Each(slices.Collect(maps.Keys(securables)), record.Granted)...)
+	if err != nil {
+		return nil, err
+	}
+	roles, err := loaders.ByID(ctx, view, record.Roles, loaders.Each(grants, func(grant catalog.Grant) catalog.ID { return grant.Role }))
+	if err != nil {
+		return nil, err
+	}
+	var items []*PrivilegeGrant
+	for i, grant := range grants {
+		if roles[i] != nil {
+			items = o.lake.appendPrivileges(items, roles[i], securables[grant.On], grant)
 		}
 	}
 	return sorted("grants", items, grantPosition).page(ctx, first, after)

@@ -139,6 +139,14 @@ func (o *Object) DataType() *string {
 	return o.node.Column.DataType
 }
 
+// SecurityMode returns a view's mode, if it has one.
+func (o *Object) SecurityMode() *catalog.SecurityMode {
+	if o.node.Object == nil {
+		return nil
+	}
+	return o.node.Object.SecurityMode
+}
+
 // Owner returns the owner of a registered object; a column's is its table's.
 func (o *Object) Owner() *catalog.Principal {
 	if !o.Registered() {

@@ -2,6 +2,8 @@ package query
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
@@ -10,8 +12,10 @@ import (
 
 // An ObjectFilter narrows a list of objects.
 type ObjectFilter struct {
-	Types []catalog.ObjectType
-	Under *catalog.Ref
+	Types       []catalog.ObjectType
+	Under       *catalog.Ref
+	Search      *string
+	PolicyTypes []catalog.PolicyType
 }
 
 // A MetadataObjectConnection is a page of objects.
@@ -20,7 +24,7 @@ type MetadataObjectConnection = Page[*Object]
 // A MetadataObjectEdge is one of a page of objects.
 type MetadataObjectEdge = Edge[*Object]
 
-// Objects lists the registered objects that pass the filter, depth first.
+// Objects lists the registered objects that pass the filter: depth first, or by name if it searches.
 func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string) (*MetadataObjectConnection, error) {
 	if filter == nil {
 		filter = &ObjectFilter{}
@@ -34,6 +38,10 @@ func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFi
 
 func (s *Session) objectListing(ctx context.Context, metalake string, filter *ObjectFilter) (none listing[*Object], err error) {
 	none = nothing[*Object](treeListing)
+	searches := filter.Search != nil && *filter.Search != ""
+	if searches {
+		none = nothing[*Object](searchListing)
+	}
 	var under []catalog.Path
 	if filter.Under != nil {
 		path, err := filter.Under.Path()
@@ -57,7 +65,56 @@ func (s *Session) objectListing(ctx context.Context, metalake string, filter *Ob
 	if under != nil {
 		t.root = roots[0]
 	}
+	if filter.PolicyTypes != nil {
+		if err := t.keepReachedBy(ctx, filter.PolicyTypes); err != nil {
+			return none, err
+		}
+	}
+	if searches {
+		return t.search(ctx, catalog.Fold(*filter.Search))
+	}
 	return t.listing(), nil
+}
+
+// keepReachedBy narrows a tree to what an enabled, readable policy of one of the types reaches.
+func (t *tree) keepReachedBy(ctx context.Context, types []catalog.PolicyType) error {
+	policies, err := loaders.All(ctx, t.lake.view, record.Policies)
+	if err != nil {
+		return err
+	}
+	wanted := map[catalog.ID]bool{}
+	for _, policy := range policies {
+		if policy.Enabled && slices.Contains(types, policy.PolicyType()) && t.lake.subject.Reads(policy) {
+			wanted[policy.ID] = true
+		}
+	}
+	t.sieve = func(ctx context.Context, objects []*Object) error {
+		return sift(ctx, objects, func(scope *catalog.Scope, o *Object) bool {
+			return slices.ContainsFunc(scope.Effective(o.node), func(e catalog.EffectivePolicy) bool { return wanted[e.Policy.ID] })
+		})
+	}
+	carriers, err := t.lake.view.Carriers(ctx, slices.Collect(maps.Keys(wanted))...)
+	if err == nil {
+		t.focus, err = t.lake.focusOn(ctx, carriers)
+	}
+	return err
+}
+
+// sift sets the objects that fail a test of what they inherit to nil.
+func sift(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *Object) bool) error {
+	for i, o := range objects {
+		if o == nil {
+			continue
+		}
+		known, err := o.inheritance(ctx)
+		if err != nil {
+			return err
+		}
+		if !passes(known.Scope, o) {
+			objects[i] = nil
+		}
+	}
+	return nil
 }
 
 // Children lists the registered objects directly below.

@@ -25,21 +25,33 @@ type tree struct {
 	root  *catalog.Node // nil for the metalake; never listed itself
 	types []catalog.ObjectType
 	deep  bool // goes below the root's children
+
+	// sieve, if set, turns the objects that fail a further test into nil. It fails all outside the focus.
+	sieve func(context.Context, []*Object) error
+	focus *focus
 }
 
 func (t *tree) listing() listing[*Object] {
 	return listing[*Object]{treeListing, t.position, func(ctx context.Context, after string, expected int, visit visitor[*Object]) error {
-		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) bool {
-			return visitAll(loaders.Each(nodes, t.admit), visit)
+		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) {
+			objects, err := t.admit(ctx, nodes)
+			return err == nil && visitAll(objects, visit), err
 		})
 	}}
 }
 
-func (t *tree) admit(node *catalog.Node) *Object {
-	if !slices.Contains(t.types, node.Type) {
-		return nil
+// admit returns an object for each node, nil for one that is hidden or not wanted.
+func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, error) {
+	objects := loaders.Each(nodes, func(node *catalog.Node) *Object {
+		if node == nil || !slices.Contains(t.types, node.Type) {
+			return nil
+		}
+		return t.lake.object(node)
+	})
+	if t.sieve == nil {
+		return objects, nil
 	}
-	return t.lake.object(node)
+	return objects, t.sieve(ctx, together(objects))
 }
 
 // position gives the place of an object among its siblings, at each level below the root.
@@ -55,7 +67,7 @@ func siblingPosition(node *catalog.Node) string {
 }
 
 // walk yields the candidates after a position in runs, until yield returns false.
-func (t *tree) walk(ctx context.Context, after string, expected int, yield func([]*catalog.Node) bool) error {
+func (t *tree) walk(ctx context.Context, after string, expected int, yield func([]*catalog.Node) (bool, error)) error {
 	if t.root != nil && t.root.Object == nil {
 		return nil
 	}
@@ -118,6 +130,9 @@ func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, afte
 	if len(possible) == 0 {
 		return steps, nil
 	}
+	if !t.focus.covers(node) {
+		return t.follow(ctx, steps, t.focus.marks[t.idOf(node)], after)
+	}
 	scan := step{kind: scanChildren, node: node, after: after}
 	if slices.ContainsFunc(possible, func(below catalog.ObjectType) bool { return subject.Below(node, below).Visible() }) {
 		return append(steps, scan), nil
@@ -133,7 +148,12 @@ func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, afte
 		}
 		return steps, nil
 	}
-	for _, child := range marked[t.idOf(node)] {
+	return t.follow(ctx, steps, marked[t.idOf(node)], after)
+}
+
+// follow appends the steps for the marked siblings after a position.
+func (t *tree) follow(ctx context.Context, steps []step, siblings []*catalog.Node, after string) (_ []step, err error) {
+	for _, child := range siblings {
 		if siblingPosition(child) > after {
 			if steps, err = t.through(ctx, steps, child); err != nil {
 				return nil, err

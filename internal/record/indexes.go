@@ -1,24 +1,12 @@
 package record
 
 import (
-	"slices"
-
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // SaveObject replaces before with after, and keeps every index of objects. Either may be nil.
 func (b *Batch) SaveObject(before, after *catalog.Object) {
-	stale, fresh := objectIndexes(before), objectIndexes(after)
-	for key := range stale {
-		if !fresh[key] {
-			Delete(b, key)
-		}
-	}
-	for key := range fresh {
-		if !stale[key] {
-			Put(b, key, &after.ID)
-		}
-	}
+	b.reindex(objectIndexes(before), objectIndexes(after))
 	moved := before == nil || after == nil || before.Place() != after.Place()
 	if before != nil && moved {
 		Delete(b, Object(before.Place()))
@@ -34,20 +22,81 @@ func (b *Batch) SaveObject(before, after *catalog.Object) {
 	}
 }
 
-// objectIndexes returns the keys of the rows that point at an object.
-func objectIndexes(object *catalog.Object) map[Key[catalog.ID]]bool {
+// indexes are the rows that point at something, with the id that each holds.
+type indexes map[Key[catalog.ID]]catalog.ID
+
+func (x indexes) add(index Prefix[catalog.ID], id catalog.ID) { x[index.entry(string(id))] = id }
+
+func (b *Batch) reindex(stale, fresh indexes) {
+	for key := range stale {
+		if fresh[key] == "" {
+			Delete(b, key)
+		}
+	}
+	for key, id := range fresh {
+		if stale[key] == "" {
+			Put(b, key, &id)
+		}
+	}
+}
+
+func objectIndexes(object *catalog.Object) indexes {
 	if object == nil {
 		return nil
 	}
-	id := string(object.ID)
-	keys := map[Key[catalog.ID]]bool{
-		Named.entry(NamePosition(object.Name, object.ID)): true,
-		Owned(object.Owner).entry(id):                     true,
-	}
+	x := indexes{Named.entry(NamePosition(object.Name, object.ID)): object.ID}
+	x.add(Owned(object.Owner), object.ID)
 	for _, policy := range object.Policies {
-		keys[Attached(policy).entry(id)] = true
+		x.add(Attached(policy), object.ID)
 	}
-	return keys
+	for _, assignment := range object.Tags {
+		x.add(Tagged(assignment.Tag), object.ID)
+	}
+	return x
+}
+
+// SaveColumns replaces a table's columns, and keeps the index of their tags. Either may be nil.
+func (b *Batch) SaveColumns(table catalog.ID, before, after *catalog.Columns) {
+	b.reindex(columnIndexes(table, before), columnIndexes(table, after))
+	if after != nil {
+		Put(b, Columns(table), after)
+	} else if before != nil {
+		Delete(b, Columns(table))
+	}
+}
+
+func columnIndexes(table catalog.ID, columns *catalog.Columns) indexes {
+	x := indexes{}
+	for _, column := range columns.All() {
+		for _, assignment := range column.Tags {
+			x.add(Tagged(assignment.Tag), column.IDWithin(table))
+		}
+	}
+	return x
+}
+
+// SaveTag replaces before with after, and keeps the index of its policies. Either may be nil.
+func (b *Batch) SaveTag(before, after *catalog.Tag) {
+	b.reindex(tagIndexes(before), tagIndexes(after))
+	switch {
+	case after == nil:
+		Tags.Remove(b, before.ID, before.Name)
+	case before == nil:
+		Tags.Save(b, after.ID, "", after.Name, after)
+	default:
+		Tags.Save(b, after.ID, before.Name, after.Name, after)
+	}
+}
+
+func tagIndexes(tag *catalog.Tag) indexes {
+	if tag == nil {
+		return nil
+	}
+	x := indexes{}
+	for _, attachment := range tag.Attachments {
+		x.add(AttachedTags(attachment.Policy), tag.ID)
+	}
+	return x
 }
 
 // Save writes a thing, and moves its name if that changed. oldName is empty for a new one.
@@ -89,9 +138,4 @@ func (b *Batch) AddMember(role catalog.ID, member catalog.Principal) {
 func (b *Batch) RemoveMember(role catalog.ID, member catalog.Principal) {
 	Delete(b, Member(role, member))
 	Delete(b, Memberships(member).member(string(role)))
-}
-
-// Without returns the ids other than one, in a new slice.
-func Without(ids []catalog.ID, id catalog.ID) []catalog.ID {
-	return slices.DeleteFunc(slices.Clone(ids), func(other catalog.ID) bool { return other == id })
 }

@@ -98,6 +98,7 @@ type Directory[V any] string
 // The directories.
 const (
 	Policies Directory[catalog.Policy] = "policy"
+	Tags     Directory[catalog.Tag]    = "tag"
 	Roles    Directory[catalog.Role]   = "role"
 )
 
@@ -125,6 +126,14 @@ func Version(policy catalog.ID, version int) Key[catalog.PolicyVersion] {
 
 // Attached indexes the objects that list a policy, by id.
 func Attached(policy catalog.ID) Prefix[catalog.ID] { return prefix[catalog.ID]("attached", policy) }
+
+// AttachedTags indexes the tags that list a policy, by id.
+func AttachedTags(policy catalog.ID) Prefix[catalog.ID] {
+	return prefix[catalog.ID]("attached-tag", policy)
+}
+
+// Tagged indexes the objects and columns that carry a tag, by id.
+func Tagged(tag catalog.ID) Prefix[catalog.ID] { return prefix[catalog.ID]("tagged", tag) }
 
 // Grants starts a role's grants.
 func Grants(role catalog.ID) Prefix[catalog.Grant] { return prefix[catalog.Grant]("grant", role) }

@@ -32,7 +32,7 @@ func (r Rights) May(action authz.Action) bool { return r.authorizer.Permits(r.ki
 // Visible reports whether the subject may know that the target exists.
 func (r Rights) Visible() bool {
 	switch r.kind {
-	case authz.Metalake, authz.Policy, authz.Role, authz.User:
+	case authz.Metalake, authz.Policy, authz.Tag, authz.Role, authz.User:
 		return r.May(authz.Read)
 	}
 	return r.May(authz.Describe)

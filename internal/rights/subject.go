@@ -88,7 +88,7 @@ func (s *Subject) OnMetalake() Rights {
 	return s.on(authz.Metalake, facts)
 }
 
-// OnNew returns the subject's rights on a policy or role that does not exist yet.
+// OnNew returns the subject's rights on a policy, tag or role that does not exist yet.
 func (s *Subject) OnNew(kind authz.Kind) Rights { return s.on(kind, s.top) }
 
 // OnObject returns the subject's rights on an object, registered or not.
@@ -124,6 +124,14 @@ func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
 // OnPolicy returns the subject's rights on a policy.
 func (s *Subject) OnPolicy(policy *catalog.Policy) Rights {
 	return s.on(authz.Policy, s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget))
+}
+
+// Reads reports whether the subject may read a policy.
+func (s *Subject) Reads(policy *catalog.Policy) bool { return s.OnPolicy(policy).Visible() }
+
+// OnTag returns the subject's rights on a tag.
+func (s *Subject) OnTag(tag *catalog.Tag) Rights {
+	return s.on(authz.Tag, s.descend(s.top, tag.ID, tag.Owner, authz.OwnsTarget))
 }
 
 // OnRole returns the subject's rights on a role.

@@ -1,0 +1,127 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Encryption is the type of a policy that says with which keys new Iceberg tables must be encrypted.
+const Encryption PolicyType = "SYSTEM_ICEBERG_ENCRYPTION"
+
+// An EncryptionEnforcement is what happens to a table that does not comply.
+type EncryptionEnforcement string
+
+// The enforcements.
+const (
+	Report     EncryptionEnforcement = "REPORT"
+	DenyCreate EncryptionEnforcement = "DENY_CREATE"
+)
+
+// A KmsKey names a key in a key management service.
+type KmsKey struct {
+	KeyID    string `json:"keyId"`
+	Provider string `json:"provider"`
+}
+
+var providerName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
+
+// Check refuses what cannot name a key. It passes nil.
+func (k *KmsKey) Check() error {
+	switch {
+	case k == nil:
+	case !providerName.MatchString(k.Provider):
+		return Errorf(BadInput, "the key provider %.80q needs letters, digits, underscores and hyphens only, as in aws-kms", k.Provider)
+	case strings.TrimSpace(k.KeyID) == "":
+		return Errorf(BadInput, "a key of the provider %.80q has a blank keyId", k.Provider)
+	}
+	return nil
+}
+
+func (k KmsKey) String() string { return fmt.Sprintf("key %.200q of %.80s", k.KeyID, k.Provider) }
+
+// EncryptionContent is the content of an Encryption policy. Once normalized, it lacks no member.
+type EncryptionContent struct {
+	AllowedKeys []KmsKey              `json:"allowedKeys"`
+	Enforcement EncryptionEnforcement `json:"enforcement"`
+	Required    *bool                 `json:"required"`
+}
+
+// PolicyType returns Encryption.
+func (c *EncryptionContent) PolicyType() PolicyType { return Encryption }
+
+// SupportedObjectTypes returns the types at or above a table.
+func (c *EncryptionContent) SupportedObjectTypes() []ObjectType { return tableTypes }
+
+// Rules returns the content itself.
+func (c *EncryptionContent) Rules() JSON { return derived(c) }
+
+// Properties returns none.
+func (c *EncryptionContent) Properties() JSON { return EmptyObject }
+
+func (c *EncryptionContent) normalize() error {
+	c.Required, c.Enforcement, c.AllowedKeys = cmp.Or(c.Required, new(true)), cmp.Or(c.Enforcement, Report), orNone(c.AllowedKeys)
+	if *c.Required && len(c.AllowedKeys) == 0 {
+		return Errorf(BadInput, "encryption is required, but allowedKeys is empty; name at least one key")
+	}
+	seen := map[KmsKey]bool{}
+	for _, key := range c.AllowedKeys {
+		if err := key.Check(); err != nil {
+			return err
+		}
+		if seen[key] {
+			return Errorf(BadInput, "allowedKeys has the %s twice", key)
+		}
+		seen[key] = true
+	}
+	return nil
+}
+
+// orNone returns an empty list for a missing one, so that equal content is stored alike.
+func orNone[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
+// An EncryptionVerdict says whether a table may be created.
+type EncryptionVerdict struct {
+	Allowed, Compliant bool
+	Reason             *string // why it does not comply
+	Policy             *Policy // the one that decided, if one did
+}
+
+// CheckEncryption judges a new table, whose key may be nil. The reason names only policies that are readable.
+func (s *Scope) CheckEncryption(table *Node, key *KmsKey, readable func(*Policy) bool) EncryptionVerdict {
+	var policies []*Policy
+	var names []string
+	for _, effective := range s.Effective(table) {
+		if policy := effective.Policy; policy.Enabled && policy.PolicyType() == Encryption {
+			name := "an encryption policy"
+			if readable(policy) {
+				name = fmt.Sprintf("policy %q", policy.Name)
+			}
+			policies, names = append(policies, policy), append(names, name)
+		}
+	}
+	switch {
+	case len(policies) == 0:
+		return EncryptionVerdict{Allowed: true, Compliant: true}
+	case len(policies) > 1:
+		return EncryptionVerdict{Reason: new(fmt.Sprintf("%s is reached by %s, but only one may apply; detach or disable the others", table, strings.Join(names, " and ")))}
+	}
+	content := policies[0].Content.IcebergEncryption
+	verdict := EncryptionVerdict{Allowed: content.Enforcement == Report, Policy: policies[0]}
+	switch {
+	case key == nil && *content.Required:
+		verdict.Reason = new(fmt.Sprintf("%s has no key, but %s requires one", table, names[0]))
+	case key != nil && !slices.Contains(content.AllowedKeys, *key):
+		verdict.Reason = new(fmt.Sprintf("%s has the %s, which %s does not allow", table, key, names[0]))
+	default:
+		verdict.Allowed, verdict.Compliant = true, true
+	}
+	return verdict
+}

@@ -1,0 +1,126 @@
+package govern
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// RenameMetadataObjectInput names an object or column, and gives its new name.
+type RenameMetadataObjectInput struct {
+	Request
+	Object      catalog.Ref
+	NewFullName string
+}
+
+// RenameObject renames or moves an object. It writes the same few rows whatever lies below.
+func (s *Service) RenameObject(ctx context.Context, caller *catalog.Caller, in RenameMetadataObjectInput) (*Result, error) {
+	from, err := in.Object.Path()
+	to, invalid := catalog.Ref{Type: in.Object.Type, FullName: in.NewFullName}.Path()
+	if err := cmp.Or(err, invalid); err != nil {
+		return nil, err
+	}
+	if err := checkMove(from, to); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "renameMetadataObject", in.Request, func(c *change) error {
+		node, err := c.removable(ctx, from, authz.Rename)
+		if err != nil {
+			return err
+		}
+		there, err := one(c.view.Resolve(ctx, []catalog.Path{to}))
+		if err != nil {
+			return err
+		}
+		renamed := &catalog.Node{Parent: there.Parent, Type: node.Type, Name: to.Parts[len(to.Parts)-1]}
+		if node.Parent != nil && node.Parent.ID() != there.Parent.ID() {
+			if err := c.permitMove(ctx, node, renamed, to); err != nil {
+				return err
+			}
+		}
+		if there.Registered() && there.ID() != node.ID() {
+			return alreadyExists(to.String())
+		}
+		return c.rename(ctx, node, renamed)
+	})
+}
+
+// checkMove refuses a move that no object can make.
+func checkMove(from, to catalog.Path) error {
+	old, next := loaders.Each(from.Parts, catalog.Fold), loaders.Each(to.Parts, catalog.Fold)
+	switch {
+	case from.Type != catalog.Catalog && old[0] != next[0]:
+		return catalog.Errorf(catalog.BadInput, "%s cannot leave its catalog for %q; register it there instead", from, to.Parts[0])
+	case from.Type == catalog.Column && !slices.Equal(old[:len(old)-1], next[:len(next)-1]):
+		return catalog.Errorf(catalog.BadInput, "%s cannot leave its table; change only the last part of its name", from)
+	case from.Type == catalog.Schema && len(next) > len(old) && slices.Equal(old, next[:len(old)]):
+		return catalog.Errorf(catalog.BadInput, "%s cannot move into itself", from)
+	}
+	return nil
+}
+
+// permitMove checks the destination of a move. to is how the caller named it.
+func (c *change) permitMove(ctx context.Context, node, moved *catalog.Node, to catalog.Path) error {
+	refusal := c.permitInRegistry(moved, authz.Create)
+	if !moved.Parent.Registered() || refusal != nil && !c.subject.OnObject(moved.Parent).Visible() {
+		return notFound(catalog.Path{Type: moved.Parent.Type, Parts: to.Parts[:len(to.Parts)-1]}.String())
+	}
+	if refusal != nil || node.Type != catalog.Schema || len(to.Parts) <= len(node.Lineage()) {
+		return refusal
+	}
+	return c.checkDepth(ctx, node.Object, len(to.Parts)-1)
+}
+
+// checkDepth refuses to put a schema at a level from which those nested in it would pass the limit.
+func (c *change) checkDepth(ctx context.Context, schema *catalog.Object, level int) error {
+	if !schema.MayHold(catalog.Schema) {
+		return nil
+	}
+	for children, err := range loaders.Chunks(ctx, c.view, loaders.Span[catalog.Object]{Prefix: record.Children(schema.ID)}, catalog.MaxBatch) {
+		for _, child := range children {
+			switch {
+			case err != nil || child.Value.Type != catalog.Schema:
+			case level == catalog.MaxSchemaLevels:
+				err = catalog.Errorf(catalog.LimitExceeded, "a nested schema would lie more than %d levels deep, which is the limit", catalog.MaxSchemaLevels)
+			default:
+				err = c.checkDepth(ctx, child.Value, level+1)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rename gives a registered node the parent and name of another.
+func (c *change) rename(ctx context.Context, node, renamed *catalog.Node) error {
+	before, after := node.Path().FullName(), renamed.Path().FullName()
+	if before == after {
+		return nil
+	}
+	item := objectItem(node)
+	item.Name = after
+	c.log(item, members{"fullName": before}, members{"fullName": after})
+	if node.Column != nil {
+		column := *node.Column
+		column.Name = renamed.Name
+		return c.replaceColumn(ctx, node, &column)
+	}
+	object := *node.Object
+	object.Name = renamed.Name
+	if renamed.Parent != nil && renamed.Parent.ID() != object.Parent {
+		parent := *renamed.Parent.Object
+		parent.Hold(object.Type)
+		c.batch.SaveObject(renamed.Parent.Object, &parent)
+		object.Parent = parent.ID
+	}
+	c.modified(&object.Audit)
+	c.batch.SaveObject(node.Object, &object)
+	return nil
+}

@@ -1,0 +1,94 @@
+package govern
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// AssociateTagPoliciesInput names policies to attach to and detach from a tag, for one value or for any.
+type AssociateTagPoliciesInput struct {
+	Request
+	Tag                             string
+	Value                           *string
+	PoliciesToAdd, PoliciesToRemove []string
+}
+
+// A tagPolicy is an attachment to a tag, with its policy at hand.
+type tagPolicy struct {
+	policy *catalog.Policy
+	value  catalog.TagValue
+}
+
+// AssociateTagPolicies attaches and detaches all the policies, or none.
+func (s *Service) AssociateTagPolicies(ctx context.Context, caller *catalog.Caller, in AssociateTagPoliciesInput) (*Result, error) {
+	value, err := catalog.NewTagValue(in.Value)
+	if err := cmp.Or(catalog.CheckName("tag", in.Tag), err, checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove)); err != nil {
+		return nil, err
+	}
+	return s.commit(ctx, caller, "associateTagPolicies", in.Request, func(c *change) error {
+		tag, err := one(c.tags(ctx, authz.Apply, in.Tag))
+		if err != nil {
+			return err
+		}
+		c.ids = append(c.ids, tag.ID)
+		add, err := c.policies(ctx, authz.Apply, in.PoliciesToAdd...)
+		if err != nil {
+			return err
+		}
+		remove, err := c.policies(ctx, authz.Apply, in.PoliciesToRemove...)
+		if err != nil {
+			return err
+		}
+		before, err := c.policiesOf(ctx, tag)
+		if err != nil {
+			return err
+		}
+		after := without(before, func(a tagPolicy) bool { return a.value == value && holds(remove, a.policy) })
+		for _, policy := range add {
+			after = append(after, tagPolicy{policy, value})
+		}
+		return c.setTagPolicies(tag, before, distinct(after, tagPolicy.stored))
+	})
+}
+
+func (a tagPolicy) stored() catalog.TagAttachment {
+	return catalog.TagAttachment{Policy: a.policy.ID, Value: a.value}
+}
+
+// policiesOf returns a tag's attachments, but for those of deleted policies.
+func (c *change) policiesOf(ctx context.Context, tag *catalog.Tag) ([]tagPolicy, error) {
+	policies, err := loaders.ByID(ctx, c.view, record.Policies, loaders.Each(tag.Attachments, func(a catalog.TagAttachment) catalog.ID { return a.Policy }))
+	var attachments []tagPolicy
+	for i, policy := range policies {
+		if policy != nil {
+			attachments = append(attachments, tagPolicy{policy, tag.Attachments[i].Value})
+		}
+	}
+	return attachments, err
+}
+
+// setTagPolicies replaces the attachments of a tag.
+func (c *change) setTagPolicies(tag *catalog.Tag, before, after []tagPolicy) error {
+	if slices.Equal(before, after) {
+		return nil
+	}
+	if err := checkAttachable(named("tag", tag.Name), loaders.Each(after, func(a tagPolicy) *catalog.Policy { return a.policy })); err != nil {
+		return err
+	}
+	next := *tag
+	next.Attachments = loaders.Each(after, tagPolicy.stored)
+	c.updateTag(tag, next, describeTagPolicies(before), describeTagPolicies(after))
+	return nil
+}
+
+func describeTagPolicies(attachments []tagPolicy) members {
+	return members{"attachedPolicies": loaders.Each(attachments, func(a tagPolicy) members {
+		return members{"policy": a.policy.Name, "value": a.value.Text()}
+	})}
+}

@@ -1,0 +1,42 @@
+package query
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// An EncryptionCheck is the verdict on creating an Iceberg table.
+type EncryptionCheck struct {
+	Allowed, Compliant bool
+	Reason             *string
+	Policy             *Policy
+}
+
+// CheckEncryption judges a table that need not exist, for a caller who may create or see it.
+func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, key *catalog.KmsKey) (*EncryptionCheck, error) {
+	path, err := catalog.Ref{Type: catalog.Table, FullName: table}.Path()
+	if err := cmp.Or(err, key.Check()); err != nil {
+		return nil, err
+	}
+	l, err := s.lake(ctx, metalake)
+	if l == nil {
+		return nil, err
+	}
+	nodes, err := l.view.Resolve(ctx, []catalog.Path{path})
+	if err != nil {
+		return nil, err
+	}
+	node := nodes[0]
+	if r := l.subject.OnObject(node); !node.Catalog().Registered() || !r.Visible() && !r.May(authz.Create) {
+		return nil, nil
+	}
+	scope, err := l.view.Scope(ctx, node)
+	if err != nil {
+		return nil, err
+	}
+	verdict := scope.CheckEncryption(node, key, l.subject.Reads)
+	return &EncryptionCheck{verdict.Allowed, verdict.Compliant, verdict.Reason, l.policy(verdict.Policy)}, nil
+}

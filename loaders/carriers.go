@@ -1,0 +1,27 @@
+package loaders
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+)
+
+// TagsOf returns the tags that any of the policies is attached to, each once.
+func (v *View) TagsOf(ctx context.Context, policies ...catalog.ID) ([]*catalog.Tag, error) {
+	ids, err := ScanAll(ctx, v, 0, Each(policies, record.AttachedTags)...)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(ids)
+	tags, err := ByID(ctx, v, record.Tags, slices.Compact(ids))
+	return slices.DeleteFunc(tags, func(tag *catalog.Tag) bool { return tag == nil }), err
+}
+
+// Carriers returns the indexes of the objects and columns at which the policies can enter:
+// those that they are attached to, and those that carry one of their tags.
+func (v *View) Carriers(ctx context.Context, policies ...catalog.ID) ([]record.Prefix[catalog.ID], error) {
+	tags, err := v.TagsOf(ctx, policies...)
+	return append(Each(policies, record.Attached), Each(tags, func(tag *catalog.Tag) record.Prefix[catalog.ID] { return record.Tagged(tag.ID) })...), err
+}
