@@ -5,10 +5,13 @@ import (
 	"io"
 	"os"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/precept-gql/precept/internal/client"
 	"github.com/precept-gql/precept/internal/inventory"
+	"github.com/precept-gql/precept/internal/textfile"
 )
 
 func importCommand() *cobra.Command {
@@ -19,29 +22,32 @@ func importCommand() *cobra.Command {
 		Short: "Register the catalogs, schemas, tables and columns of an inventory",
 		Long: "Registers what an export of information_schema.columns or .tables lists, and creates the metalake if\n" +
 			"need be. It adds and updates but never removes, so it is safe to run again. FILE may be - for standard input.\n\n" +
+			"FILE is CSV (comma, semicolon, tab or bar), psql's aligned output, a JSON array or JSON Lines, in gzip or not.\n" +
 			"The headers are table_catalog, table_schema and table_name, and optionally column_name, data_type,\n" +
-			"ordinal_position, comment and table_type.",
+			"ordinal_position, comment, table_comment and table_type.",
 		Args: arguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			server, err := remote.client()
 			if err != nil {
 				return err
 			}
-			name, file, err := openInput(command, args[0])
+			file, err := textfile.Open(args[0], command.InOrStdin(), inventory.MaxBytes)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
-			listed, err := inventory.Read(name, file, options)
+			listed, err := inventory.Read(file, options)
 			if err != nil {
 				return err
 			}
 			warn(command, listed.Warnings)
-			summary, err := inventory.Import(command.Context(), server, remote.metalake, listed, nil)
+			bar := progressBar{to: command.ErrOrStderr()}
+			summary, err := inventory.Import(command.Context(), server, remote.metalake, listed, bar.show)
+			bar.clear()
+			warn(command, summary.Warnings)
 			if err != nil {
 				return err
 			}
-			warn(command, summary.Warnings)
 			_, err = fmt.Fprintf(command.OutOrStdout(), "%d objects created, %d updated and %d unchanged; metalake %q is at revision %v\n",
 				summary.Created, summary.Updated, summary.Unchanged, remote.metalake, summary.Revision)
 			return err
@@ -52,13 +58,27 @@ func importCommand() *cobra.Command {
 	return command
 }
 
-// openInput opens a file that the user named, or standard input for "-".
-func openInput(command *cobra.Command, path string) (name string, _ io.ReadCloser, _ error) {
-	if path == "-" {
-		return "standard input", io.NopCloser(command.InOrStdin()), nil
+// A progressBar draws only on a terminal. A failure to draw is no reason to stop an import.
+type progressBar struct {
+	to  io.Writer
+	bar *progressbar.ProgressBar
+}
+
+func (p *progressBar) show(done, total int) {
+	if file, isFile := p.to.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+		return
 	}
-	file, err := os.Open(path)
-	return path, file, err
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.to), progressbar.OptionSetDescription("Importing"),
+			progressbar.OptionSetWidth(24), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+	}
+	_ = p.bar.Set(done)
+}
+
+func (p *progressBar) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
 }
 
 func warn(command *cobra.Command, warnings []string) {

@@ -7,18 +7,18 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/textfile"
 )
-
-const maxWarnings = 100
 
 // A builder gathers records, in any order, into objects. Where rows disagree, the first stands.
 type builder struct {
 	*Inventory
-	file     string
-	textIDs  map[string]textID
-	places   map[place]int32
-	respelt  map[spelling]bool // those already warned of
-	warnings int
+	warnings
+	file    *textfile.File
+	opts    Options
+	textIDs map[string]textID
+	places  map[place]int32
+	respelt map[spelling]bool // those already warned of
 }
 
 // A place is what the server tells objects apart by.
@@ -33,9 +33,11 @@ type spelling struct {
 	name   textID
 }
 
-func newBuilder(file string) *builder {
+func newBuilder(file *textfile.File, opts Options) *builder {
 	return &builder{
-		Inventory: &Inventory{texts: []string{""}},
+		Inventory: &Inventory{source: file.Name(), texts: []string{""}},
+		warnings:  warnings{fileName: file.Name()},
+		opts:      opts,
 		file:      file,
 		textIDs:   map[string]textID{"": 0},
 		places:    map[place]int32{},
@@ -59,12 +61,13 @@ func (b *builder) intern(text string) textID {
 	return id
 }
 
-func (b *builder) add(rec record) error {
+func (b *builder) add(lineNumber int, rec record) error {
+	rec[catalogField] = cmp.Or(rec[catalogField], b.opts.Catalog)
 	e, err := parseEntry(rec)
 	if err != nil {
 		return err
 	}
-	line, at := uint32(rec.line), int32(noParent)
+	line, at := uint32(lineNumber), int32(noParent)
 	for level, name := range e.path.Parts {
 		at = b.child(at, e.path.TypeAt(level), name, line)
 	}
@@ -75,10 +78,18 @@ func (b *builder) add(rec record) error {
 		}
 		o.objectType, o.typed = e.path.Type, true
 	}
-	if e.column != "" {
-		o.columns = append(o.columns, column{b.intern(e.column), b.intern(e.dataType), b.intern(e.comment), e.ordinal, line})
-	} else if !fill(&o.comment, b.intern(e.comment)) {
-		b.warn(line, "%s has another comment in an earlier row, which stands", e.path)
+	for _, comment := range e.objectComments {
+		if !fill(&o.comment, b.intern(comment)) {
+			b.warn(line, "%s has another comment in an earlier row, which stands", e.path)
+		}
+	}
+	if e.column == "" {
+		return nil
+	}
+	o.columns = append(o.columns, column{b.intern(e.column), b.intern(e.dataType), b.intern(e.comment), e.ordinal, line})
+	if len(o.columns) > 2*catalog.MaxColumns { // or a row that is repeated without end would fill memory
+		b.mergeColumns(o)
+		return b.checkSize(o)
 	}
 	return nil
 }
@@ -107,14 +118,13 @@ func fill(kept *textID, given textID) bool {
 	return given == 0 || given == *kept
 }
 
-func (b *builder) warn(line uint32, format string, args ...any) {
-	if b.warnings++; b.warnings <= maxWarnings {
-		b.Warnings = append(b.Warnings, fmt.Sprintf("%s:%d: %s", b.file, line, fmt.Sprintf(format, args...)))
-	}
-}
-
 // finish does what needs all of an object's rows.
 func (b *builder) finish() (*Inventory, error) {
+	b.Warnings = b.file.Warnings()
+	given := place{noParent, b.intern(catalog.Catalog.Namespace()), catalog.Fold(b.opts.Catalog)}
+	if _, used := b.places[given]; b.opts.Catalog != "" && !used {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: --catalog %q is not used, as every row names another", b.source, b.opts.Catalog))
+	}
 	b.textIDs, b.places = nil, nil // the largest part of a builder, and no longer needed
 	for i := range b.objects {
 		o := &b.objects[i]
@@ -125,9 +135,7 @@ func (b *builder) finish() (*Inventory, error) {
 		slices.SortStableFunc(o.columns, func(x, y column) int { return cmp.Compare(x.ordinal, y.ordinal) })
 		b.Counts.add(o)
 	}
-	if more := b.warnings - maxWarnings; more > 0 {
-		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: and %d more warnings", b.file, more))
-	}
+	b.Warnings = append(b.Warnings, b.list()...)
 	return b.Inventory, nil
 }
 
@@ -161,11 +169,11 @@ func (b *builder) mergeColumns(o *object) {
 // checkSize refuses an object that no request could carry.
 func (b *builder) checkSize(o *object) error {
 	if len(o.columns) > catalog.MaxColumns {
-		return atLine(int(o.columns[catalog.MaxColumns].line), catalog.Errorf(catalog.LimitExceeded,
+		return b.file.ErrorAt(int(o.columns[catalog.MaxColumns].line), catalog.Errorf(catalog.LimitExceeded,
 			"%s has %d columns; the limit is %d, so leave some out", b.path(o), len(o.columns), catalog.MaxColumns))
 	}
 	if size := b.encodedSize(o); size > maxObjectBytes {
-		return atLine(int(o.line), catalog.Errorf(catalog.LimitExceeded,
+		return b.file.ErrorAt(int(o.line), catalog.Errorf(catalog.LimitExceeded,
 			"%s takes %d bytes with its columns; the limit is %d, so shorten their comments", b.path(o), size, maxObjectBytes))
 	}
 	return nil

@@ -1,13 +1,15 @@
 package inventory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -21,22 +23,25 @@ type entry struct {
 	typed    bool         // the record gave the path's type
 	column   string       // empty if the record is about the object itself
 	dataType string
-	comment  string
+	comment  string // of the column
 	ordinal  uint32
+
+	objectComments [2]string // what table_comment says, and comment where there is no column
 }
 
 func parseEntry(rec record) (entry, error) {
-	for f, cell := range rec.fields {
-		if !utf8.ValidString(cell) {
-			return entry{}, fmt.Errorf("the %s %.40q is not valid UTF-8; save the file as UTF-8", headings[f][0], cell)
-		}
+	e := entry{column: rec[columnField], dataType: rec[dataTypeField]}
+	e.objectComments[0] = rec[tableCommentField]
+	if e.column == "" {
+		e.objectComments[1] = rec[commentField]
+	} else {
+		e.comment = rec[commentField]
 	}
-	e := entry{column: rec.fields[columnField], dataType: rec.fields[dataTypeField], comment: rec.fields[commentField]}
-	stated, err := parseTableType(rec.fields[tableTypeField])
+	stated, err := parseTableType(rec[tableTypeField])
 	if err != nil {
 		return entry{}, err
 	}
-	objectType, parts := catalog.Table, []string{rec.fields[catalogField], rec.fields[schemaField], rec.fields[tableField]}
+	objectType, parts := catalog.Table, []string{rec[catalogField], rec[schemaField], rec[tableField]}
 	if e.typed = stated != "" && stated != catalog.Column; e.typed {
 		objectType = stated
 	}
@@ -59,14 +64,11 @@ func parseEntry(rec record) (entry, error) {
 		if !objectType.HasColumns() {
 			return entry{}, fmt.Errorf("%s has the column %q, but only tables and views have columns; empty that cell, or change its table_type", e.path, e.column)
 		}
-		if e.ordinal, err = parseOrdinal(rec.fields[ordinalField]); err != nil {
+		if e.ordinal, err = parseOrdinal(rec[ordinalField]); err != nil {
 			return entry{}, err
 		}
 	}
-	if err := catalog.CheckText("data type", &e.dataType); err != nil {
-		return entry{}, err
-	}
-	return e, catalog.CheckText("comment", &e.comment)
+	return e, cmp.Or(catalog.CheckText("data type", &e.dataType), catalog.CheckText("comment", &rec[commentField]), catalog.CheckText("table comment", &rec[tableCommentField]))
 }
 
 // tableWords end the names that engines have for kinds of table: BASE TABLE, PostgreSQL's
@@ -78,7 +80,10 @@ func parseTableType(cell string) (catalog.ObjectType, error) {
 	if cell == "" {
 		return "", nil
 	}
-	last := strings.ToUpper(cell[strings.LastIndexAny(cell, " _")+1:])
+	last := ""
+	for word := range strings.FieldsFuncSeq(cell, func(r rune) bool { return r == '_' || unicode.IsSpace(r) }) {
+		last = strings.ToUpper(word)
+	}
 	switch {
 	case last == "TABLE" || slices.Contains(tableWords, last):
 		return catalog.Table, nil
@@ -92,13 +97,16 @@ func parseTableType(cell string) (catalog.ObjectType, error) {
 	return objectType, nil
 }
 
+// number takes in 3.0, which a data frame writes once a column has an empty cell, and a
+// spreadsheet's 3.00E+00. It leaves out 1.000, which is a thousand in much of the world.
+var number = regexp.MustCompile(`^\d+(\.0{1,2}|(\.\d+)?[eE][+-]?\d+)?$`)
+
 func parseOrdinal(cell string) (uint32, error) {
 	if cell == "" {
 		return noOrdinal, nil
 	}
-	// A data frame writes 3.0 once a column has an empty cell.
-	ordinal, err := strconv.ParseUint(strings.TrimSuffix(cell, ".0"), 10, 31)
-	if err != nil {
+	ordinal, err := strconv.ParseFloat(cell, 64)
+	if err != nil || !number.MatchString(cell) || ordinal != math.Trunc(ordinal) || ordinal > math.MaxInt32 {
 		return 0, fmt.Errorf("the ordinal_position %.40q is not a position; use a whole number such as 3, or leave it empty", cell)
 	}
 	return uint32(ordinal), nil

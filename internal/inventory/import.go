@@ -1,11 +1,10 @@
 package inventory
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -13,9 +12,8 @@ import (
 )
 
 const (
-	lookUpsPerQuery = 100
-	attempts        = 6
-	firstRetryWait  = 500 * time.Millisecond // doubled each time, which outlasts a MongoDB election
+	attempts       = 6
+	firstRetryWait = 500 * time.Millisecond // doubled each time, which outlasts a MongoDB election
 )
 
 // A Summary says what an import did. It counts objects, and a table's columns are part of it.
@@ -25,11 +23,12 @@ type Summary struct {
 	Updated         int
 	Unchanged       int
 	Revision        string   // of the metalake, after the last batch
-	Warnings        []string // the server's, safe to print; the file's are in Inventory.Warnings
+	Warnings        []string // those that took the server to find; the rest are in Inventory.Warnings
 }
 
 // Import registers the inventory's objects, and creates the metalake if need be. It adds and
-// updates, never removes, and can be run again. Catalogs that it creates are mirrored.
+// updates, never removes, and can be run again. Catalogs that it creates are mirrored. A table or
+// view that is registered keeps its type.
 //
 // progress, unless nil, is given the number of objects before the first batch and after each.
 // With an error, the summary covers the batches that were committed.
@@ -40,27 +39,35 @@ func Import(ctx context.Context, c *client.Client, metalake string, inv *Invento
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	run := importer{client: c, metalake: metalake}
-	existing, err := run.prepare(ctx, inv)
+	im := importer{Inventory: inv, client: c, metalake: metalake, mistyped: warnings{fileName: inv.source}}
+	err := im.run(ctx, progress)
+	im.summary.Warnings = append(im.mistyped.list(), im.summary.Warnings...)
+	return im.summary, err
+}
+
+type importer struct {
+	*Inventory
+	client   *client.Client
+	metalake string
+	summary  Summary
+	mistyped warnings
+}
+
+func (im *importer) run(ctx context.Context, progress func(done, total int)) error {
+	existing, err := im.prepare(ctx)
 	if err != nil {
-		return run.summary, err
+		return err
 	}
-	done, total := 0, len(inv.objects)
+	done, total := 0, len(im.objects)
 	progress(done, total)
-	for batch := range inv.batches(existing) {
-		if err := run.register(ctx, batch); err != nil {
-			return run.summary, fmt.Errorf("%w; %d of %d objects were imported, and it is safe to run the import again", err, done, total)
+	for batch := range im.batches(existing) {
+		if err := im.register(ctx, batch, im.objects[done:]); err != nil {
+			return fmt.Errorf("%w; %d of %d objects were imported, and it is safe to run the import again", err, done, total)
 		}
 		done += len(batch)
 		progress(done, total)
 	}
-	return run.summary, nil
-}
-
-type importer struct {
-	client   *client.Client
-	metalake string
-	summary  Summary
+	return nil
 }
 
 const (
@@ -72,7 +79,7 @@ const (
 )
 
 // prepare sees to it that the metalake exists, and returns the catalogs that do.
-func (im *importer) prepare(ctx context.Context, inv *Inventory) (map[string]bool, error) {
+func (im *importer) prepare(ctx context.Context) (map[string]bool, error) {
 	variables := map[string]string{"name": im.metalake}
 	var found struct{ Metalake *struct{ Name string } }
 	// Not retried, so that a wrong --url is reported at once.
@@ -80,7 +87,7 @@ func (im *importer) prepare(ctx context.Context, inv *Inventory) (map[string]boo
 		return nil, err
 	}
 	// The owner of a catalog need not be able to see its metalake.
-	existing, err := im.existingCatalogs(ctx, inv)
+	existing, err := im.existingCatalogs(ctx)
 	if err != nil || found.Metalake != nil || len(existing) > 0 {
 		return existing, err
 	}
@@ -90,51 +97,24 @@ func (im *importer) prepare(ctx context.Context, inv *Inventory) (map[string]boo
 		im.summary.CreatedMetalake = true
 		return nil, nil
 	case catalog.CodeOf(err) == catalog.AlreadyExists: // a race, or a retry whose first answer was lost
-		return im.existingCatalogs(ctx, inv)
+		return im.existingCatalogs(ctx)
 	}
 	return nil, fmt.Errorf("you can see no metalake %q, and creating it failed: %w", im.metalake, err)
 }
 
-// existingCatalogs returns the full names, as the file spells them, of its catalogs that the caller can see.
-func (im *importer) existingCatalogs(ctx context.Context, inv *Inventory) (map[string]bool, error) {
-	var names []string
-	for i := range inv.objects {
-		if o := &inv.objects[i]; o.objectType == catalog.Catalog {
-			names = append(names, inv.path(o).FullName())
-		}
+// register looks up types only once the server has refused one, so that most imports never pay for it.
+func (im *importer) register(ctx context.Context, batch []objectInput, objects []object) error {
+	refusal := im.send(ctx, batch)
+	if catalog.CodeOf(refusal) != catalog.AlreadyExists {
+		return refusal
 	}
-	existing := map[string]bool{}
-	for chunk := range slices.Chunk(names, lookUpsPerQuery) {
-		variables := map[string]string{"metalake": im.metalake}
-		for i, name := range chunk {
-			variables[alias(i)] = name
-		}
-		var found map[string]*struct{ Registered bool }
-		if err := im.do(ctx, catalogsQuery(len(chunk)), variables, &found); err != nil {
-			return nil, err
-		}
-		for i, name := range chunk {
-			if object := found[alias(i)]; object != nil && object.Registered {
-				existing[name] = true
-			}
-		}
+	if changed, err := im.keepRegisteredTypes(ctx, batch, objects); !changed {
+		return cmp.Or(err, refusal)
 	}
-	return existing, nil
+	return im.send(ctx, batch)
 }
 
-func alias(i int) string { return fmt.Sprintf("c%d", i) }
-
-// catalogsQuery takes each name as a variable, named like its field.
-func catalogsQuery(count int) string {
-	var parameters, fields strings.Builder
-	for i := range count {
-		fmt.Fprintf(&parameters, ", $%s: String!", alias(i))
-		fmt.Fprintf(&fields, "  %s: metadataObject(metalake: $metalake, type: CATALOG, fullName: $%[1]s) { registered }\n", alias(i))
-	}
-	return "query ImportCatalogs($metalake: String!" + parameters.String() + ") {\n" + fields.String() + "}"
-}
-
-func (im *importer) register(ctx context.Context, batch []objectInput) error {
+func (im *importer) send(ctx context.Context, batch []objectInput) error {
 	variables := struct {
 		Metalake string        `json:"metalake"`
 		Objects  []objectInput `json:"objects"`
@@ -153,9 +133,7 @@ func (im *importer) register(ctx context.Context, batch []objectInput) error {
 	im.summary.Updated += data.Payload.Updated
 	im.summary.Unchanged += data.Payload.Unchanged
 	im.summary.Revision = data.Payload.Revision
-	for _, warning := range data.Payload.Warnings {
-		im.summary.Warnings = append(im.summary.Warnings, client.Printable(warning))
-	}
+	im.summary.Warnings = append(im.summary.Warnings, data.Payload.Warnings...)
 	return nil
 }
 

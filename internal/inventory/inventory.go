@@ -11,6 +11,7 @@ type Inventory struct {
 	Counts   Counts
 	Warnings []string // the first hundred, and then one that counts the rest
 
+	source  string   // the name of the file
 	objects []object // in the file's order, each after its parent
 	texts   []string
 }

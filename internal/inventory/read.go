@@ -1,71 +1,53 @@
 // Package inventory reads an export of information_schema and registers what it lists.
 //
-// A file passes through four stages, each of which knows only what the last one gives:
-// bytes to text (decode.go), text to rows (rows.go), rows to records by their header
-// (header.go), and records to objects (builder.go).
+// Text becomes records in one of two ways: as a table (table.go), whose lines are delimited or
+// aligned, or as JSON (json.go). A header says which cell is which field (header.go). Each record
+// is checked (entry.go), and gathered into objects (builder.go).
 package inventory
 
 import (
-	"errors"
+	"bufio"
 	"fmt"
-	"io"
-	"iter"
+	"regexp"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/textfile"
 )
+
+const (
+	// MaxBytes is the limit to open an inventory with.
+	MaxBytes = 2 << 30
+
+	// maxRowBytes keeps a file without line ends, or a quote that is never closed, from filling memory.
+	maxRowBytes = 4 << 20
+)
+
+var errLongRow = catalog.Errorf(catalog.LimitExceeded, "the row is longer than %d bytes; look for a quote that is never closed, or export fewer columns", maxRowBytes)
 
 // Options supply what a file may lack.
 type Options struct {
 	Catalog string // for rows that name none
 }
 
-// Read reads and checks a whole file. name is for messages: an error is a *catalog.Error
-// that reads "name:line: cause", and so does each warning.
-func Read(name string, r io.Reader, opts Options) (*Inventory, error) {
+// jsonStart does not match a title such as "[Draft] Tables".
+var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*([\[\]{"]|$))`)
+
+// Read reads and checks a whole file. A fault in it is a *textfile.Error, and each warning
+// starts with the file's name as well.
+func Read(file *textfile.File, opts Options) (*Inventory, error) {
 	if opts.Catalog != "" {
 		if err := catalog.CheckName("catalog", opts.Catalog); err != nil {
 			return nil, fmt.Errorf("--catalog: %w", err)
 		}
 	}
-	text, err := decode(r)
-	if err != nil {
-		return nil, inFile(name, atLine(1, err))
+	text, b := bufio.NewReader(file), newBuilder(file, opts)
+	read := readTable
+	// The file repeats a failure to the read that gets that far.
+	if start, _ := text.Peek(text.Size()); jsonStart.Match(start) {
+		read = readJSON
 	}
-	inv, err := build(name, records(csvRows(text), opts))
-	if err != nil {
-		return nil, inFile(name, err)
-	}
-	return inv, nil
-}
-
-func build(name string, records iter.Seq2[record, error]) (*Inventory, error) {
-	b := newBuilder(name)
-	for rec, err := range records {
-		if err != nil {
-			return nil, err
-		}
-		if err := b.add(rec); err != nil {
-			return nil, atLine(rec.line, err)
-		}
+	if err := read(text, b); err != nil {
+		return nil, err
 	}
 	return b.finish()
-}
-
-type lineError struct {
-	line  int
-	cause error
-}
-
-func (e *lineError) Error() string { return fmt.Sprintf("%d: %v", e.line, e.cause) }
-func (e *lineError) Unwrap() error { return e.cause }
-
-func atLine(line int, cause error) error { return &lineError{line, cause} }
-
-// inFile completes the message of a lineError, and keeps the code of its cause if that has one.
-func inFile(name string, err error) error {
-	code := catalog.BadInput
-	if coded, ok := errors.AsType[*catalog.Error](err); ok {
-		code = coded.Code
-	}
-	return catalog.Errorf(code, "%s:%v", name, err)
 }

@@ -7,27 +7,32 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/test/harness"
 )
 
 const (
 	tables  = "table_catalog,table_schema,table_name,table_type,comment\n"
+	jsonRow = `{"catalog": "c", "schema": "s", "table": "t"}`
 	columns = "table_catalog,table_schema,table_name,column_name,data_type,ordinal_position,comment\n"
 )
 
+func tryRead(text string, opts Options) (*Inventory, error) {
+	return Read(textfile.New("f.csv", strings.NewReader(text), MaxBytes), opts)
+}
+
 func read(t *testing.T, text string, opts Options) *Inventory {
 	t.Helper()
-	inv, err := Read("f.csv", strings.NewReader(text), opts)
+	inv, err := tryRead(text, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +43,7 @@ func read(t *testing.T, text string, opts Options) *Inventory {
 func wantObjects(t *testing.T, inv *Inventory, want ...string) {
 	t.Helper()
 	describe := func(name, detail, comment string) string {
-		return strings.TrimSpace(strings.TrimSuffix(name+" "+detail+" #"+comment, "#"))
+		return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(name+" "+detail)+" #"+comment, "#"))
 	}
 	var got []string
 	for batch := range inv.batches(nil) {
@@ -74,41 +79,12 @@ func numbered(format string, count int) string {
 	return text.String()
 }
 
-func TestEveryWayOfWritingAFileGivesTheSameObjects(t *testing.T) {
-	const (
-		head  = "table_catalog,table_schema,table_name,column_name\n"
-		clean = head + "c,s,t,a\nc,s,t,b\n"
-	)
-	for name, text := range map[string]string{
-		"clean":             clean,
-		"gzip":              zip(t, clean),
-		"byte order mark":   zip(t, utf8Mark+clean),
-		"CRLF":              strings.ReplaceAll(clean, "\n", "\r\n"),
-		"no last line end":  strings.TrimSpace(clean),
-		"empty rows":        "\n" + head + ",,,\nc,s,t,a\n\n  \nc,s,t,b\n",
-		"padding":           head + "c, s, t , a\nc,s,t,b\n",
-		"case and order":    "Column Name,TABLE_NAME,is_nullable,tableSchema,Table-Catalog\na,t,YES,s,c\nb,t,NO,s,c\n",
-		"short headings":    "database,schema,table,column\nc,s,t,a\nc,s,t,b\n",
-		"long heading wins": "database,table_catalog,schema,table,column\nx,c,s,t,a\nx,c,s,t,b\n",
-		"title":             "Columns of production\nDatabase,c\n" + clean,
-		"joined exports":    zip(t, clean) + zip(t, clean),
-	} {
-		t.Run(name, func(t *testing.T) {
-			inv, err := Read(name, iotest.OneByteReader(strings.NewReader(text)), Options{})
-			if err != nil || len(inv.Warnings) > 0 {
-				t.Fatal(err, inv)
-			}
-			wantObjects(t, inv, "CATALOG c", "SCHEMA c.s", "TABLE c.s.t (a) (b)")
-		})
-	}
-}
-
 func TestCatalogOptionFillsOnlyWhatTheFileLacks(t *testing.T) {
 	opts := Options{Catalog: "given"}
 	wantObjects(t, read(t, "schema,table\ns,t\n", opts), "CATALOG given", "SCHEMA given.s", "TABLE given.s.t")
 	wantObjects(t, read(t, "catalog,schema,table\nown,s,t\n,s,t\n", opts),
 		"CATALOG own", "SCHEMA own.s", "TABLE own.s.t", "CATALOG given", "SCHEMA given.s", "TABLE given.s.t")
-	if _, err := Read("f.csv", strings.NewReader("schema,table\ns,t\n"), Options{Catalog: " x"}); err == nil || !strings.HasPrefix(err.Error(), "--catalog: ") {
+	if _, err := tryRead("schema,table\ns,t\n", Options{Catalog: " x"}); err == nil || !strings.HasPrefix(err.Error(), "--catalog: ") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -173,28 +149,55 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 	}{
 		{"", "1: found no header", catalog.BadInput},
 		{"c,s,t\n", "1: found no header", catalog.BadInput},
-		{strings.Repeat("title\n", maxTitleRows+1) + tables + "c,s,t,,\n", "1: found no header", catalog.BadInput},
+		{strings.Repeat("title\n", maxTitleLines+1) + tables + "c,s,t,,\n", "1: found no header", catalog.BadInput},
 		{"\n" + tables, "2: no rows follow", catalog.BadInput},
 		{"schema,table\n", "1: the header lacks table_catalog", catalog.BadInput},
 		{"catalog,table\n", "1: the header lacks table_schema", catalog.BadInput},
 		{"catalog,schema\n", "1: the header lacks table_name", catalog.BadInput},
-		{"catalog,schema,table,TABLE\n", "1: the header has table twice", catalog.BadInput},
+		{"catalog,schema,table,TABLE\n", "1: the header has table_name twice", catalog.BadInput},
 		{columns + "c,s,t,a,NUMBER(10,2),1,\n", "2: the row has 8 cells", catalog.BadInput},
 		{tables + "c,s,t,,\"a\nb\"\n\nc,s\n", "5: the row has 2 cells", catalog.BadInput},
-		{tables + "c,s,t,,\"open\nc,s,u,,\n", "2: a quote is out of place", catalog.BadInput},
+		{tables + "c,s,t,,\"open\nc,s,u,,\n", "2: a quote is never closed", catalog.BadInput},
 		{tables + ",s,t,,\n", "2: the row names no catalog", catalog.BadInput},
 		{tables + "c,,t,,\n", "2: the schema name is empty", catalog.BadInput},
 		{tables + "c,s,,,\n", "2: the table name is empty", catalog.BadInput},
 		{tables + "c,s,t,COLUMN,\n", "2: the column name is empty", catalog.BadInput},
 		{tables + "c,s,t\x1b,,\n", `2: the table name "t\x1b" holds a control`, catalog.BadInput},
 		{columns + "c,s,t," + strings.Repeat("n", 256) + ",,,\n", "2: the column name", catalog.BadInput},
-		{tables + "c,s,t,,caf\xe9\n", `2: the comment "caf\xe9" is not valid UTF-8`, catalog.BadInput},
+		{tables + "c,s,é,,\nc,s,t,,caf\xe9\n", "3: the byte 0xE9 is not UTF-8", catalog.BadInput},
+		{tables + "c,s,t,,\"a\" b\n", "2: a cell goes on after its closing quote", catalog.BadInput},
+		{tables + "c,s,t,,\nc;s;u;;\n", "3: the row has 1 cells", catalog.BadInput},
+		{tables + "c,s,t,,\nTotal,,,,1\n", "3: the schema name is empty", catalog.BadInput},
+		{"Database,c,Schema,s\ncatalog,table,column\n", "2: the header lacks table_schema", catalog.BadInput},
+		{"catalog|schema|table\n--+--+--\nc|s\n", "3: the row does not line up", catalog.BadInput},
+		{"catalog|schema|table\n--+--+--\nc|s|t|u\n", "3: the row does not line up", catalog.BadInput},
+		{"catalog|schema|table\n---+---+---\n c | s | t+\n", "3: the file ends inside a cell", catalog.BadInput},
+		{"[]", "1: the file lists nothing", catalog.BadInput},
+		{"// export\n[" + jsonRow + "]", "1: found no header", catalog.BadInput},
+		{"[\n" + jsonRow, "2: the JSON is cut short", catalog.BadInput},
+		{"[\n" + jsonRow + ",\n]", "3: the JSON is not valid", catalog.BadInput},
+		{"[\n" + jsonRow + "\n" + jsonRow + "]", "3: the JSON is not valid", catalog.BadInput},
+		{"[" + jsonRow + ",\n{\n\"a\":\nNaN}]", "4: the JSON is not valid", catalog.BadInput},
+		{jsonRow + "\n]", "2: the JSON is not valid", catalog.BadInput},
+		{strings.Repeat(jsonRow+"\n", 500) + "{\n\"catalog\": \"c\"\n}", "501: the object lacks table_name", catalog.BadInput},
+		{`{"rows": [` + jsonRow + `]}`, "1: the object lacks table_name", catalog.BadInput},
+		{`[["c", "s", "t"]]`, `1: "[\"c\", \"s\", \"t\"]" is not an object`, catalog.BadInput},
+		{`{"catalog": "c", "schema": "s", "table": "t", "table": "u"}`, "1: the object has table_name twice", catalog.BadInput},
+		{`{"catalog": "c", "schema": ["s"], "table": "t"}`, "1: the table_schema is", catalog.BadInput},
+		{`{"catalog": "c", "schema": null, "table": "t"}`, "1: the schema name is empty", catalog.BadInput},
+		{zip(t, jsonRow+"\n") + "trailing bytes", "2: the file cannot be read", catalog.BadInput},
+		{columns + "c,s,t,a,,1.000,\n", `2: the ordinal_position "1.000"`, catalog.BadInput},
+		{columns + "c,s,t,a,,NaN,\n", `2: the ordinal_position "NaN"`, catalog.BadInput},
+		{columns + "c,s,t,a,,1.5e0,\n", `2: the ordinal_position "1.5e0"`, catalog.BadInput},
+		{tables + strings.Repeat("x", maxRowBytes+1), "2: the row is longer", catalog.LimitExceeded},
+		{tables + `c,s,t,,"` + strings.Repeat(long+"\n", 64), "2: the row is longer", catalog.LimitExceeded},
+		{jsonRow + "\n" + `{"a": "` + strings.Repeat(long, 65), "2: the row is longer", catalog.LimitExceeded},
 		{tables + "c,s,t,INDEX,\n", `2: the table_type "INDEX"`, catalog.BadInput},
 		{tables + "c,s,t,SCHEMA,\n", "2: the row is a schema", catalog.BadInput},
 		{tables + "c,s,t,TABLE,\nc,s,t,VIEW,\n", "3: view c.s.t is a table in an earlier row", catalog.BadInput},
 		{"catalog,schema,table,column,table_type\nc,s,t,a,TOPIC\n", "2: topic c.s.t has the column", catalog.BadInput},
 		{columns + "c,s,t,a,,-1,\n", `2: the ordinal_position "-1"`, catalog.BadInput},
-		{gzipMagic, "1: the file is cut short", catalog.BadInput},
+		{zipped[:2], "1: the file is cut short", catalog.BadInput},
 		{zipped[:len(zipped)-4], "3: the file is cut short", catalog.BadInput},
 		{zipped[:len(zipped)-1] + "\xff", "3: the file cannot be read (gzip: invalid checksum)", catalog.BadInput},
 		{tables + "c,s,t,,x" + long + "\n", "2: the comment has 65537 bytes", catalog.LimitExceeded},
@@ -202,7 +205,7 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{columns + numbered("c,s,t,c%d,,,\n", catalog.MaxColumns+1), "20002: table c.s.t has 20001 columns", catalog.LimitExceeded},
 		{columns + numbered("c,s,t,c%d,,,"+long+"\n", 256), "2: table c.s.t takes", catalog.LimitExceeded},
 	} {
-		inv, err := Read("f.csv", strings.NewReader(c.text), Options{})
+		inv, err := tryRead(c.text, Options{})
 		if inv != nil || err == nil || !strings.HasPrefix(err.Error(), "f.csv:"+c.want) || catalog.CodeOf(err) != c.code {
 			t.Errorf("got %v (%s), want %s with %q", err, catalog.CodeOf(err), c.code, c.want)
 		}
@@ -217,15 +220,12 @@ func liveBytes() int64 {
 }
 
 func TestWarehouseIsReadWholeInLittleMemory(t *testing.T) {
-	file, err := os.ReadFile("../../../shared/data/warehouse.csv.gz")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the warehouse inventory is absent")
-	}
+	file, err := os.ReadFile(harness.OutsideData(t, "warehouse.csv.gz"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	before := liveBytes()
-	inv, err := Read("warehouse.csv.gz", bytes.NewReader(file), Options{})
+	inv, err := Read(textfile.New("warehouse.csv.gz", bytes.NewReader(file), MaxBytes), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -265,7 +265,7 @@ func TestWarehouseIsReadWholeInLittleMemory(t *testing.T) {
 func BenchmarkReadMillionTables(b *testing.B) {
 	text := columns + numbered("lake,sales,orders_%d,id,bigint,1,\n", 1_000_000)
 	for b.Loop() {
-		if inv, err := Read("f.csv", strings.NewReader(text), Options{}); err != nil || inv.Counts.Tables != 1_000_000 {
+		if inv, err := tryRead(text, Options{}); err != nil || inv.Counts.Tables != 1_000_000 {
 			b.Fatal(err)
 		}
 	}

@@ -1,0 +1,92 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+const lookUpsPerQuery = 100
+
+// existingCatalogs returns the full names, as the file spells them, of its catalogs that the caller can see.
+func (im *importer) existingCatalogs(ctx context.Context) (map[string]bool, error) {
+	var names []string
+	for i := range im.objects {
+		if o := &im.objects[i]; o.objectType == catalog.Catalog {
+			names = append(names, im.path(o).FullName())
+		}
+	}
+	types, err := im.registeredTypes(ctx, catalog.Catalog, names)
+	existing := make(map[string]bool, len(types))
+	for name := range types {
+		existing[name] = true
+	}
+	return existing, err
+}
+
+// keepRegisteredTypes gives each table or view of a batch the type that it is registered with,
+// and reports whether that changed any. objects are those that the batch was made from.
+func (im *importer) keepRegisteredTypes(ctx context.Context, batch []objectInput, objects []object) (changed bool, _ error) {
+	isRelation := func(in objectInput) bool { return in.Type.Namespace() == catalog.Table.Namespace() }
+	var names []string
+	for _, in := range batch {
+		if isRelation(in) {
+			names = append(names, in.FullName)
+		}
+	}
+	types, err := im.registeredTypes(ctx, catalog.Table, names)
+	if err != nil {
+		return false, err
+	}
+	for i, in := range batch {
+		registered, found := types[in.FullName]
+		if !found || !isRelation(in) || registered == in.Type {
+			continue
+		}
+		if objects[i].typed {
+			im.mistyped.warn(objects[i].line, "%s is a %s here, but stays the %s that it is registered as; to change that, drop it and import again",
+				in.FullName, in.Type.Noun(), registered.Noun())
+		}
+		batch[i].Type, changed = registered, true
+	}
+	return changed, nil
+}
+
+// registeredTypes looks up full names, and leaves out those that the caller sees no record of.
+func (im *importer) registeredTypes(ctx context.Context, as catalog.ObjectType, names []string) (map[string]catalog.ObjectType, error) {
+	types := map[string]catalog.ObjectType{}
+	for chunk := range slices.Chunk(names, lookUpsPerQuery) {
+		variables := map[string]string{"metalake": im.metalake, "type": string(as)}
+		for i, name := range chunk {
+			variables[alias(i)] = name
+		}
+		var found map[string]*struct {
+			Registered bool
+			Type       catalog.ObjectType
+		}
+		if err := im.do(ctx, lookUpQuery(len(chunk)), variables, &found); err != nil {
+			return nil, err
+		}
+		for i, name := range chunk {
+			if object := found[alias(i)]; object != nil && object.Registered {
+				types[name] = object.Type
+			}
+		}
+	}
+	return types, nil
+}
+
+func alias(i int) string { return fmt.Sprintf("o%d", i) }
+
+// lookUpQuery takes each name as a variable, named like its field.
+func lookUpQuery(count int) string {
+	var parameters, fields strings.Builder
+	for i := range count {
+		fmt.Fprintf(&parameters, ", $%s: String!", alias(i))
+		fmt.Fprintf(&fields, "  %s: metadataObject(metalake: $metalake, type: $type, fullName: $%[1]s) { registered type }\n", alias(i))
+	}
+	return "query ImportLookUp($metalake: String!, $type: MetadataObjectType!" + parameters.String() + ") {\n" + fields.String() + "}"
+}

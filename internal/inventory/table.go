@@ -1,0 +1,156 @@
+package inventory
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxTitleLines is how many lines of text may stand above the header.
+const maxTitleLines = 50
+
+var (
+	errNoHeader = errors.New("found no header that names table_catalog, table_schema and table_name; export a table with its header, or JSON that starts with [ or {")
+
+	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t|]*$`)
+	// footer is the count of rows that psql prints in the user's language, or the end of a Markdown block.
+	footer = regexp.MustCompile("^\\s*(\\(\\d+ [\\pL ]+\\)|```)[,;\\t| ]*$")
+)
+
+// A table reads lines of cells under a header.
+type table struct {
+	lines
+	*builder
+	layout     layout
+	header     *header
+	headerLine int
+	heading    string // the header's cell for the table's name
+}
+
+func readTable(text *bufio.Reader, b *builder) error {
+	t := &table{lines: lines{text: text}, builder: b}
+	if err := t.findHeader(); err != nil {
+		return err
+	}
+	var cells []string
+	for {
+		line, err := t.next()
+		start := t.number
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			cells, err = t.readRow(cells[:0], line)
+		}
+		if err != nil {
+			return b.file.ErrorAt(start, err)
+		}
+	}
+	if len(b.objects) == 0 {
+		return b.file.ErrorAt(t.headerLine, errors.New("no rows follow the header; check the query that made the file"))
+	}
+	return nil
+}
+
+// findHeader takes the first line that will do as a header, and the separator from that line.
+// If there is none, the fault is that of the line that came nearest.
+func (t *table) findHeader() error {
+	candidates := separators
+	fault, nearest := t.file.ErrorAt(1, errNoHeader), 1 // a title may well name one field
+	for titles := 0; titles <= maxTitleLines; {
+		line, err := t.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return t.file.ErrorAt(t.number, err)
+		}
+		if strings.Trim(line, ",;\t| ") == "" {
+			continue
+		}
+		titles++
+		if stated := separatorLine.FindStringSubmatch(line); stated != nil {
+			candidates = append([]delimited{delimited(stated[1])}, separators...)
+		}
+		for _, separator := range candidates {
+			cells, err := separator.split(nil, line, func() (string, error) { return "", io.EOF })
+			if err != nil {
+				continue
+			}
+			h := newHeader(cells)
+			if err = h.check("header", t.opts); err == nil {
+				t.layout = separator
+				t.setHeader(h, cells, t.number)
+				return nil
+			}
+			if h.named > nearest {
+				fault, nearest = t.file.ErrorAt(t.number, err), h.named
+			}
+		}
+	}
+	return fault
+}
+
+func (t *table) setHeader(h *header, cells []string, line int) {
+	t.header, t.headerLine, t.heading = h, line, h.record(cells)[tableField]
+}
+
+// readRow returns the cells, for their memory to be used again.
+func (t *table) readRow(cells []string, line string) ([]string, error) {
+	start, size := t.number, len(line)
+	switch {
+	case isRule(line):
+		if _, isAligned := t.layout.(aligned); start == t.headerLine+1 && (isAligned || t.layout == delimited("|")) {
+			t.layout = newAligned(line)
+		}
+		return cells, nil
+	case strings.TrimSpace(line) == "" || footer.MatchString(line):
+		return cells, nil
+	}
+	cells, err := t.layout.split(cells, line, func() (string, error) {
+		next, err := t.next()
+		if size += len(next) + 1; size > maxRowBytes {
+			return "", errLongRow
+		}
+		return next, err
+	})
+	if err != nil || !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
+		return cells, err
+	}
+	if h := t.laterHeader(cells); h != nil {
+		t.setHeader(h, cells, start)
+		return cells, h.check("header", t.opts)
+	}
+	if len(cells) != len(t.header.keys) {
+		return nil, fmt.Errorf("the row has %d cells, but the header on line %d has %d; give each row every cell, and quote those that hold the separator",
+			len(cells), t.headerLine, len(t.header.keys))
+	}
+	return cells, t.add(start, withoutNulls(t.header.record(cells)))
+}
+
+// laterHeader returns nil unless the row is the header of a further export, joined on.
+func (t *table) laterHeader(cells []string) *header {
+	if !slices.ContainsFunc(cells, func(cell string) bool {
+		cell = strings.TrimSpace(cell)
+		return strings.EqualFold(cell, t.heading) || strings.EqualFold(cell, headings[tableField][0])
+	}) {
+		return nil
+	}
+	if h := newHeader(cells); h.standard() || slices.Equal(h.keys, t.header.keys) {
+		return h
+	}
+	return nil
+}
+
+// withoutNulls empties the cells in which a database has written out a null. NULL can be a name.
+func withoutNulls(rec record) record {
+	for f, cell := range rec {
+		if cell == `\N` || cell == "NULL" && field(f) > columnField {
+			rec[f] = ""
+		}
+	}
+	return rec
+}
