@@ -25,6 +25,7 @@ func Seed(ctx context.Context, writes *govern.Service, admin *catalog.Caller) er
 	s := &seeder{ctx: ctx, writes: writes, admin: admin, err: err}
 	s.objects()
 	s.policies()
+	s.tags()
 	s.roles()
 	return s.err
 }
@@ -90,6 +91,15 @@ func (s *seeder) policies() {
 	s.policy(custom("retention_30d", "Keep snapshots for thirty days", `{"retentionDays":30}`), ref(catalog.Catalog, "lake"))
 	s.policy(custom("freshness_1h", "Load at least once an hour", `{"maxDelayMinutes":60}`), ref(catalog.Table, "lake.sales.orders"))
 	s.policy(custom("legal_hold", "Delete nothing until the hold is lifted", `{"hold":true}`), ref(catalog.Schema, "lake.hr"))
+}
+
+func (s *seeder) tags() {
+	do(s, s.writes.CreateTag, govern.CreateMetadataTagInput{Request: request, Name: "pii", Comment: new("Identifies a person")})
+	for _, column := range []string{"name", "email", "born"} {
+		do(s, s.writes.AssociateTags, govern.AssociateMetadataTagsInput{
+			Request: request, Object: ref(catalog.Column, "lake.sales.customers."+column), TagsToAdd: []govern.TagAssignmentInput{{Name: "pii"}},
+		})
+	}
 }
 
 func grant(on catalog.SecurableType, name string, privileges ...catalog.Privilege) govern.PrivilegeGrantInput {

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"crypto/rand"
+	"fmt"
 	"maps"
 	"strings"
 
@@ -77,6 +78,30 @@ func (c *Caller) Register(targets ...string) gjson.Result {
 func (c *Caller) RegisterObjects(objects ...M) gjson.Result {
 	c.t.Helper()
 	return c.Mutate("registerMetadataObjects", M{"objects": objects}, "created updated unchanged warnings")
+}
+
+// Rename renames or moves an object.
+func (c *Caller) Rename(target, newFullName string) gjson.Result {
+	c.t.Helper()
+	return c.Mutate("renameMetadataObject", M{"object": Ref(target), "newFullName": newFullName})
+}
+
+// Drop drops an object with all that lies below it.
+func (c *Caller) Drop(target string) gjson.Result {
+	c.t.Helper()
+	return c.Mutate("dropMetadataObject", M{"object": Ref(target), "cascade": true})
+}
+
+// RegisterTables registers tables named t0 and so on, a thousand to each schema of a catalog: s0 and so on.
+func (c *Caller) RegisterTables(catalog string, count int) {
+	c.t.Helper()
+	for start := 0; start < count; start += 1000 {
+		tables := make([]string, min(1000, count-start))
+		for i := range tables {
+			tables[i] = fmt.Sprintf("TABLE %s.s%d.t%d", catalog, start/1000, start+i)
+		}
+		c.Register(tables...)
+	}
 }
 
 // CreatePolicy creates a policy, a custom one unless more gives content.

@@ -18,7 +18,7 @@ type counted struct {
 func newCounted(t *testing.T) *counted {
 	t.Helper()
 	s, counter := mongotest.OpenCounting(t)
-	c := &counted{harness.Start(t, harness.On(s)).NewLake(t), harness.On(s), counter}
+	c := &counted{harness.Start(t, harness.On(unswept{s})).NewLake(t), harness.On(unswept{s}), counter}
 	tables := make([]string, 1000)
 	for i := range tables {
 		tables[i] = fmt.Sprintf("TABLE lake.s%d.t%03d", i/100, i)
@@ -35,11 +35,7 @@ func newCounted(t *testing.T) *counted {
 // cold returns a reader on a new server, whose cache is empty.
 func (c *counted) cold(t *testing.T, groups ...string) *Caller {
 	t.Helper()
-	c.counter.Reset()
-	server := harness.Start(t, c.option)
-	// A server first lists the metalakes and the removed ones, for its sweeper.
-	harness.Eventually(t, "the sweeper has looked for work", func() bool { return c.counter.Count() >= 2 })
-	return server.Caller(t, c.admin.Metalake, "ann", append(groups, "readers")...)
+	return harness.Start(t, c.option).Caller(t, c.admin.Metalake, "ann", append(groups, "readers")...)
 }
 
 func (c *counted) commands(do func()) int {

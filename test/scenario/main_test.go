@@ -28,6 +28,7 @@ const (
 const (
 	lake   = "CATALOG lake"
 	sales  = "SCHEMA lake.sales"
+	email  = "COLUMN lake.sales.orders.email"
 	orders = "TABLE lake.sales.orders"
 )
 

@@ -7,14 +7,22 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/test/harness"
 )
 
+// policyID returns the id under which a new policy is stored.
+func policyID(payload gjson.Result) string {
+	_, id, _ := strings.Cut(payload.Get("policy.id").String(), ".")
+	return id
+}
+
 func TestSweeperRemovesEveryTraceOfADeletedPolicyAndRole(t *testing.T) {
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := newLake(t, harness.On(s))
-		_, policy, _ := strings.Cut(admin.CreatePolicy("keep").Get("policy.id").String(), ".")
+		policy := policyID(admin.CreatePolicy("keep"))
 		for i := range 3 {
 			table := fmt.Sprint("TABLE lake.sales.t", i)
 			admin.Register(table)
@@ -57,7 +65,7 @@ func (w *weighed) Write(ctx context.Context, name string, decide func(store.Read
 func TestSweeperRewritesLargeObjectsInSmallRounds(t *testing.T) {
 	s := &weighed{Store: harness.Embedded(t)}
 	admin := newLake(t, harness.On(s))
-	_, policy, _ := strings.Cut(admin.CreatePolicy("keep").Get("policy.id").String(), ".")
+	policy := policyID(admin.CreatePolicy("keep"))
 	for i := range 20 {
 		table := fmt.Sprint("TABLE lake.sales.t", i)
 		admin.RegisterObjects(ref(table, M{"properties": M{"text": strings.Repeat("x", 250<<10)}}))

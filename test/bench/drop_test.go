@@ -1,0 +1,27 @@
+package bench
+
+import (
+	"testing"
+	"time"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+func BenchmarkDrop(b *testing.B) {
+	onEachStore(b, func(b *testing.B, serve func() *harness.Process) {
+		var small, large []time.Duration
+		for b.Loop() {
+			server := serve()
+			admin := server.NewLake(b)
+			admin.RegisterTables("large", 100_000)
+			admin.RegisterTables("small", 10)
+			small = append(small, timed(func() { admin.Drop("CATALOG small") }))
+			time.Sleep(time.Second) // for the sweeper
+			large = append(large, timed(func() { admin.Drop("CATALOG large") }))
+			server.Kill()
+		}
+		b.ReportMetric(median(small), "ms/small")
+		b.ReportMetric(median(large), "ms/large")
+		b.ReportMetric(median(large)/median(small), "large/small")
+	})
+}
