@@ -147,7 +147,7 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		text, want string
 		code       catalog.Code
 	}{
-		{"", "1: found no header", catalog.BadInput},
+		{"", "1: the file is empty", catalog.BadInput},
 		{"c,s,t\n", "1: found no header", catalog.BadInput},
 		{strings.Repeat("title\n", maxTitleLines+1) + tables + "c,s,t,,\n", "1: found no header", catalog.BadInput},
 		{"\n" + tables, "2: no rows follow", catalog.BadInput},

@@ -63,12 +63,14 @@ func (t *table) findHeader() error {
 	fault, nearest := t.file.ErrorAt(1, errNoHeader), 1 // a title may well name one field
 	for titles := 0; titles <= maxTitleLines; {
 		line, err := t.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+		switch {
+		case errors.Is(err, io.EOF) && titles == 0:
+			return t.file.ErrorAt(1, errors.New("the file is empty; check the export that made it"))
+		case errors.Is(err, io.EOF):
+			return fault
+		case err != nil:
 			return t.file.ErrorAt(t.number, err)
-		}
-		if strings.Trim(line, ",;\t| ") == "" {
+		case strings.Trim(line, ",;\t| ") == "":
 			continue
 		}
 		titles++

@@ -39,9 +39,10 @@ func (f *File) decode() (rune, error) {
 	case len(next) == 0:
 		return 0, explain(err)
 	case next[0] < utf8.RuneSelf:
+		r := rune(next[0])
 		f.foreign = 0
 		f.skip(1)
-		return rune(next[0]), nil
+		return r, nil
 	case !utf8.FullRune(next) && !errors.Is(err, io.EOF):
 		return 0, explain(err)
 	case f.encoding == ascii:
