@@ -23,8 +23,8 @@ const mergeByName = (existing, incoming, { mergeObjects }) => {
 };
 
 /**
- * Metalake, MetadataObject, Policy and MetalakeRole keep Apollo's default key, `id`. Their names,
- * and so the federation keys, change with a rename and can pass to something new.
+ * Metalake, MetadataObject, Policy, MetadataTag and MetalakeRole keep Apollo's default key, `id`.
+ * Their names, and so the federation keys, change with a rename and can pass to something new.
  * @type {TypePolicies}
  */
 export const typePolicies = {
@@ -32,27 +32,33 @@ export const typePolicies = {
     fields: {
       effectivePolicies: { merge: mergeByName },
       effectivePoliciesWhere: { merge: mergeByName },
+      effectiveTags: { merge: mergeByName },
     },
   },
 
   // One policy is direct on one object and inherited on another, so neither its name nor its id is a key.
   EffectivePolicy: partOfParent,
+  // Likewise, a tag's value and source differ from one object to the next.
+  EffectiveTag: partOfParent,
   // Each metalake has its own record of a user.
   MetalakeUser: partOfParent,
   GovernanceCaller: partOfParent,
   MetadataAudit: partOfParent,
+  IcebergEncryptionCheck: partOfParent,
   // Every type of content takes this from the interface, through possibleTypes.
   PolicyContent: partOfParent,
 
   // A user and a group may share a name. A new owner replaces the old one whole.
   MetalakePrincipal: { keyFields: false, merge: false },
-  // So may a catalog, a policy and a role.
+  // So may a catalog, a policy, a tag and a role.
   Securable: { keyFields: false, merge: false },
 
   MetadataPageInfo: partOfParent,
   MetadataObjectConnection: partOfParent,
+  MetadataTagConnection: partOfParent,
   MetalakePrincipalConnection: partOfParent,
   MetalakeRoleConnection: partOfParent,
   PolicyConnection: partOfParent,
   PrivilegeGrantConnection: partOfParent,
+  TagAttachmentConnection: partOfParent,
 };

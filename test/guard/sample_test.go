@@ -16,6 +16,8 @@ const (
 	lake      = "walked"
 	emptyLake = "secret_empty"
 	table     = "TABLE secret_lake.sales.orders"
+	column    = "COLUMN secret_lake.sales.orders.secret_id"
+	view      = "VIEW secret_lake.sales.recent"
 	insider   = "insider"
 )
 
@@ -31,6 +33,16 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 	owner.Mutate("updatePolicy", harness.M{"name": "secret_policy", "comment": "secret rules"})
 	owner.CreatePolicy("secret_spare")
 	owner.Attach("CATALOG secret_lake", "secret_policy")
+	owner.RegisterObjects(harness.Ref(view, harness.M{"securityMode": "DEFINER"}))
+
+	key := harness.M{"provider": "secret_service", "keyId": "secret_key"}
+	owner.CreatePolicy("secret_compaction", harness.M{"content": harness.M{"icebergCompaction": harness.M{}}})
+	owner.CreatePolicy("secret_encryption", harness.M{"content": harness.M{"icebergEncryption": harness.M{"allowedKeys": []harness.M{key}}}})
+	owner.Attach("SCHEMA secret_lake.sales", "secret_encryption")
+
+	owner.Mutate("createMetadataTag", harness.M{"name": "secret_tag", "comment": "secret label"})
+	owner.Tag(table, "secret_tag=secret_value")
+	owner.AttachToTag("secret_tag=secret_value", "secret_policy")
 
 	owner.Mutate("createMetalakeRole", harness.M{"name": "secret_role", "comment": "secret readers"})
 	owner.Mutate("grantPrivileges", harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")})
@@ -49,10 +61,17 @@ var usual = harness.M{"metalake": lake, "first": 2}
 // Each sample of a mutation must change something when the owner sends it to a metalake that was just furnished.
 var samples = map[string][]harness.M{
 	"Query.metalake":       {{"name": lake}},
-	"Query.policy":         {{"name": "secret_policy"}},
-	"Query.metadataObject": {harness.Ref(table), harness.Ref("COLUMN secret_lake.sales.orders.secret_id"), harness.Ref("TABLE secret_lake.sales.unregistered")},
+	"Query.policy":         {{"name": "secret_policy"}, {"name": "secret_compaction"}, {"name": "secret_encryption"}},
+	"Query.metadataObject": {harness.Ref(table), harness.Ref(column), harness.Ref(view), harness.Ref("TABLE secret_lake.sales.unregistered")},
+	"Query.metadataObjects": {
+		nil,
+		{"filter": harness.M{"search": "secret", "types": []string{"CATALOG", "COLUMN"}}},
+		{"filter": harness.M{"policyTypes": []string{"CUSTOM"}, "under": harness.Ref("CATALOG secret_lake")}},
+	},
+	"Query.icebergEncryptionCheck": {{"table": "secret_lake.sales.unregistered"}},
 
 	"Metalake.role":                         {{"name": "secret_role"}},
+	"Metalake.tag":                          {{"name": "secret_tag"}},
 	"Metalake.user":                         {{"name": "reader"}},
 	"MetadataObject.effectivePolicy":        {{"name": "secret_policy"}},
 	"MetadataObject.effectivePoliciesWhere": {{"filter": harness.M{"enabled": true}}},
@@ -64,6 +83,18 @@ var samples = map[string][]harness.M{
 		harness.M{"objects": []harness.M{harness.Ref("CATALOG another")}},
 		harness.M{"objects": []harness.M{harness.Ref("TOPIC secret_lake.sales.another")}},
 		harness.M{"objects": []harness.M{harness.Ref(table, harness.M{"comment": "another"})}},
+		harness.M{"objects": []harness.M{harness.Ref(view, harness.M{"securityMode": "INVOKER"})}},
+		harness.M{"objects": []harness.M{harness.Ref("TABLE secret_lake.sales.another", harness.M{"iceberg": harness.M{}})}},
+	),
+	"Mutation.renameMetadataObject": inputs(
+		harness.M{"object": harness.Ref("CATALOG secret_lake"), "newFullName": "another"},
+		harness.M{"object": harness.Ref(table), "newFullName": "secret_lake.sales.another"},
+		harness.M{"object": harness.Ref(column), "newFullName": "secret_lake.sales.orders.another"},
+	),
+	"Mutation.dropMetadataObject": inputs(
+		harness.M{"object": harness.Ref("CATALOG secret_lake"), "cascade": true},
+		harness.M{"object": harness.Ref(table)},
+		harness.M{"object": harness.Ref(column)},
 	),
 
 	"Mutation.createPolicy":       inputs(harness.M{"name": "another", "content": harness.Custom}),
@@ -73,6 +104,18 @@ var samples = map[string][]harness.M{
 	"Mutation.associatePolicies": inputs(
 		harness.M{"object": harness.Ref(table), "policiesToAdd": []string{"secret_spare"}},
 		harness.M{"object": harness.Ref("CATALOG secret_lake"), "policiesToRemove": []string{"secret_policy"}},
+	),
+
+	"Mutation.createMetadataTag": inputs(harness.M{"name": "another"}),
+	"Mutation.updateMetadataTag": inputs(harness.M{"name": "secret_tag", "newName": "another"}),
+	"Mutation.deleteMetadataTag": inputs(harness.M{"name": "secret_tag"}),
+	"Mutation.associateMetadataTags": inputs(
+		harness.M{"object": harness.Ref(column), "tagsToAdd": []harness.M{{"name": "secret_tag"}}},
+		harness.M{"object": harness.Ref(table), "tagsToRemove": []string{"secret_tag"}},
+	),
+	"Mutation.associateTagPolicies": inputs(
+		harness.M{"tag": "secret_tag", "policiesToAdd": []string{"secret_spare"}},
+		harness.M{"tag": "secret_tag", "value": "secret_value", "policiesToRemove": []string{"secret_policy"}},
 	),
 
 	"Mutation.createMetalakeRole": inputs(harness.M{"name": "another"}),
@@ -85,7 +128,7 @@ var samples = map[string][]harness.M{
 	"Mutation.revokePrivileges": inputs(harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")}),
 	"Mutation.setMetalakeUser":  inputs(harness.M{"name": insider, "groups": []string{"secret_group"}}),
 	"Mutation.setSecurableOwner": inputs(
-		gift("METALAKE"), gift(table), gift("POLICY secret_policy"), gift("ROLE secret_role"), gift("ROLE without_grants"),
+		gift("METALAKE"), gift(table), gift("POLICY secret_policy"), gift("TAG secret_tag"), gift("ROLE secret_role"), gift("ROLE without_grants"),
 	),
 }
 
