@@ -20,10 +20,12 @@ var (
 		schema:  {"eu", "Raw", "a:b"},
 		column:  {"id", "Email", "ssn", "a.b"},
 		policy:  {"keep", "Lock", "purge", "Quota", "stale", "tier"},
+		tag:     {"gold", "Pii", "zone"},
 		role:    {"analyst", "Builder", "clerk", "steward"},
 	}
 	leafNames = []string{"eu", "Orders", "say \"hi\"", "v1.0"}
 	comments  = []string{"", "new", "old"}
+	tagValues = []string{"", "eu", "EU"}
 )
 
 // dice draw the parts of a random mutation or question about a world.
@@ -61,6 +63,21 @@ func (d dice) existing(kinds ...kind) *thing {
 	return d.resolve(d.invented(k))
 }
 
+// several returns from one to so many things of a kind, with different names.
+func (d dice) several(k kind, most int) []*thing {
+	var drawn []*thing
+	for range 1 + d.IntN(most) {
+		if x := d.existing(k); !named(drawn, x) {
+			drawn = append(drawn, x)
+		}
+	}
+	return drawn
+}
+
+func named(list []*thing, x *thing) bool {
+	return slices.ContainsFunc(list, func(y *thing) bool { return byName(x, y) == 0 })
+}
+
 // invented returns a name for a thing of the kind, which may be taken, and whose ancestors may be missing.
 func (d dice) invented(k kind) *thing {
 	x := &thing{kind: k, parent: d.lake}
@@ -68,7 +85,7 @@ func (d dice) invented(k kind) *thing {
 	switch k {
 	case metalake:
 		return d.lake
-	case catalog, policy, role:
+	case catalog, policy, tag, role:
 	case schema:
 		if x.parent = d.above(one(d, []kind{catalog, schema, schema})); len(x.parent.path()) > 3 {
 			x.parent = x.parent.catalog()
@@ -85,9 +102,6 @@ func (d dice) invented(k kind) *thing {
 func (d dice) above(k kind) *thing {
 	if found := d.all(k); found != nil && d.chance(85) {
 		return one(d, found)
-	}
-	if k == view {
-		k = table // the parent of a column, if it is not registered, counts as a table
 	}
 	return d.resolve(d.invented(k))
 }

@@ -57,6 +57,16 @@ var outcomes = []string{
 	"policy seen", "policy hidden", "policy direct", "policy inherited", "policy inherited but hidden", "policy effective while disabled",
 	"policy with several sources", "source hidden", "attached object seen", "attached object hidden",
 	"role seen", "role hidden", "members hidden", "user seen", "user hidden", "metalake hidden", "further page",
+	string(custom) + " effective", string(compaction) + " effective", string(encryption) + " effective",
+	"tag seen", "tag hidden", "tag direct", "tag inherited", "tag on a column", "tag's value overridden", "tag's source hidden",
+	"policy through a tag for any value", "policy through a tag for one value", "policy for another value of a tag", "policy through a hidden tag",
+	"tag renamed while in use", "tag deleted while in use", "tagged object seen", "tagged object hidden", "attachment to a tag seen", "attachment to a tag hidden",
+	"CATALOG renamed", "SCHEMA renamed", "COLUMN renamed", "moved", "moved with what lies below", "dropped with what lies below", "COLUMN dropped",
+	"renamed or dropped by MANAGE_REGISTRY alone", "object seen under a name used before", "security mode seen",
+	"renameMetadataObject " + string(badInput), "renameMetadataObject " + string(alreadyExists),
+	"dropMetadataObject " + string(conflict), "associateMetadataTags " + string(conflict),
+	"objects found by search", "objects found by policyTypes", "objects found by search and policyTypes",
+	"grants hidden", "grant from above seen", "grant of a hidden role seen",
 }
 
 // A tally counts how often each outcome occurred.
@@ -68,18 +78,24 @@ func (t tally) note(occurred bool, outcome string) {
 	}
 }
 
+func (t tally) String() string {
+	return strings.Join(each(slices.Sorted(maps.Keys(t)), func(outcome string) string { return fmt.Sprintf("%6d %s", t[outcome], outcome) }), "\n")
+}
+
 // play plays so many rounds, and then a few more if a required outcome has yet to occur.
 func play(t *testing.T, server *harness.Server, rounds uint64, required []string) {
 	seen := tally{}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the outcomes were:\n%s", seen)
+		}
+	})
 	for played := uint64(0); played < rounds || required != nil && played < rounds+spareRounds; played++ {
 		seed := *first + played
 		if !t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { newRound(t, server, seed, seen).play() }) {
 			t.FailNow()
 		}
 		required = where(required, func(outcome string) bool { return seen[outcome] == 0 })
-	}
-	for _, outcome := range slices.Sorted(maps.Keys(seen)) {
-		t.Logf("%6d %s", seen[outcome], outcome)
 	}
 	if required != nil {
 		t.Errorf("these outcomes never occurred, so the odds need changing: %q", required)
@@ -92,12 +108,13 @@ type round struct {
 	t       *testing.T
 	callers map[string]*harness.Caller
 	seen    tally
+	ids     map[*thing]string // as the server first gave them
 	history []string
 }
 
 func newRound(t *testing.T, server *harness.Server, seed uint64, seen tally) *round {
 	admin := server.NewLake(t)
-	r := &round{dice: newDice(seed, admin.Metalake), t: t, callers: map[string]*harness.Caller{}, seen: seen}
+	r := &round{dice: newDice(seed, admin.Metalake), t: t, callers: map[string]*harness.Caller{}, seen: seen, ids: map[*thing]string{}}
 	for _, u := range users {
 		r.callers[u.name] = admin.As(u.name, u.groups...)
 	}
@@ -121,7 +138,8 @@ func (r *round) play() {
 	}
 }
 
-// nextStep first sees to it that there are roles with members, without which no grant would count.
+// nextStep first sees to it that there are roles with members, without which no grant would count,
+// and objects, tags and policies to bring together.
 func (r *round) nextStep() step {
 	roles := r.all(role)
 	switch {
@@ -131,6 +149,10 @@ func (r *round) nextStep() step {
 		return assignRole(r.dice)
 	case len(r.all(leafKinds...)) < 4:
 		return registerObjects(r.dice)
+	case len(r.all(tag)) < 2:
+		return createTag(r.dice)
+	case len(r.all(policy)) < 2:
+		return createPolicy(r.dice)
 	}
 	var draws []func(dice) step
 	for _, s := range steps {
@@ -185,13 +207,16 @@ func (r *round) send(s step, sender subject) {
 		r.revision++
 		r.history = append(r.history, sent)
 		r.seen[s.mutation+" changes something"]++
+		for _, outcome := range v.outcomes {
+			r.seen[outcome]++
+		}
 	} else {
 		r.seen["accepted without a change"]++
 	}
 	want := map[string]int{"revision": r.revision}
 	maps.Copy(want, v.counts)
 	for name, number := range want {
-		if answer.Get("data.*."+name).Int() != int64(number) {
+		if excess := int(answer.Get("data.*."+name).Int()) - number; excess < 0 || excess > v.slack[name] {
 			r.t.Fatalf("%s\ngave %s\nwant %v", sent, answer.Raw, want)
 		}
 	}

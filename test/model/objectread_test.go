@@ -10,8 +10,9 @@ import (
 	"github.com/precept-gql/precept/test/harness"
 )
 
-const objectSelection = `type fullName registered comment mirrored owner { type name } parent { fullName } callerOperations
-	effectivePolicies { name inherited sources { object { fullName } } }`
+const objectSelection = `id type fullName registered comment mirrored securityMode owner { type name } parent { fullName } callerOperations
+	effectivePolicies { name inherited sources { kind object { fullName } tag { name } } }
+	effectiveTags { name value inherited source { fullName } tag { name } }`
 
 // probes returns every registered object, and some names that may not be registered.
 func (r reader) probes() []*thing {
@@ -19,7 +20,7 @@ func (r reader) probes() []*thing {
 	for _, k := range some(r.dice, objectKinds, 5, 5) {
 		probes = append(probes, r.resolve(r.invented(k)))
 	}
-	return probes
+	return append(probes, each(some(r.dice, r.vacated, 3, 3), r.resolve)...)
 }
 
 func (r reader) compareObjectEntities() {
@@ -51,7 +52,12 @@ func (r reader) compareObjectLookUps() {
 		}
 		if r.chance(50) {
 			filter["inherited"] = r.chance(60)
-			arrivals = where(arrivals, func(a arrival) bool { return (a.sources[0] != x) == filter["inherited"] })
+			arrivals = where(arrivals, func(a arrival) bool { return a.inherited == filter["inherited"] })
+		}
+		if r.chance(30) {
+			types := some(r.dice, policyTypes, 1, 2)
+			filter["types"] = types
+			arrivals = where(arrivals, func(a arrival) bool { return slices.Contains(types, a.policy.content.policyType) })
 		}
 		variables["filter"], variables["policy"] = filter, r.spelled(p)
 
@@ -86,15 +92,57 @@ func (r reader) compareObject(question string, got gjson.Result, x *thing) {
 	var owner harness.M
 	if r.registered(x) {
 		owner = x.judgedAs().owner.input()
+		r.compareIdentity(got.Get("id").String(), x)
 	}
+	arrivals := r.as.arrivals(x)
 	agree(r, question, got, harness.M{
-		"type": x.kind, "fullName": x.fullName(), "registered": r.registered(x), "comment": orNull(x.comment),
-		"mirrored": x.catalog().mirrored, "owner": owner, "parent": r.link(x.parent), "callerOperations": operations.Value(),
-		"effectivePolicies": each(r.as.arrivals(x), func(a arrival) harness.M {
-			sources := each(a.sources, func(source *thing) harness.M { return harness.M{"object": r.link(source)} })
-			return harness.M{"name": a.policy.name, "inherited": a.sources[0] != x, "sources": sources}
+		"id": got.Get("id").Value(), "type": x.kind, "fullName": x.fullName(), "registered": r.registered(x), "comment": orNull(x.comment),
+		"mirrored": x.catalog().mirrored, "securityMode": orNull(x.securityMode), "owner": owner, "parent": r.link(x.parent),
+		"callerOperations": operations.Value(),
+		"effectivePolicies": each(arrivals, func(a arrival) harness.M {
+			shown := got.Get(fmt.Sprintf("effectivePolicies.#(name==%q).sources", a.policy.name)).Array()
+			return harness.M{"name": a.policy.name, "inherited": a.inherited, "sources": r.sourceAnswers(a.sources, shown)}
+		}),
+		"effectiveTags": each(where(r.effectiveTags(x), func(l label) bool { return r.as.sees(l.tag) }), func(l label) harness.M {
+			return harness.M{"name": l.tag.name, "value": orNull(l.value), "inherited": l.carrier != x, "source": r.link(l.carrier), "tag": r.tagLink(l.tag)}
 		}),
 	})
+}
+
+// compareIdentity checks that a thing has one id for life, and that nothing else ever has it.
+func (r reader) compareIdentity(id string, x *thing) {
+	for other, its := range r.ids {
+		if (other == x) != (its == id) {
+			r.t.Fatalf("%s has the id %s, and %s had %s", x, id, other, its)
+		}
+	}
+	r.ids[x] = id
+}
+
+// sourceAnswers is how sources read. Equally near ones may come in any order, so they take the one that was shown.
+func (r reader) sourceAnswers(sources []source, shown []gjson.Result) []harness.M {
+	var answers []harness.M
+	for left := slices.Clone(sources); len(left) > 0; {
+		next := 0
+		if len(answers) < len(shown) {
+			wanted := shown[len(answers)]
+			next = max(0, slices.IndexFunc(left, func(s source) bool {
+				name, _ := r.tagLink(s.tag)["name"].(string)
+				return s.object == left[0].object && s.kind() == wanted.Get("kind").String() && name == wanted.Get("tag.name").String()
+			}))
+		}
+		s := left[next]
+		answers = append(answers, harness.M{"kind": s.kind(), "object": r.link(s.object), "tag": r.tagLink(s.tag)})
+		left = slices.Delete(left, next, next+1)
+	}
+	return answers
+}
+
+func (r reader) tagLink(t *thing) harness.M {
+	if t == nil || !r.as.sees(t) {
+		return nil
+	}
+	return harness.M{"name": t.name}
 }
 
 // link is how a field that leads to an object reads.
@@ -112,71 +160,22 @@ func (r reader) noteObject(x *thing) {
 	r.seen.note(x.parent.kind == schema && x.parent.parent.kind == schema, "object seen in a nested schema")
 	r.seen.note(x.catalog().mirrored, "object seen in a mirrored catalog")
 	r.seen.note(r.as.owns(x) && strings.HasPrefix(string(x.owner), "@"), "object owned through a group")
+	r.seen.note(x.securityMode != "", "security mode seen")
+	r.seen.note(r.registered(x) && slices.ContainsFunc(r.vacated, func(name *thing) bool { return r.resolve(name) == x }), "object seen under a name used before")
 	for _, a := range r.effective(x) {
 		if !r.as.sees(a.policy) {
-			r.seen.note(a.sources[0] != x, "policy inherited but hidden")
+			r.seen.note(a.inherited, "policy inherited but hidden")
 			continue
 		}
-		r.seen.note(a.sources[0] == x, "policy direct")
-		r.seen.note(a.sources[0] != x, "policy inherited")
+		r.seen.note(!a.inherited, "policy direct")
+		r.seen.note(a.inherited, "policy inherited")
 		r.seen.note(!a.policy.enabled, "policy effective while disabled")
 		r.seen.note(len(a.sources) > 1, "policy with several sources")
-		r.seen.note(len(where(a.sources, r.as.sees)) < len(a.sources), "source hidden")
-	}
-}
-
-func (r reader) compareObjectLists() {
-	const list = `query($m: String!, $filter: MetadataObjectFilter) { metadataObjects(metalake: $m, filter: $filter, PAGE) { ITEMS } }`
-	r.inTreeOrder(r.objects(list, nil, r.all(carrierKinds...)))
-
-	kinds := some(r.dice, objectKinds, 2, len(objectKinds))
-	r.inTreeOrder(r.objects(list, harness.M{"filter": harness.M{"types": kinds}}, r.all(kinds...)))
-
-	// Only what the caller can see is named, as nothing says what lies under a hidden object.
-	parents := where(r.all(catalog, schema, table, view), r.as.sees)
-	for _, parent := range some(r.dice, parents, 1, 1) {
-		below := where(r.all(kinds...), func(x *thing) bool { return x != parent && x.within(parent) })
-		r.inTreeOrder(r.objects(list, harness.M{"filter": harness.M{"types": kinds, "under": r.ref(parent)}}, below))
-	}
-	for _, parent := range some(r.dice, parents, 2, 2) {
-		r.inTreeOrder(r.objects(`query($m: String!, $type: MetadataObjectType!, $fullName: String!) {
-			metadataObject(metalake: $m, type: $type, fullName: $fullName) { in: children(PAGE) { ITEMS } } }`, r.ref(parent), r.children(parent)))
-	}
-}
-
-// objects checks that a list has just those of the candidates that the user may see, and returns them in its order.
-func (r reader) objects(document string, variables harness.M, candidates []*thing) []*thing {
-	visible := where(candidates, r.as.sees)
-	want := each(visible, (*thing).String)
-	got := each(r.pages(document, variables, "type fullName", len(want)), func(node gjson.Result) string {
-		return node.Get("type").String() + " " + node.Get("fullName").String()
-	})
-	r.agreeInAnyOrder(fmt.Sprint(document, variables), got, want)
-	return each(got, func(name string) *thing { return visible[slices.Index(want, name)] })
-}
-
-func (r reader) inTreeOrder(list []*thing) {
-	for i := 1; i < len(list); i++ {
-		if !r.mayPrecede(list[i-1], list[i]) {
-			r.t.Fatalf("%s is shown %s before %s, in %v", r.as.name, list[i-1], list[i], list)
+		r.seen[string(a.policy.content.policyType)+" effective"]++
+		for _, s := range a.sources {
+			r.seen.note(!r.as.sees(s.object), "source hidden")
+			r.seen.note(s.tag != nil && !r.as.sees(s.tag), "policy through a hidden tag")
 		}
 	}
-}
-
-// mayPrecede is the order of a walk: depth first, parents first, siblings by name and columns by position.
-// Siblings that share a name may come either way round.
-func (w *world) mayPrecede(a, b *thing) bool {
-	if a.within(b) || b.within(a) {
-		return b.within(a)
-	}
-	for !b.within(a.parent) {
-		a = a.parent
-	}
-	for b.parent != a.parent {
-		b = b.parent
-	}
-	if a.kind == column {
-		return slices.Index(w.things, a) < slices.Index(w.things, b)
-	}
-	return byName(a, b) <= 0
+	r.noteTags(x)
 }

@@ -12,14 +12,20 @@ type registration struct {
 	object         *thing // only its kind and name count
 	comment        *string
 	mirrored       *bool
+	securityMode   *string
 	columns        []string
 	replaceColumns bool
 }
 
 func (d dice) registration() registration {
 	r := registration{object: d.invented(one(d, append([]kind{schema, table}, carrierKinds...)))}
-	if d.chance(25) {
-		r.object = d.existing(carrierKinds...)
+	if vacated := where(d.vacated, func(x *thing) bool { return x.kind != column }); vacated != nil && d.chance(30) {
+		r.object = d.resolve(one(d, vacated))
+	} else if d.chance(30) {
+		r.object = d.existing(append([]kind{view}, carrierKinds...)...)
+	}
+	if r.object.kind == view && d.chance(60) {
+		r.securityMode = new(one(d, []string{"DEFINER", "INVOKER"}))
 	}
 	if d.chance(40) {
 		r.comment = new(one(d, comments))
@@ -41,6 +47,9 @@ func (r registration) input() harness.M {
 	if r.mirrored != nil {
 		input["mirrored"] = *r.mirrored
 	}
+	if r.securityMode != nil {
+		input["securityMode"] = *r.securityMode
+	}
 	if r.columns != nil {
 		input["columns"] = each(r.columns, func(name string) harness.M { return harness.M{"name": name} })
 		input["replaceColumns"] = r.replaceColumns
@@ -50,11 +59,12 @@ func (r registration) input() harness.M {
 
 // columnsAfter returns the names of the columns that x has once it is registered.
 func (r registration) columnsAfter(w *world, x *thing) []string {
+	given := each(r.columns, func(name string) string { return w.child(x, column, name).name })
 	if r.replaceColumns {
-		return r.columns
+		return given
 	}
 	after := w.columnNames(x)
-	edit(&after, r.columns, nil)
+	edit(&after, given, nil)
 	return after
 }
 
@@ -64,8 +74,12 @@ func (w *world) columnNames(x *thing) []string {
 
 func (r registration) flips(x *thing) bool { return r.mirrored != nil && *r.mirrored != x.mirrored }
 
+func (r registration) switchesMode(x *thing) bool {
+	return r.securityMode != nil && *r.securityMode != x.securityMode
+}
+
 func (r registration) changes(w *world, x *thing) bool {
-	return r.flips(x) || r.comment != nil && *r.comment != x.comment || !slices.Equal(r.columnsAfter(w, x), w.columnNames(x))
+	return r.flips(x) || r.switchesMode(x) || r.comment != nil && *r.comment != x.comment || !slices.Equal(r.columnsAfter(w, x), w.columnNames(x))
 }
 
 func (r registration) write(w *world, x *thing) {
@@ -74,6 +88,9 @@ func (r registration) write(w *world, x *thing) {
 	}
 	if r.mirrored != nil {
 		x.mirrored = *r.mirrored
+	}
+	if r.securityMode != nil {
+		x.securityMode = *r.securityMode
 	}
 	columns := each(r.columnsAfter(w, x), func(name string) *thing { return w.child(x, column, name) })
 	w.things = append(where(w.things, func(y *thing) bool { return y.parent != x || y.kind != column }), columns...)
@@ -112,7 +129,8 @@ func (s subject) register(items []registration) verdict {
 			v.counts["created"]++
 		case item.changes(s.world, x):
 			permitted := s.may("ALTER", x) && s.mayWriteIn(x) || s.has("MANAGE_REGISTRY", x)
-			v.check(s.needs(x, true), when(x.kind != item.object.kind, alreadyExists), when(!permitted || item.flips(x) && !s.top(x), forbidden))
+			reserved := item.flips(x) && !s.top(x) || item.switchesMode(x) && !s.givesAway(x)
+			v.check(s.needs(x, true), when(x.kind != item.object.kind, alreadyExists), when(!permitted || reserved, forbidden))
 			v.counts["updated"]++
 		default:
 			v.check(s.needs(x, true), when(x.kind != item.object.kind, alreadyExists))

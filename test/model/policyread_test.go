@@ -10,7 +10,7 @@ import (
 	"github.com/precept-gql/precept/test/harness"
 )
 
-const policySelection = "name enabled priority version owner { type name } callerCanAlter content { supportedObjectTypes }"
+const policySelection = "name policyType enabled priority version owner { type name } callerCanAlter content { supportedObjectTypes }"
 
 func (r reader) policyAnswer(p *thing) harness.M {
 	if !r.as.sees(p) {
@@ -19,8 +19,8 @@ func (r reader) policyAnswer(p *thing) harness.M {
 	}
 	r.seen["policy seen"]++
 	return harness.M{
-		"name": p.name, "enabled": p.enabled, "priority": p.priority, "version": p.version, "owner": p.owner.input(),
-		"callerCanAlter": r.as.controls(p), "content": harness.M{"supportedObjectTypes": p.supported},
+		"name": p.name, "policyType": p.content.policyType, "enabled": p.enabled, "priority": p.priority, "version": p.version, "owner": p.owner.input(),
+		"callerCanAlter": r.as.controls(p), "content": harness.M{"supportedObjectTypes": p.content.supported},
 	}
 }
 
@@ -36,7 +36,7 @@ func (r reader) comparePolicies() {
 		agree(r, p.String(), r.caller.Policy(r.spelled(p), policySelection), r.policyAnswer(p))
 	}
 	for _, p := range some(r.dice, where(probes, r.as.sees), 2, 2) {
-		variables, carriers := harness.M{"name": p.name}, r.carriers(p)
+		variables, carriers := harness.M{"name": p.name}, where(r.carriers(p), func(x *thing) bool { return x.kind != tag })
 		if r.chance(30) {
 			kinds := some(r.dice, carrierKinds, 3, 5)
 			variables["types"], carriers = kinds, where(carriers, func(x *thing) bool { return slices.Contains(kinds, x.kind) })
@@ -45,6 +45,7 @@ func (r reader) comparePolicies() {
 			policy(metalake: $m, name: $name) { in: attachedObjects(types: $types, PAGE) { ITEMS } } }`, variables, carriers)
 		r.seen.note(len(shown) > 0, "attached object seen")
 		r.seen.note(len(shown) < len(carriers), "attached object hidden")
+		r.compareAttachments(p, `query($m: String!, $name: String!) { policy(metalake: $m, name: $name) { in: attachedTags(PAGE) { ITEMS } } }`)
 	}
 }
 
@@ -61,6 +62,11 @@ func (r reader) comparePolicyLists() {
 	if r.chance(40) {
 		filter["enabled"] = r.chance(60)
 		visible = where(visible, func(p *thing) bool { return p.enabled == filter["enabled"] })
+	}
+	if r.chance(30) {
+		types := some(r.dice, policyTypes, 1, 2)
+		filter["types"] = types
+		visible = where(visible, func(p *thing) bool { return slices.Contains(types, p.content.policyType) })
 	}
 	if r.chance(60) {
 		x := one(r.dice, r.probes())

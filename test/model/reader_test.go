@@ -26,9 +26,13 @@ func (r reader) compare() {
 	r.compareObjectEntities()
 	r.compareObjectLookUps()
 	r.compareObjectLists()
+	r.compareSearch()
+	r.compareGrants()
 	r.comparePolicies()
 	r.comparePolicyLists()
+	r.compareTags()
 	r.compareMetalake()
+	r.checkListsAgainstEachOther()
 }
 
 // agree fails the test unless an answer is the JSON form of what the model expects.
@@ -46,7 +50,12 @@ func agree[V any](r reader, question string, got gjson.Result, want V) {
 // agreeInAnyOrder is agree for a list whose order is free.
 func (r reader) agreeInAnyOrder(question string, got, want []string) {
 	r.t.Helper()
-	if got, want = slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)); !slices.Equal(got, want) {
+	r.agreeInOrder(question, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+}
+
+func (r reader) agreeInOrder(question string, got, want []string) {
+	r.t.Helper()
+	if !slices.Equal(got, want) {
 		r.t.Fatalf("%s asks for %s (-model +server):\n%s", r.as.name, question, cmp.Diff(want, got))
 	}
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func (r reader) compareRole(x *thing) {
 	}
 	r.seen["role seen"]++
 	agree(r, "callerCanAlter of "+x.String(), got.Get("callerCanAlter"), r.as.controls(x))
-	r.agreeInAnyOrder("the grants of "+x.String(), rows(got.Get("grants.nodes"), "on.type", "on.name", "privilege", "effect"),
+	r.agreeInAnyOrder("the grants of "+x.String(), rows(got.Get("grants.nodes").Array(), "on.type", "on.name", "privilege", "effect"),
 		each(x.sortedGrants(), func(g grant) string { return fmt.Sprintf("%s %s %s", g.on, g.privilege, x.grants[g]) }))
 
 	members, refusals := x.members, []string(nil)
@@ -74,13 +75,41 @@ func (r reader) compareRole(x *thing) {
 		members, refusals = nil, []string{string(forbidden)}
 	}
 	r.agreeInAnyOrder("the errors of "+x.String(), codes, refusals)
-	r.agreeInAnyOrder("the members of "+x.String(), rows(got.Get("members.nodes"), "type", "name"),
+	r.agreeInAnyOrder("the members of "+x.String(), rows(got.Get("members.nodes").Array(), "type", "name"),
 		each(members, func(p principal) string { return fmt.Sprintf("%s %s", p.input()["type"], p.input()["name"]) }))
 }
 
+// compareGrants asks for the grants on and above one object.
+func (r reader) compareGrants() {
+	const document = `query($m: String!, $type: MetadataObjectType!, $fullName: String!) {
+		metadataObject(metalake: $m, type: $type, fullName: $fullName) { in: grants(PAGE) { ITEMS } } }`
+	for _, x := range some(r.dice, where(r.probes(), r.as.sees), 1, 1) {
+		if !r.as.governs(x) && !r.as.has("VIEW_AUDIT", x) {
+			r.seen["grants hidden"]++
+			answer := r.caller.Raw(strings.NewReplacer("PAGE", "first: 1", "ITEMS", "totalCount").Replace(document), r.ref(x))
+			agree(r, "the grants on "+x.String(), answer.Get("[data.metadataObject,errors.#.extensions.code]"), json.RawMessage(`[{"in": null}, ["FORBIDDEN"]]`))
+			continue
+		}
+		var want []string
+		for _, holder := range r.all(role) {
+			link := ""
+			if r.as.sees(holder) {
+				link = holder.name
+			}
+			for _, g := range where(holder.sortedGrants(), func(g grant) bool { return x.within(g.on) }) {
+				want = append(want, fmt.Sprintf("%s %s %s %s %s", holder.name, link, g.on, g.privilege, holder.grants[g]))
+				r.seen.note(g.on != x, "grant from above seen")
+				r.seen.note(link == "", "grant of a hidden role seen")
+			}
+		}
+		got := r.pages(document, r.ref(x), "roleName role { name } on { type name } privilege effect", len(want))
+		r.agreeInAnyOrder("the grants on "+x.String(), rows(got, "roleName", "role.name", "on.type", "on.name", "privilege", "effect"), want)
+	}
+}
+
 // rows returns some members of each item of a list, joined with spaces.
-func rows(list gjson.Result, paths ...string) []string {
-	return each(list.Array(), func(item gjson.Result) string {
+func rows(list []gjson.Result, paths ...string) []string {
+	return each(list, func(item gjson.Result) string {
 		return strings.Join(each(paths, func(path string) string { return item.Get(path).String() }), " ")
 	})
 }

@@ -45,7 +45,7 @@ type grantLine struct {
 }
 
 func (d dice) grantLine() grantLine {
-	kinds := append([]kind{metalake, metalake, metalake, metalake, catalog, catalog, schema, schema, policy}, carrierKinds...)
+	kinds := append([]kind{metalake, metalake, metalake, metalake, catalog, catalog, schema, schema, policy, tag}, carrierKinds...)
 	line := grantLine{on: d.existing(kinds...), effect: allow}
 	fitting := where(privileges, func(p privilege) bool {
 		return p.fits(line.on.kind) && (!d.narrow || p != "USE_SCHEMA" && p != "VIEW_AUDIT" && p != "MANAGE_REGISTRY")
@@ -94,11 +94,15 @@ func grantPrivileges(d dice) step {
 		lines = d.wayToAnObject()
 	case roll < 40:
 		lines = []grantLine{{d.lake, some(d, where(privileges, func(p privilege) bool { return grantableOn[p] == nil }), 1, 1), allow}}
-	case roll < 50:
-		lines = []grantLine{{d.existing(metalake, policy), []privilege{one(d, []privilege{"VIEW_POLICY", "APPLY_POLICY"})}, allow}}
-	case roll < 64:
+	case roll < 56:
+		lines = each(some(d, []kind{policy, tag}, 1, 2), func(k kind) grantLine {
+			return grantLine{d.existing(metalake, k), []privilege{k.privilege(one(d, []string{"VIEW", "APPLY"}))}, allow}
+		})
+	case roll < 60 && !d.narrow:
+		lines = []grantLine{{d.existing(metalake, catalog, catalog), []privilege{"MANAGE_REGISTRY"}, allow}}
+	case roll < 72:
 		lines = append(lines, d.exception(one(d, append(d.all(role), r)))...)
-	case roll < 70:
+	case roll < 77:
 		lines = append(lines, grantLine{lines[0].on, some(d, lines[0].privileges, 1, 1), one(d, []effect{allow, deny})})
 	}
 	return changePrivileges(d, "grantPrivileges", r, lines, func() {
@@ -134,7 +138,7 @@ func changePrivileges(d dice, mutation string, r *thing, lines []grantLine, chan
 			v.check(when(slices.ContainsFunc(line.privileges, func(p privilege) bool { return !p.fits(line.on.kind) }), badInput))
 			fault := s.needs(line.on, s.governs(line.on))
 			if s.registered(line.on) && s.governs(line.on) {
-				fault = accepted // whoever governs the metalake grants on a policy without reading it
+				fault = accepted // whoever governs the metalake grants on a policy or a tag without reading it
 			}
 			v.check(fault, when(!s.registered(r), notFound))
 		}
@@ -154,7 +158,7 @@ func (x *thing) sortedGrants() []grant {
 }
 
 func setOwner(d dice) step {
-	x, owner := d.existing(append([]kind{schema, schema, policy, policy, role}, carrierKinds...)...), one(d, principals)
+	x, owner := d.existing(append([]kind{schema, schema, policy, policy, tag, role}, carrierKinds...)...), one(d, principals)
 	if d.chance(6) {
 		x, owner = d.lake, one(d, []principal{harness.Admin, "ann", "cy", "@blue"})
 	}

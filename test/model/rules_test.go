@@ -32,8 +32,8 @@ var leafPrivileges = map[kind]struct{ create, read, write, alter privilege }{
 // grantableOn lists where each privilege can be granted, besides the metalake.
 var grantableOn = func() map[privilege][]kind {
 	on := map[privilege][]kind{
-		"CREATE_CATALOG": nil, "CREATE_POLICY": nil, "CREATE_ROLE": nil, "VIEW_AUDIT": nil,
-		"APPLY_POLICY": {policy}, "VIEW_POLICY": {policy},
+		"CREATE_CATALOG": nil, "CREATE_POLICY": nil, "CREATE_TAG": nil, "CREATE_ROLE": nil, "VIEW_AUDIT": nil,
+		"APPLY_POLICY": {policy}, "VIEW_POLICY": {policy}, "APPLY_TAG": {tag}, "VIEW_TAG": {tag},
 		"USE_CATALOG": {catalog}, "MANAGE_REGISTRY": {catalog},
 		"USE_SCHEMA": {catalog, schema}, "CREATE_SCHEMA": {catalog, schema},
 		"MAINTAIN_TABLE": {catalog, schema, table},
@@ -50,6 +50,9 @@ var grantableOn = func() map[privilege][]kind {
 var privileges = slices.Sorted(maps.Keys(grantableOn))
 
 func (p privilege) fits(k kind) bool { return k == metalake || slices.Contains(grantableOn[p], k) }
+
+// privilege returns the one that is named for a verb and this kind, such as APPLY_TAG.
+func (k kind) privilege(verb string) privilege { return privilege(verb + "_" + string(k)) }
 
 // A user is a name and the groups that its token asserts.
 type user struct {
@@ -138,28 +141,24 @@ func (s subject) may(o operation, x *thing) bool { return slices.Contains(s.oper
 
 func (s subject) creates(x *thing) bool {
 	switch x.kind {
-	case policy:
-		return s.owns(s.lake) || s.has("CREATE_POLICY", x)
-	case role:
-		return s.owns(s.lake) || s.has("CREATE_ROLE", x)
-	case catalog:
-		return s.owns(s.lake) || s.has("CREATE_CATALOG", x)
+	case policy, tag, role, catalog:
+		return s.owns(s.lake) || s.has(x.kind.privilege("CREATE"), x)
 	case schema:
 		return s.top(x) || s.has("USE_CATALOG", x) && (s.ownsAbove(x, schema) || s.has("CREATE_SCHEMA", x))
 	}
 	return s.gate(x, s.has(leafPrivileges[x.kind].create, x))
 }
 
-// controls reports whether the subject may change, delete or give away a policy or a role.
+// controls reports whether the subject may change, delete or give away a policy, a tag or a role.
 func (s subject) controls(x *thing) bool { return s.owns(s.lake) || s.owns(x) }
 
-func (s subject) applies(p *thing) bool { return s.controls(p) || s.has("APPLY_POLICY", p) }
+func (s subject) applies(x *thing) bool { return s.controls(x) || s.has(x.kind.privilege("APPLY"), x) }
 
 func (s subject) governs(x *thing) bool {
 	switch x.kind {
 	case metalake:
 		return s.owns(x) || s.has("MANAGE_GRANTS", x)
-	case policy, role:
+	case policy, tag, role:
 		return s.governs(s.lake) || s.owns(x)
 	}
 	return s.may("GOVERN", x)
@@ -169,7 +168,7 @@ func (s subject) givesAway(x *thing) bool {
 	switch x.kind {
 	case metalake:
 		return s.owns(x) || s.name == harness.Admin
-	case policy, role:
+	case policy, tag, role:
 		return s.controls(x)
 	}
 	return s.may("DROP", x)
@@ -182,8 +181,8 @@ func (s subject) sees(x *thing) bool {
 	switch x.kind {
 	case metalake:
 		return s.owns(x) || s.name == harness.Admin || slices.ContainsFunc(s.all(role), s.holds)
-	case policy:
-		return s.registered(x) && (s.applies(x) || s.has("VIEW_POLICY", x) || s.has("VIEW_AUDIT", x))
+	case policy, tag:
+		return s.registered(x) && (s.applies(x) || s.has(x.kind.privilege("VIEW"), x) || s.has("VIEW_AUDIT", x))
 	case role:
 		return s.registered(x) && (s.seesMembers(x) || s.holds(x))
 	}

@@ -11,12 +11,19 @@ var steps = []struct {
 	weight int
 	draw   func(dice) step
 }{
-	{14, registerObjects},
+	{18, registerObjects},
+	{10, renameObject},
+	{5, dropObject},
 	{5, createPolicy},
 	{4, updatePolicy},
 	{2, setPoliciesEnabled},
 	{2, deletePolicy},
-	{16, associatePolicies},
+	{14, associatePolicies},
+	{3, createTag},
+	{2, updateTag},
+	{1, deleteTag},
+	{18, associateTags},
+	{9, associateTagPolicies},
 	{2, createRole},
 	{2, deleteRole},
 	{4, assignRole},
@@ -50,6 +57,10 @@ type verdict struct {
 	refusals []code
 	// counts are the numbers in the payload.
 	counts map[string]int
+	// slack is by how much a count may be too high.
+	slack map[string]int
+	// outcomes are tallied if the mutation changes something.
+	outcomes []string
 	// apply changes the world, and reports whether there was anything to change.
 	apply func() bool
 }
@@ -58,6 +69,12 @@ type verdict struct {
 func (v *verdict) check(faults ...code) {
 	if i := slices.IndexFunc(faults, func(c code) bool { return c != accepted }); i >= 0 {
 		v.refusals = append(v.refusals, faults[i])
+	}
+}
+
+func (v *verdict) note(occurs bool, outcome string) {
+	if occurs {
+		v.outcomes = append(v.outcomes, outcome)
 	}
 }
 
@@ -95,7 +112,7 @@ func edit[V comparable](items *[]V, add, remove []V) bool {
 	return changed
 }
 
-// create is the verdict on making a policy or a role.
+// create is the verdict on making a policy, a tag or a role.
 func (s subject) create(x *thing) (v verdict) {
 	v.check(s.needs(s.lake, s.creates(x)), when(s.registered(s.resolve(x)), alreadyExists))
 	v.apply = func() bool {

@@ -21,6 +21,7 @@ const (
 	function kind = "FUNCTION"
 	column   kind = "COLUMN"
 	policy   kind = "POLICY"
+	tag      kind = "TAG"
 	role     kind = "ROLE"
 )
 
@@ -38,20 +39,30 @@ type principal string
 type thing struct {
 	kind    kind
 	name    string
-	parent  *thing    // the metalake, for a catalog, a policy or a role
+	parent  *thing    // the metalake, for a catalog, a policy, a tag or a role
 	owner   principal // empty for a column, and for what is not registered
 	comment string
 
-	mirrored bool     // of a catalog
-	attached []*thing // the policies of an object
+	mirrored     bool     // of a catalog
+	securityMode string   // of a view
+	attached     []*thing // the policies of an object
+	tags         []valued // of an object or a column
+	policies     []valued // of a tag
 
-	enabled   bool // this and the next three, of a policy
-	priority  int
-	version   int
-	supported []kind
+	enabled  bool // this and the next four, of a policy
+	priority int
+	version  int
+	content  content
+	lost     int // how many objects and tags ended while it was attached to them
 
 	members []principal // of a role
 	grants  map[grant]effect
+}
+
+// A valued is a tag on an object, or a policy on a tag. An empty value means none for the first, and any for the second.
+type valued struct {
+	*thing
+	value string
 }
 
 type grant struct {
@@ -63,6 +74,7 @@ type grant struct {
 type world struct {
 	lake     *thing
 	things   []*thing // what is registered, with each table's columns in their order
+	vacated  []*thing // the names that objects had before a rename or a drop
 	stored   map[string][]string
 	revision int
 }
@@ -97,15 +109,24 @@ func (w *world) resolve(x *thing) *thing {
 	if x.kind == metalake {
 		return w.lake
 	}
-	return w.child(w.resolve(x.parent), x.kind, x.name)
+	parent := w.resolve(x.parent)
+	if x.kind == column && !w.registered(parent) {
+		parent.kind = table // a column's name does not tell a table from a view
+	}
+	return w.child(parent, x.kind, x.name)
 }
 
-// remove ends a thing, what lies below it, and their attachments and grants.
+// remove ends a thing, what lies below it, and their attachments, tags and grants.
 func (w *world) remove(x *thing) {
 	gone := func(y *thing) bool { return y.within(x) }
+	for _, p := range w.all(policy) {
+		p.lost += len(where(w.carriers(p), gone))
+	}
 	w.things = slices.DeleteFunc(w.things, gone)
 	for _, y := range w.things {
 		y.attached = slices.DeleteFunc(y.attached, gone)
+		y.tags = slices.DeleteFunc(y.tags, func(t valued) bool { return gone(t.thing) })
+		y.policies = slices.DeleteFunc(y.policies, func(p valued) bool { return gone(p.thing) })
 		for g := range y.grants {
 			if gone(g.on) {
 				delete(y.grants, g)
@@ -114,35 +135,24 @@ func (w *world) remove(x *thing) {
 	}
 }
 
-func (w *world) carriers(p *thing) []*thing {
-	return where(w.things, func(x *thing) bool { return slices.Contains(x.attached, p) })
+// vacate notes the names of x and of all below it, which are about to become free.
+func (w *world) vacate(x *thing) {
+	w.vacated = append(w.vacated, each(where(w.things, func(y *thing) bool { return y.within(x) }), (*thing).onlyName)...)
 }
 
-// An arrival is a policy that reaches an object, with the objects it is attached to, nearest first.
-type arrival struct {
-	policy  *thing
-	sources []*thing
-}
-
-func (w *world) effective(x *thing) []arrival {
-	var arrivals []arrival
-	lineage := x.lineage()
-	for _, p := range w.all(policy) {
-		if sources := where(lineage, func(y *thing) bool { return slices.Contains(y.attached, p) }); sources != nil {
-			arrivals = append(arrivals, arrival{p, sources})
-		}
+// onlyName returns the name that x has now, which no rename changes.
+func (x *thing) onlyName() *thing {
+	if x.kind == metalake {
+		return x
 	}
-	slices.SortFunc(arrivals, func(a, b arrival) int {
-		return cmp.Or(
-			slices.Index(lineage, a.sources[0])-slices.Index(lineage, b.sources[0]),
-			b.policy.priority-a.policy.priority,
-			byName(a.policy, b.policy))
-	})
-	return arrivals
+	return &thing{kind: x.kind, name: x.name, parent: x.parent.onlyName()}
 }
 
-func (w *world) reaches(p, x *thing) bool {
-	return slices.ContainsFunc(w.effective(x), func(a arrival) bool { return a.policy == p })
+// carriers returns the objects and tags that a policy is attached to, or the objects that carry a tag.
+func (w *world) carriers(x *thing) []*thing {
+	return where(w.things, func(y *thing) bool {
+		return slices.Contains(y.attached, x) || slices.ContainsFunc(slices.Concat(y.tags, y.policies), func(v valued) bool { return v.thing == x })
+	})
 }
 
 // lineage returns x and everything above it, nearest first.
