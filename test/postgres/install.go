@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,43 +52,4 @@ func around(path string) (installation, bool) {
 		err = errors.Join(err, missing)
 	}
 	return found, err == nil
-}
-
-// mirror repeats under dir what the server needs of an installation, for a user who cannot
-// reach the original. PostgreSQL finds lib and share from where its programs are.
-func (i installation) mirror(dir string) (installation, error) {
-	prefix := filepath.Dir(string(i))
-	for _, part := range []string{i.program("postgres"), i.program("initdb"), filepath.Join(prefix, "lib"), filepath.Join(prefix, "share")} {
-		err := filepath.WalkDir(part, func(from string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() {
-				return err
-			}
-			return mirrorFile(from, filepath.Join(dir, from[len(prefix):]), entry)
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	return installation(filepath.Join(dir, filepath.Base(string(i)))), nil
-}
-
-func mirrorFile(from, to string, entry fs.DirEntry) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	if entry.Type() == fs.ModeSymlink {
-		target, err := os.Readlink(from)
-		if err != nil {
-			return err
-		}
-		return os.Symlink(target, to)
-	}
-	if os.Link(from, to) == nil {
-		return nil
-	}
-	content, err := os.ReadFile(from) // it is on another file system
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o755)
 }

@@ -25,8 +25,7 @@ var errPortTaken = errors.New("another process took the port")
 
 // A server is one postgres process and its files.
 type server struct {
-	programs installation // as the server's user reaches them
-	psql     string
+	programs installation
 	dir      string
 	addr     string
 	password string // or any user of the machine could run programs as the server's user
@@ -36,7 +35,7 @@ type server struct {
 }
 
 func start(installed installation) (_ *server, err error) {
-	s := &server{programs: installed, psql: installed.program("psql"), password: rand.Text()}
+	s := &server{programs: installed, password: rand.Text()}
 	if s.dir, err = os.MkdirTemp("", "precept-postgres-"); err != nil {
 		return nil, err
 	}
@@ -64,15 +63,13 @@ func (s *server) initialize() (err error) {
 	if s.as, err = handOver(s.dir, passwordFile); err != nil {
 		return err
 	}
-	if errors.Is(s.command("postgres", "--version").Run(), os.ErrPermission) {
-		if s.programs, err = s.programs.mirror(filepath.Join(s.dir, "programs")); err != nil {
-			return err
-		}
-	}
 	output, err := s.command("initdb", "--pgdata", "data", "--username", superuser, "--pwfile", passwordFile,
 		"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C", "--no-sync").CombinedOutput()
+	if errors.Is(err, os.ErrPermission) {
+		return fmt.Errorf("%w; under root the server runs as nobody, so install PostgreSQL and set TMPDIR where any user can reach them", err)
+	}
 	if err != nil {
-		return fmt.Errorf("initdb in %s, which TMPDIR chooses: %w\n%s", s.dir, err, output)
+		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
 	return nil
 }
@@ -153,7 +150,7 @@ func (s *server) url(database string) string {
 }
 
 func (s *server) run(url, sql string) (string, error) {
-	command := exec.Command(s.psql, "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set", "ON_ERROR_STOP=1", url)
+	command := exec.Command(s.programs.program("psql"), "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set", "ON_ERROR_STOP=1", url)
 	var problems bytes.Buffer
 	command.Env, command.Stdin, command.Stderr = []string{"PGCLIENTENCODING=UTF8"}, strings.NewReader(sql), &problems
 	rows, err := command.Output()
