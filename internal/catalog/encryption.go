@@ -34,8 +34,8 @@ func (k *KmsKey) Check() error {
 	case k == nil:
 	case !providerName.MatchString(k.Provider):
 		return Errorf(BadInput, "the key provider %.80q needs letters, digits, underscores and hyphens only, as in aws-kms", k.Provider)
-	case strings.TrimSpace(k.KeyID) == "":
-		return Errorf(BadInput, "a key of the provider %.80q has a blank keyId", k.Provider)
+	case k.KeyID == "" || strings.TrimSpace(k.KeyID) != k.KeyID:
+		return Errorf(BadInput, "the keyId %.200q is empty, or starts or ends with a space", k.KeyID)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package govern
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -198,6 +199,7 @@ func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataOb
 		if err := checkColumnCount(len(newColumns.List)); err != nil {
 			return catalog.Errorf(catalog.CodeOf(err), "%s: %v", node, err)
 		}
+		r.noteRemovals(node, oldColumns, newColumns)
 		r.batch.SaveColumns(node.ID(), oldColumns, newColumns)
 		before["columns"], after["columns"] = describeColumns(oldColumns, newColumns), describeColumns(newColumns, oldColumns)
 	}
@@ -215,4 +217,14 @@ func (r *registrar) permitUpdate(node *catalog.Node, after *catalog.Object) erro
 		}
 	}
 	return r.permitInRegistry(node, authz.Alter)
+}
+
+// noteRemovals warns of the tags that go with the columns that a table loses.
+func (r *registrar) noteRemovals(table *catalog.Node, before, after *catalog.Columns) {
+	kept := after.ByName()
+	for _, column := range before.All() {
+		if kept[catalog.Fold(column.Name)] == nil && len(column.Tags) > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was removed, and its tags with it", table.ColumnChild(column)))
+		}
+	}
 }

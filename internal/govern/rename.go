@@ -70,10 +70,22 @@ func (c *change) permitMove(ctx context.Context, node, moved *catalog.Node, to c
 	if !moved.Parent.Registered() || refusal != nil && !c.subject.OnObject(moved.Parent).Visible() {
 		return notFound(catalog.Path{Type: moved.Parent.Type, Parts: to.Parts[:len(to.Parts)-1]}.String())
 	}
+	if refusal == nil && !c.mayByOwnRight(node, authz.Rename) && c.gainsByMoving(node, moved.Parent) {
+		return catalog.Errorf(catalog.Forbidden, "moving %s there would give you rights on it, which MANAGE_REGISTRY does not; ask one of its owners", node)
+	}
 	if refusal != nil || node.Type != catalog.Schema || len(to.Parts) <= len(node.Lineage()) {
 		return refusal
 	}
 	return c.checkDepth(ctx, node.Object, len(to.Parts)-1)
+}
+
+// gainsByMoving reports whether the caller could do more to an object, or to what it holds, under another parent.
+func (c *change) gainsByMoving(node, parent *catalog.Node) bool {
+	moved := parent.Child(node.Object)
+	return c.subject.OnObject(moved).Exceeds(c.subject.OnObject(node)) ||
+		node.Type.IsContainer() && slices.ContainsFunc(catalog.CarrierTypes(), func(below catalog.ObjectType) bool {
+			return c.subject.Below(moved, below).Exceeds(c.subject.Below(node, below))
+		})
 }
 
 // checkDepth refuses to put a schema at a level from which those nested in it would pass the limit.

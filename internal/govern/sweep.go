@@ -3,24 +3,30 @@ package govern
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
-// One round keeps writers waiting for little: it starts from this many rows at most,
-// and rewrites no more records once it has written this many bytes.
+// One round keeps writers waiting for little. It starts from sweepChunk rows at most, reads
+// the columns of sweepTables at a time, and stops once it has handled about sweepBytes.
 const (
-	sweepChunk = 200
-	sweepBytes = 2 << 20
+	sweepChunk  = 200
+	sweepTables = 16
+	sweepBytes  = 2 << 20
+	columnBytes = 64
 )
 
 // A sweep is one round of work on one tombstone.
 type sweep struct {
-	view  *loaders.View
-	batch record.Batch
+	view    *loaders.View
+	batch   record.Batch
+	columns int // removed so far
 }
+
+func (w *sweep) full() bool { return w.batch.Bytes()+w.columns*columnBytes >= sweepBytes }
 
 // A chore removes a chunk of one kind of leftover, or nothing if there is none.
 type chore func(*sweep, context.Context, catalog.ID) error
@@ -58,14 +64,17 @@ func take[V any](ctx context.Context, w *sweep, prefix record.Prefix[V]) ([]V, e
 
 // rewrite calls edit for a chunk of the objects and columns in an index, which must take them out of it.
 func (w *sweep) rewrite(ctx context.Context, index record.Prefix[catalog.ID], edit func(*catalog.Node) error) error {
-	entries, err := loaders.Scan(ctx, w.view, loaders.Span[catalog.ID]{Prefix: index}, sweepChunk)
-	if err != nil {
-		return err
-	}
-	nodes, err := w.view.Nodes(ctx, loaders.Values(entries))
-	for i := 0; err == nil && i < len(nodes) && w.batch.Bytes() < sweepBytes; i++ {
-		if w.batch.Discard(string(index) + entries[i].Position); nodes[i] != nil {
-			err = edit(nodes[i])
+	ids, err := loaders.ScanAll(ctx, w.view, sweepChunk, index)
+	for some := range slices.Chunk(ids, sweepTables) {
+		if err != nil || w.full() {
+			break
+		}
+		var nodes []*catalog.Node
+		nodes, err = w.view.Nodes(ctx, some)
+		for i := 0; err == nil && i < len(nodes) && !w.full(); i++ {
+			if w.batch.Discard(string(index) + string(some[i])); nodes[i] != nil {
+				err = edit(nodes[i])
+			}
 		}
 	}
 	return err
@@ -82,7 +91,7 @@ func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error 
 
 func (w *sweep) detachFromTags(ctx context.Context, policy catalog.ID) error {
 	tags, err := w.view.TagsOf(ctx, policy)
-	for i := 0; i < len(tags) && w.batch.Bytes() < sweepBytes; i++ {
+	for i := 0; i < len(tags) && !w.full(); i++ {
 		tag := *tags[i]
 		tag.Attachments = without(tag.Attachments, func(a catalog.TagAttachment) bool { return a.Policy == policy })
 		w.batch.SaveTag(tags[i], &tag)
@@ -119,19 +128,27 @@ func (w *sweep) removeChildren(ctx context.Context, parent catalog.ID) error {
 	if err != nil {
 		return err
 	}
-	ids := loaders.Each(children, func(child catalog.Object) catalog.ID { return child.ID })
-	if err := w.revoke(loaders.ScanAll(ctx, w.view, sweepChunk, loaders.Each(ids, record.Granted)...)); err != nil || w.batch.Len() > 0 {
+	granted := loaders.Each(children, func(child catalog.Object) record.Prefix[catalog.Grant] { return record.Granted(child.ID) })
+	if err := w.revoke(loaders.ScanAll(ctx, w.view, sweepChunk, granted...)); err != nil || w.batch.Len() > 0 {
 		return err
 	}
-	columns, err := w.view.Columns(ctx, ids)
-	for i := 0; i < len(columns) && w.batch.Bytes() < sweepBytes; i++ {
-		w.batch.SaveObject(&children[i], nil)
-		w.batch.SaveColumns(ids[i], columns[i], nil)
-		if children[i].Type.IsContainer() {
-			w.batch.Bury(catalog.ObjectChanged, ids[i])
+	for some := range slices.Chunk(children, sweepTables) {
+		columns, err := w.view.Columns(ctx, loaders.Each(some, func(child catalog.Object) catalog.ID { return child.ID }))
+		if err != nil {
+			return err
+		}
+		for i, child := range some {
+			w.batch.SaveObject(&child, nil)
+			w.batch.SaveColumns(child.ID, columns[i], nil)
+			if child.Type.IsContainer() {
+				w.batch.Bury(catalog.ObjectChanged, child.ID)
+			}
+			if w.columns += len(columns[i].All()); w.full() {
+				return nil
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (w *sweep) removeColumns(ctx context.Context, table catalog.ID) error {

@@ -16,6 +16,7 @@ type EncryptionCheck struct {
 }
 
 // CheckEncryption judges a table that need not exist, for a caller who may create or see it.
+// One that is hidden is judged as if it did not exist.
 func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, key *catalog.KmsKey) (*EncryptionCheck, error) {
 	path, err := catalog.Ref{Type: catalog.Table, FullName: table}.Path()
 	if err := cmp.Or(err, key.Check()); err != nil {
@@ -30,7 +31,10 @@ func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, k
 		return nil, err
 	}
 	node := nodes[0]
-	if r := l.subject.OnObject(node); !node.Catalog().Registered() || !r.Visible() && !r.May(authz.Create) {
+	if !l.subject.OnObject(node).Visible() {
+		node = &catalog.Node{Parent: node.Parent, Type: catalog.Table, Name: path.Parts[len(path.Parts)-1]}
+	}
+	if !node.Catalog().Registered() || !l.subject.OnObject(nodes[0]).Visible() && !l.subject.OnObject(node).May(authz.Create) {
 		return nil, nil
 	}
 	scope, err := l.view.Scope(ctx, node)

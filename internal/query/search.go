@@ -2,51 +2,70 @@ package query
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
 )
 
 const (
 	searchListing = "search"
 
-	// searchWalk is how far a search walks a tree before it turns to the index of names.
-	searchWalk = 2000
+	// A search tries the index of names and a walk of the tree in turn, with budgets between these.
+	firstSearchBudget = 500
+	lastSearchBudget  = 32_000
 )
 
 func searchPosition(o *Object) string { return record.NamePosition(o.node.Name, o.node.ID()) }
 
 // search lists the objects of a tree whose folded names have a start, by name. The index
-// of names knows neither rights nor columns, so a small tree, or one with columns, is walked instead.
+// of names knows neither rights nor columns, so a tree that is smaller than the index's
+// share, or that has columns, is walked instead.
 func (t *tree) search(ctx context.Context, start string) (listing[*Object], error) {
 	if len(start) > maxFoldedBytes || strings.ContainsFunc(start, unicode.IsControl) || t.root != nil && t.root.Object == nil {
 		return nothing[*Object](searchListing), nil
 	}
-	withColumns := slices.Contains(t.types, catalog.Column)
+	if slices.Contains(t.types, catalog.Column) {
+		list, _, err := t.searchByWalking(ctx, start, math.MaxInt)
+		return list, err
+	}
+	index := record.Named + record.Prefix[catalog.ID](start)
+	seesAll := t.root == nil && !slices.ContainsFunc(t.types, func(wanted catalog.ObjectType) bool { return !t.lake.subject.Below(nil, wanted).Visible() })
+	for budget := firstSearchBudget; !seesAll && budget <= lastSearchBudget; budget *= 4 {
+		ids, err := loaders.ScanAll(ctx, t.lake.view, budget, index)
+		if err != nil || len(ids) < budget {
+			return t.searchIndex(index, start), err
+		}
+		if list, whole, err := t.searchByWalking(ctx, start, budget); whole || err != nil {
+			return list, err
+		}
+	}
+	return t.searchIndex(index, start), nil
+}
+
+// searchByWalking looks at about as many objects as the budget, and reports whether those were all.
+func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_ listing[*Object], whole bool, _ error) {
 	var matches []*Object
-	looked := 0
-	err := t.walk(ctx, "", searchWalk, func(nodes []*catalog.Node) (bool, error) {
-		looked += len(nodes)
+	err := t.walk(ctx, "", budget, func(nodes []*catalog.Node) (bool, error) {
+		budget -= len(nodes)
 		objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return !strings.HasPrefix(catalog.Fold(node.Name), start) }))
 		if matches = append(matches, present(objects)...); len(matches) > catalog.MaxCounted {
 			return false, catalog.Errorf(catalog.LimitExceeded, "a search among columns may match %d at most; give more of the name, or narrow it with under", catalog.MaxCounted)
 		}
-		return err == nil && (withColumns || looked <= searchWalk), err
+		return err == nil && budget >= 0, err
 	})
-	if withColumns || looked <= searchWalk {
-		return sorted(searchListing, matches, searchPosition), err
-	}
-	return t.searchIndex(start), err
+	return sorted(searchListing, matches, searchPosition), budget >= 0, err
 }
 
 // maxFoldedBytes is more than any name takes once it is folded.
 const maxFoldedBytes = 16 * catalog.MaxNameLength
 
-func (t *tree) searchIndex(start string) listing[*Object] {
-	list := indexed(searchListing, t.lake.view, record.Named+record.Prefix[catalog.ID](start), searchPosition, func(ctx context.Context, ids []catalog.ID) ([]*Object, error) {
+func (t *tree) searchIndex(index record.Prefix[catalog.ID], start string) listing[*Object] {
+	list := indexed(searchListing, t.lake.view, index, searchPosition, func(ctx context.Context, ids []catalog.ID) ([]*Object, error) {
 		nodes, err := t.lake.view.Nodes(ctx, ids)
 		if err != nil {
 			return nil, err

@@ -123,7 +123,7 @@ func (t *Tag) AttachedPolicies(ctx context.Context, first int, after *string) (*
 			items = append(items, &TagAttachment{t, t.Attachments[i].Value.Text(), policy})
 		}
 	}
-	return sorted("tag attachments", items, attachmentPosition).page(ctx, first, after)
+	return sorted("attached policies", items, func(a *TagAttachment) string { return a.position(a.Policy.Name) }).page(ctx, first, after)
 }
 
 // AttachedTags lists the policy's attachments by the name of the tag.
@@ -140,11 +140,11 @@ func (p *Policy) AttachedTags(ctx context.Context, first int, after *string) (*T
 			}
 		}
 	}
-	return sorted("tag attachments", items, attachmentPosition).page(ctx, first, after)
+	return sorted("attached tags", items, func(a *TagAttachment) string { return a.position(a.Tag.Name) }).page(ctx, first, after)
 }
 
-func attachmentPosition(a *TagAttachment) string {
-	return strings.Join([]string{catalog.Fold(a.Tag.Name), catalog.Fold(a.Policy.Name), *cmp.Or(a.Value, new(""))}, levelSeparator)
+func (a *TagAttachment) position(name string) string {
+	return catalog.Fold(name) + levelSeparator + *cmp.Or(a.Value, new(""))
 }
 
 // CallerCanAlter reports whether the caller may change the tag.

@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
@@ -47,6 +48,11 @@ func (r Rights) Operations() []authz.Action {
 		}
 	}
 	return permitted
+}
+
+// Exceeds reports whether r permits an object operation that other does not.
+func (r Rights) Exceeds(other Rights) bool {
+	return slices.ContainsFunc(r.Operations(), func(operation authz.Action) bool { return !other.May(operation) })
 }
 
 // Lacking says in words what would permit the action.

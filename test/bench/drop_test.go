@@ -15,9 +15,11 @@ func BenchmarkDrop(b *testing.B) {
 			admin := server.NewLake(b)
 			admin.RegisterTables("large", 100_000)
 			admin.RegisterTables("small", 10)
-			small = append(small, timed(func() { admin.Drop("CATALOG small") }))
-			time.Sleep(time.Second) // for the sweeper
-			large = append(large, timed(func() { admin.Drop("CATALOG large") }))
+			drop := func(name string) time.Duration {
+				time.Sleep(2 * time.Second) // so that each finds the server and its store idle
+				return timed(func() { admin.Drop("CATALOG " + name) })
+			}
+			small, large = append(small, drop("small")), append(large, drop("large"))
 			server.Kill()
 		}
 		b.ReportMetric(median(small), "ms/small")

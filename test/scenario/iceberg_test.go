@@ -39,5 +39,11 @@ func TestEncryptionPolicyJudgesNewTablesWithoutShowingItself(t *testing.T) {
 
 	ann.Refused(catalog.PolicyViolation, "an encryption policy").RegisterObjects(ref("TABLE lake.sales.t", M{"iceberg": M{"encryptionKey": other}}))
 	ann.RegisterObjects(ref("TABLE lake.sales.t", M{"iceberg": M{"encryptionKey": key}}))
+
+	admin.Give("TABLE lake.sales.t", "bob")
+	admin.Detach(lake, "secret")
+	admin.Attach("TABLE lake.sales.t", "secret")
+	is(t, ann.Query(check, M{"k": other}), `{"allowed": true, "compliant": true, "reason": null, "policy": null}`)
+	admin.Attach(lake, "secret")
 	admin.RegisterObjects(ref(orders, M{"iceberg": M{"encryptionKey": other}}))
 }

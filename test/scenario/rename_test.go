@@ -88,3 +88,14 @@ type unswept struct{ store.Store }
 func (unswept) Heads(context.Context) ([]store.Head, error) { return nil, nil }
 
 func (unswept) Reclaim(context.Context) error { return nil }
+
+func TestSyncJobCannotMoveAnObjectIntoItsOwnReach(t *testing.T) {
+	admin := newLake(t)
+	admin.Register("SCHEMA lake.open", "SCHEMA lake.closed")
+	admin.Allow("sync", lake, "MANAGE_REGISTRY", "USE_CATALOG", "USE_SCHEMA")
+	admin.Allow("@public", "SCHEMA lake.open", "SELECT_TABLE")
+	sync := admin.As("sync")
+	sync.Refused(forbidden, "would give you rights").Rename(orders, "lake.open.orders")
+	sync.Refused(forbidden, "would give you rights").Rename(sales, "lake.open:sales")
+	sync.Rename(orders, "lake.closed.orders")
+}

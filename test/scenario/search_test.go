@@ -25,6 +25,8 @@ func TestSearchGoesByNameInSmallAndLargeCatalogs(t *testing.T) {
 	admin.RegisterTables("lake", 2500)
 	check()
 	harness.Equal(t, len(admin.Objects(M{"search": "t1"}, 400)), 1111)
+	harness.Equal(t, len(admin.Objects(M{"search": "t", "under": ref("SCHEMA lake.s2")}, 400)), 500)
+	harness.Equal(t, len(admin.As("ann").Objects(M{"search": "t"}, 1000)), 2500)
 }
 
 func TestPolicyTypesFindsWhatEnabledReadablePoliciesReach(t *testing.T) {

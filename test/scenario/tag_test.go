@@ -76,3 +76,22 @@ func TestSweeperRemovesEveryTraceOfADeletedTagAndItsPolicy(t *testing.T) {
 		is(t, cold.Lake(`tag(name: "kept") { attachedObjects(value: "a") { totalCount } }`).Get("tag.attachedObjects.totalCount"), "3")
 	})
 }
+
+func TestCursorOfATagsPoliciesSurvivesRenamingTheTag(t *testing.T) {
+	admin := newLake(t)
+	admin.CreateTag("m")
+	admin.CreatePolicy("p")
+	admin.CreatePolicy("q")
+	admin.AttachToTag("m", "p", "q")
+	cursor := admin.Lake(`tag(name: "m") { attachedPolicies(first: 1) { pageInfo { endCursor } } }`).Get("tag.attachedPolicies.pageInfo.endCursor").Raw
+	admin.Mutate("updateMetadataTag", M{"name": "m", "newName": "a"})
+	is(t, admin.Lake(`tag(name: "a") { attachedPolicies(after: `+cursor+`) { nodes { policy { name } } } }`).Get("tag.attachedPolicies.nodes"), `[{"policy": {"name": "q"}}]`)
+}
+
+func TestReplacingColumnsWarnsOfLostTags(t *testing.T) {
+	admin := newLake(t)
+	admin.CreateTag("pii")
+	admin.Tag(email, "pii")
+	are(t, texts(admin.RegisterObjects(ref(orders, columns("id"), M{"replaceColumns": true})).Get("warnings")),
+		"column lake.sales.orders.email was removed, and its tags with it")
+}
