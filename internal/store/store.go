@@ -2,7 +2,8 @@
 //
 // A store holds metalakes. Each is a Head and an ordered set of rows, and
 // changes by whole commits. What the rows mean is the business of package
-// record, so that both databases hold the same keys and values.
+// record, so that both databases hold the same keys and values. Beside its rows,
+// each metalake has a log.
 package store
 
 import (
@@ -22,7 +23,7 @@ var (
 	ErrNoMetalake = errors.New("no such metalake")
 
 	// ErrUnavailable wraps a failure to reach the database, or to have it confirm
-	// an answer in time. Nothing was written.
+	// an answer in time. Nothing was written, unless it comes from AppendLog.
 	ErrUnavailable = errors.New("the store is unavailable")
 
 	// ErrOutcomeUnknown wraps a failure after which a commit may or may not stand.
@@ -31,6 +32,8 @@ var (
 
 // A Store is safe for concurrent use.
 type Store interface {
+	Log
+
 	// Heads lists every metalake in the byte order of Head.Name. It reflects each
 	// Write that returned before the call, through any replica.
 	Heads(ctx context.Context) ([]Head, error)

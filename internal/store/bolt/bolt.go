@@ -1,12 +1,15 @@
-// Package bolt keeps a store in one bbolt file, for one process at a time.
+// Package bolt keeps a store in two bbolt files, for one process at a time. The
+// log has a file to itself, so that appending never waits for a snapshot or a Write.
 package bolt
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,6 +25,7 @@ var (
 	headsBucket   = []byte("metalakes") // name -> encoded head
 	recordsBucket = []byte("records")   // metalake id -> a bucket of its rows
 	removedBucket = []byte("removed")   // metalake id -> its last name, until reclaimed
+	logBucket     = []byte("log")       // in the log's file: metalake id -> a bucket of its entries
 
 	formatKey = []byte("format")
 )
@@ -30,6 +34,15 @@ const lockTimeout = 500 * time.Millisecond
 
 // Store implements store.Store.
 type Store struct {
+	*file
+	log     *file
+	appends appendQueue
+}
+
+var _ store.Store = (*Store)(nil)
+
+// A file is one bbolt database.
+type file struct {
 	db *bbolt.DB
 
 	// writer stands in front of bbolt's own lock, which ignores contexts.
@@ -37,26 +50,42 @@ type Store struct {
 	latest atomic.Pointer[flush]
 }
 
-var _ store.Store = (*Store)(nil)
-
-// Open opens the file at path, or creates it for its owner's eyes only. Its
-// directory must exist.
+// Open opens the file at path and the log's beside it (precept-log.db for
+// precept.db), or creates them for their owner's eyes only. The directory must exist.
 func Open(path string) (*Store, error) {
-	db, err := openMapped(path)
+	rows, err := openFile(path, mapSizes(), headsBucket, recordsBucket, removedBucket)
+	if err != nil {
+		return nil, err
+	}
+	// No caller holds a transaction on the log open, so its mapping can grow as it does.
+	log, err := openFile(logPath(path), []int{0}, logBucket)
+	if err != nil {
+		return nil, errors.Join(err, rows.db.Close())
+	}
+	return &Store{file: rows, log: log, appends: appendQueue{turn: make(chan struct{}, 1)}}, nil
+}
+
+func logPath(path string) string {
+	extension := filepath.Ext(path)
+	return strings.TrimSuffix(path, extension) + "-log" + extension
+}
+
+func openFile(path string, sizes []int, buckets ...[]byte) (*file, error) {
+	db, err := openMapped(path, sizes)
 	if errors.Is(err, bolterrors.ErrTimeout) {
 		return nil, fmt.Errorf("%s is in use by another process; stop that one, or use another data directory", path)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("open the store at %s: %w", path, err)
 	}
-	if err := ensureFormat(db); err != nil {
+	if err := ensureFormat(db, buckets); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store at %s: %w", path, err), db.Close())
 	}
-	return &Store{db: db, writer: make(chan struct{}, 1)}, nil
+	return &file{db: db, writer: make(chan struct{}, 1)}, nil
 }
 
-func openMapped(path string) (db *bbolt.DB, err error) {
-	for _, size := range mapSizes() {
+func openMapped(path string, sizes []int) (db *bbolt.DB, err error) {
+	for _, size := range sizes {
 		db, err = bbolt.Open(path, 0o600, &bbolt.Options{
 			Timeout:         lockTimeout,
 			InitialMmapSize: size,
@@ -81,7 +110,7 @@ func mapSizes() []int {
 	return []int{64 * gib, gib, 0}
 }
 
-func ensureFormat(db *bbolt.DB) error {
+func ensureFormat(db *bbolt.DB, buckets [][]byte) error {
 	tx, err := db.Begin(true)
 	if err != nil {
 		return err
@@ -94,7 +123,7 @@ func ensureFormat(db *bbolt.DB) error {
 	if name, _ := tx.Cursor().First(); name != nil {
 		return errForeign
 	}
-	for _, name := range [][]byte{metaBucket, headsBucket, recordsBucket, removedBucket} {
+	for _, name := range append([][]byte{metaBucket}, buckets...) {
 		if _, err := tx.CreateBucket(name); err != nil {
 			return err
 		}
@@ -130,7 +159,7 @@ func (s *Store) Ping(ctx context.Context) error {
 
 // Close implements store.Store.
 func (s *Store) Close() error {
-	return s.db.Close()
+	return errors.Join(s.log.db.Close(), s.db.Close())
 }
 
 // rollback ends tx. That fails only when it has ended already.

@@ -52,15 +52,15 @@ func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
 
 // beginRead returns a transaction whose state is on disk. bbolt shows a commit to
 // readers just before its last fsync, when a power cut could still undo it.
-func (s *Store) beginRead(ctx context.Context) (*bbolt.Tx, error) {
+func (f *file) beginRead(ctx context.Context) (*bbolt.Tx, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
-	tx, err := s.db.Begin(false)
+	tx, err := f.db.Begin(false)
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	if latest := s.latest.Load(); latest != nil && latest.txID == tx.ID() {
+	if latest := f.latest.Load(); latest != nil && latest.txID == tx.ID() {
 		if err := latest.wait(ctx); err != nil {
 			rollback(tx)
 			return nil, unavailable(err)

@@ -36,17 +36,17 @@ func ask(decide func(store.Reader) (*store.Commit, error), r *reader) (*store.Co
 }
 
 // update runs change as the only writer, and touches the disk only if it says so.
-func (s *Store) update(ctx context.Context, change func(*bbolt.Tx) (changed bool, err error)) error {
+func (f *file) update(ctx context.Context, change func(*bbolt.Tx) (changed bool, err error)) error {
 	select {
-	case s.writer <- struct{}{}:
-		defer func() { <-s.writer }()
+	case f.writer <- struct{}{}:
+		defer func() { <-f.writer }()
 	case <-ctx.Done():
 	}
 	if err := ctx.Err(); err != nil {
 		return unavailable(err)
 	}
 
-	tx, err := s.db.Begin(true)
+	tx, err := f.db.Begin(true)
 	if err != nil {
 		return unavailable(err)
 	}
@@ -58,11 +58,11 @@ func (s *Store) update(ctx context.Context, change func(*bbolt.Tx) (changed bool
 		return unavailable(err)
 	}
 
-	f := &flush{txID: tx.ID(), done: make(chan struct{})}
-	defer close(f.done)
-	s.latest.Store(f)
-	if f.err = tx.Commit(); f.err != nil {
-		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, f.err)
+	flushing := &flush{txID: tx.ID(), done: make(chan struct{})}
+	defer close(flushing.done)
+	f.latest.Store(flushing)
+	if flushing.err = tx.Commit(); flushing.err != nil {
+		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, flushing.err)
 	}
 	return nil
 }

@@ -137,7 +137,7 @@ func ensureFormat(ctx context.Context, db *mongo.Database) error {
 
 // createCollections does what a transaction on a snapshot cannot do for itself.
 func createCollections(ctx context.Context, db *mongo.Database) error {
-	for _, name := range []string{metalakesCollection, recordsCollection, removedCollection} {
+	for _, name := range []string{metalakesCollection, recordsCollection, removedCollection, logCollection} {
 		if err := db.CreateCollection(ctx, name); err != nil && !hasCode(err, codeNamespaceExists) {
 			return err
 		}

@@ -1,10 +1,11 @@
 // Package mongo keeps a store in a MongoDB replica set, for any number of processes.
 //
-// It has four collections, and every query runs on an _id index:
+// It has five collections, and every query runs on an _id index:
 //
 //	metalakes   a head for each name; writing to it is the metalake's lock
 //	records     {_id: metalake id + "\x1f" + key, v: value}
 //	removed     the ids of metalakes whose records wait for Reclaim
+//	log         {_id: metalake id + "\x1f" + position, v: value}
 //	meta        the format
 package mongo
 
@@ -27,6 +28,7 @@ const (
 	metalakesCollection = "metalakes"
 	recordsCollection   = "records"
 	removedCollection   = "removed"
+	logCollection       = "log"
 	metaCollection      = "meta"
 )
 
@@ -45,6 +47,7 @@ type Store struct {
 	linearizable *mongo.Collection // metalakes again, for reads that a majority must confirm
 	records      *mongo.Collection
 	removed      *mongo.Collection
+	log          *mongo.Collection
 	appName      string
 
 	pins    *otter.Cache[string, pin]
@@ -77,6 +80,7 @@ func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Sto
 		linearizable:   db.Collection(metalakesCollection, options.Collection().SetReadConcern(readconcern.Linearizable())),
 		records:        db.Collection(recordsCollection),
 		removed:        db.Collection(removedCollection),
+		log:            db.Collection(logCollection),
 		appName:        *target.options.AppName,
 		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
 		journal:        newJournal(db),

@@ -31,21 +31,27 @@ func (s *Store) Reclaim(ctx context.Context) error {
 
 // reclaim forgets the id only after its last row.
 func (s *Store) reclaim(ctx context.Context, metalakeID string) error {
-	left := s.rowsOf(metalakeID).bounds(store.Range{})
+	if err := deleteInSteps(ctx, s.records, s.rowsOf(metalakeID).bounds(store.Range{})); err != nil {
+		return err
+	}
+	return deleteAll(ctx, s.removed, bson.M{"_id": metalakeID})
+}
+
+func deleteInSteps(ctx context.Context, collection *mongo.Collection, left interval) error {
 	for left.From != left.To {
-		next, found, err := firstID(ctx, s.records, left.filter(), reclaimBatch)
+		next, found, err := firstID(ctx, collection, left.filter(), reclaimBatch)
 		if err != nil {
 			return err
 		}
 		if !found {
 			next = left.To
 		}
-		if err := deleteAll(ctx, s.records, interval{From: left.From, To: next}.filter()); err != nil {
+		if err := deleteAll(ctx, collection, interval{From: left.From, To: next}.filter()); err != nil {
 			return err
 		}
 		left.From = next
 	}
-	return deleteAll(ctx, s.removed, bson.M{"_id": metalakeID})
+	return nil
 }
 
 func firstID(ctx context.Context, collection *mongo.Collection, filter bson.M, skip int64) (id string, found bool, err error) {
