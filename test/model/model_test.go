@@ -26,7 +26,7 @@ var (
 )
 
 const (
-	stepsInRound     = 160
+	stepsInRound     = 240
 	stepsBetweenAsks = 20
 	spareRounds      = 10
 )
@@ -191,6 +191,9 @@ func (r *round) send(s step, sender subject) {
 	sent := fmt.Sprintf("%s: %s %s", sender.name, s.mutation, input)
 	answer := caller.Raw(caller.Operation("mutation", s.mutation, s.input, "revision "+strings.Join(slices.Sorted(maps.Keys(v.counts)), " ")))
 	got := code(answer.Get("errors.0.extensions.code").String())
+	if got != accepted && got == v.tolerated {
+		return
+	}
 	if v.refusals != nil {
 		if !slices.Contains(v.refusals, got) {
 			r.t.Fatalf("%s\ngave %s\nwant one of %v", sent, answer.Raw, v.refusals)

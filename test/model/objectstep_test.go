@@ -116,6 +116,7 @@ func (s subject) register(items []registration) verdict {
 	draft := *s.world
 	draft.things = slices.Clone(s.things)
 	planner := subject{&draft, s.user}
+	seesATarget := slices.ContainsFunc(items, func(r registration) bool { return s.sees(s.resolve(r.object)) })
 	var seen []string
 	for _, item := range items {
 		key := string(item.object.kind.namespace()) + strings.ToLower(item.object.fullName())
@@ -126,6 +127,8 @@ func (s subject) register(items []registration) verdict {
 		switch {
 		case !s.registered(x):
 			v.check(planner.claim(item.object))
+			// Whoever sees one target of the call knows of the metalake, and may be told that a new catalog needs a right.
+			v.check(when(seesATarget && !planner.registered(draft.resolve(x.catalog())), forbidden))
 			v.counts["created"]++
 		case item.changes(s.world, x):
 			permitted := s.may("ALTER", x) && s.mayWriteIn(x) || s.has("MANAGE_REGISTRY", x)

@@ -16,6 +16,8 @@ func (d dice) destination(x *thing) *thing {
 	}
 	homes = where(homes, func(y *thing) bool { return y != x.parent && y.catalog() == x.catalog() })
 	switch roll := d.IntN(100); {
+	case roll < 50 && x.kind == catalog:
+		to.name = "pond" // the usual names of catalogs are soon all taken
 	case roll < 12:
 	case roll < 20:
 		to.parent, to.name = x.parent, one(d, []string{x.name, strings.ToUpper(x.name)})
@@ -32,9 +34,11 @@ func (s subject) keepsRegistry(x *thing) bool {
 	return s.has("MANAGE_REGISTRY", x) && s.has("MANAGE_REGISTRY", x.parent)
 }
 
+func (s subject) ownsEnough(x *thing, o operation) bool { return s.may(o, x) && s.mayWriteIn(x) }
+
 // disposesOf is the fault of renaming or dropping x. It notes in the verdict which right that rests on.
 func (s subject) disposesOf(x *thing, o operation, v *verdict) code {
-	asOwner := s.may(o, x) && s.mayWriteIn(x)
+	asOwner := s.ownsEnough(x, o)
 	v.note(!asOwner, "renamed or dropped by MANAGE_REGISTRY alone")
 	return s.needs(x, asOwner || s.keepsRegistry(x))
 }
@@ -45,6 +49,32 @@ func (s subject) arrives(to *thing) code {
 		return accepted
 	}
 	return s.needs(to.parent, false)
+}
+
+// gains reports whether moving x would add to a kind of rights, on x or on anything below it.
+func gains[R comparable](w *world, x, home *thing, rights func(*thing) []R) bool {
+	origin := x.parent
+	return slices.ContainsFunc(where(w.things, func(y *thing) bool { return y.within(x) }), func(y *thing) bool {
+		before := rights(y)
+		x.parent = home
+		after := rights(y)
+		x.parent = origin
+		return slices.ContainsFunc(after, func(right R) bool { return !slices.Contains(before, right) })
+	})
+}
+
+// enriches is the fault of a move by MANAGE_REGISTRY that opens an object to the mover. A move that
+// only brings a privilege may be refused too, as that could open what is not registered.
+func (s subject) enriches(x, home *thing, v *verdict) code {
+	if s.ownsEnough(x, "RENAME") {
+		return accepted
+	}
+	v.tolerated = when(gains(s.world, x, home, func(y *thing) []privilege {
+		return where(privileges, func(p privilege) bool { return s.has(p, y) || s.ownsAbove(y, schema) })
+	}), forbidden)
+	return when(gains(s.world, x, home, func(y *thing) []operation {
+		return where(s.operations(y), func(o operation) bool { return o != "CREATE" })
+	}), forbidden)
 }
 
 func renameObject(d dice) step {
@@ -62,7 +92,9 @@ func renameObject(d dice) step {
 		v.check(when(impossible, badInput))
 		fault := s.disposesOf(x, "RENAME", &v)
 		if fault == accepted && moves && !impossible {
-			fault = s.arrives(to)
+			if fault = s.arrives(to); fault == accepted {
+				fault = s.enriches(x, to.parent, &v)
+			}
 		}
 		v.check(fault, when(!impossible && namesake != x && s.registered(namesake), alreadyExists))
 		v.note(!moves, string(x.kind)+" renamed")

@@ -55,6 +55,8 @@ const (
 type verdict struct {
 	// refusals has the first fault of each part of the input. The server may report any one of them.
 	refusals []code
+	// tolerated is a refusal that the rules allow but do not demand.
+	tolerated code
 	// counts are the numbers in the payload.
 	counts map[string]int
 	// slack is by how much a count may be too high.
