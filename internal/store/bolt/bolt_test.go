@@ -47,16 +47,18 @@ func TestContract(t *testing.T) {
 	})
 }
 
-func TestFileIsPrivate(t *testing.T) {
+func TestFilesArePrivate(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no file modes")
 	}
 	path := newPath(t)
 	open(t, path)
-	info, err := os.Stat(path)
-	must(t, err)
-	if mode := info.Mode().Perm(); mode != 0o600 {
-		t.Errorf("mode is %o, want 600", mode)
+	for _, name := range []string{"precept.db", "precept-log.db"} {
+		info, err := os.Stat(filepath.Join(filepath.Dir(path), name))
+		must(t, err)
+		if mode := info.Mode().Perm(); mode != 0o600 {
+			t.Errorf("mode of %s is %o, want 600", name, mode)
+		}
 	}
 }
 

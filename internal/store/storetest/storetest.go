@@ -60,6 +60,16 @@ func Run(t *testing.T, newDatabase func(*testing.T) Database) {
 		{"ReaderServesManyGoroutines", readerServesManyGoroutines},
 		{"WaitingWriterCanGiveUp", waitingWriterCanGiveUp},
 
+		{"LogIsReadNewestFirstInPages", logIsReadNewestFirstInPages},
+		{"LogSurvivesReopeningAndCanBeCopied", logSurvivesReopeningAndCanBeCopied},
+		{"RepeatedAppendChangesNothing", repeatedAppendChangesNothing},
+		{"BadLogEntryRefusesTheWholeAppend", badLogEntryRefusesTheWholeAppend},
+		{"LogIsApartFromRevisions", logIsApartFromRevisions},
+		{"LogGrowsUnderAnOpenSnapshotAndAWriter", logGrowsUnderAnOpenSnapshotAndAWriter},
+		{"ConcurrentAppendsAreSeenOnceAcknowledged", concurrentAppendsAreSeenOnceAcknowledged},
+		{"ExpiryDeletesOnlyOlderEntries", expiryDeletesOnlyOlderEntries},
+		{"LogCallsThatCannotRunAreUnavailable", logCallsThatCannotRunAreUnavailable},
+
 		{"AgreesWithASortedMap", agreesWithASortedMap},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, newDatabase(t)) })
