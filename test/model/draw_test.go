@@ -63,6 +63,21 @@ func (d dice) existing(kinds ...kind) *thing {
 	return d.resolve(d.invented(k))
 }
 
+// carrier returns something to put a policy or a tag on: at times what a user cannot see, above what that user can.
+func (d dice) carrier(kinds ...kind) *thing {
+	var hidden []*thing
+	for _, u := range users {
+		s := subject{d.world, u}
+		for _, x := range where(d.all(schema), s.sees) {
+			hidden = append(hidden, where(x.lineage(), func(y *thing) bool { return y.kind == schema && !s.sees(y) })...)
+		}
+	}
+	if hidden != nil && d.chance(40) {
+		return one(d, hidden)
+	}
+	return d.existing(append(kinds, objectKinds...)...)
+}
+
 // several returns from one to so many things of a kind, with different names.
 func (d dice) several(k kind, most int) []*thing {
 	var drawn []*thing

@@ -22,12 +22,13 @@ import (
 
 var (
 	first  = flag.Uint64("first", 1, "the seed of the first round; each further round takes the next")
-	rounds = flag.Uint64("rounds", 6, "how many metalakes to build on the embedded store; MongoDB gets a sixth as many")
+	rounds = flag.Uint64("rounds", 4, "how many metalakes to build on the embedded store; MongoDB gets a quarter as many")
 )
 
 const (
 	stepsInRound     = 240
 	stepsBetweenAsks = 20
+	redraws          = 4
 	spareRounds      = 10
 )
 
@@ -44,7 +45,7 @@ func TestEmbeddedServerAgreesWithTheModel(t *testing.T) {
 
 func TestMongoDBServerAgreesWithTheModel(t *testing.T) {
 	required := []string{"accepted from another than the metalake's owner", string(forbidden), "object hidden", "policy inherited"}
-	play(t, harness.Start(t, harness.On(mongotest.Open(t))), *rounds/6, required)
+	play(t, harness.Start(t, harness.On(mongotest.Open(t))), *rounds/4, required)
 }
 
 // outcomes must all occur, or agreement would show little.
@@ -109,12 +110,13 @@ type round struct {
 	callers map[string]*harness.Caller
 	seen    tally
 	ids     map[*thing]string // as the server first gave them
+	endings map[string]bool
 	history []string
 }
 
 func newRound(t *testing.T, server *harness.Server, seed uint64, seen tally) *round {
 	admin := server.NewLake(t)
-	r := &round{dice: newDice(seed, admin.Metalake), t: t, callers: map[string]*harness.Caller{}, seen: seen, ids: map[*thing]string{}}
+	r := &round{dice: newDice(seed, admin.Metalake), t: t, callers: map[string]*harness.Caller{}, seen: seen, ids: map[*thing]string{}, endings: map[string]bool{}}
 	for _, u := range users {
 		r.callers[u.name] = admin.As(u.name, u.groups...)
 	}
@@ -158,7 +160,29 @@ func (r *round) nextStep() step {
 	for _, s := range steps {
 		draws = append(draws, slices.Repeat([]func(dice) step{s.draw}, s.weight)...)
 	}
+	for range redraws {
+		if s := one(r.dice, draws)(r.dice); r.isNew(s) {
+			return s
+		}
+	}
 	return one(r.dice, draws)(r.dice)
+}
+
+// isNew reports whether a step can end in a way that none has in this round, and notes that way. Such
+// steps are preferred, so that a short run has the rare cases too.
+func (r *round) isNew(s step) bool {
+	known := len(r.endings)
+	for _, u := range users {
+		v := s.judge(subject{r.world, u})
+		if v.refusals != nil {
+			r.endings[s.mutation+" "+string(v.refusals[0])] = true
+			continue
+		}
+		for _, outcome := range append(v.outcomes, s.mutation) {
+			r.endings[outcome] = true
+		}
+	}
+	return len(r.endings) > known
 }
 
 // take sends a step from one user for each way in which it is refused, and then from one who may send it.

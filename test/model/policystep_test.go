@@ -121,7 +121,7 @@ func deletePolicy(d dice) step {
 }
 
 func associatePolicies(d dice) step {
-	x := d.existing(append([]kind{catalog, schema, schema}, objectKinds...)...)
+	x := d.carrier(catalog, schema, schema)
 	var add, remove []*thing
 	if d.chance(80) {
 		add = d.several(policy, 2)

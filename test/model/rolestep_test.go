@@ -64,17 +64,25 @@ func (d dice) grantLine() grantLine {
 }
 
 // wayToAnObject opens one object in a schema, and no more of what lies above it than that takes.
+// At times it also denies reading the object, or shows the policies and tags that reach it.
 func (d dice) wayToAnObject() []grantLine {
 	x := d.existing(leafKinds...)
 	if deep := where(d.all(leafKinds...), func(y *thing) bool { return y.parent.parent.kind == schema }); d.narrow && deep != nil {
 		x = one(d, deep)
 	}
 	on, own := one(d, []*thing{x, x.parent}), leafPrivileges[x.kind]
-	return []grantLine{
+	lines := []grantLine{
 		{x.catalog(), []privilege{"USE_CATALOG"}, allow},
 		{x.parent, []privilege{"USE_SCHEMA"}, allow},
 		{on, some(d, where([]privilege{own.create, own.read, own.write, "MAINTAIN_TABLE"}, func(p privilege) bool { return p.fits(on.kind) }), 1, 2), allow},
 	}
+	switch roll := d.IntN(100); {
+	case roll < 25:
+		lines = append(lines, grantLine{x.parent, []privilege{own.read}, allow}, grantLine{x, []privilege{own.read}, deny})
+	case roll < 65 && d.narrow:
+		lines = append(lines, grantLine{d.lake, []privilege{"VIEW_POLICY", "VIEW_TAG"}, allow})
+	}
+	return lines
 }
 
 // exception denies some of what a role allows, above or below where it does.
@@ -98,11 +106,11 @@ func grantPrivileges(d dice) step {
 		lines = each(some(d, []kind{policy, tag}, 1, 2), func(k kind) grantLine {
 			return grantLine{d.existing(metalake, k), []privilege{k.privilege(one(d, []string{"VIEW", "APPLY"}))}, allow}
 		})
-	case roll < 60 && !d.narrow:
+	case roll < 63 && !d.narrow:
 		lines = []grantLine{{d.existing(metalake, catalog, catalog), []privilege{"MANAGE_REGISTRY"}, allow}}
-	case roll < 72:
+	case roll < 74:
 		lines = append(lines, d.exception(one(d, append(d.all(role), r)))...)
-	case roll < 77:
+	case roll < 79:
 		lines = append(lines, grantLine{lines[0].on, some(d, lines[0].privileges, 1, 1), one(d, []effect{allow, deny})})
 	}
 	return changePrivileges(d, "grantPrivileges", r, lines, func() {

@@ -51,7 +51,7 @@ func deleteTag(d dice) step {
 }
 
 func associateTags(d dice) step {
-	x := d.existing(append([]kind{catalog, schema, schema, table, column, column}, objectKinds...)...)
+	x := d.carrier(catalog, schema, schema, table, column, column)
 	var add []valued
 	var remove []*thing
 	if d.chance(80) {
