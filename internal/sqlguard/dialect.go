@@ -38,3 +38,6 @@ func (d Dialect) literal(value string) string {
 func writable(text string) bool {
 	return utf8.ValidString(text) && !strings.Contains(text, "\x00")
 }
+
+// keeps is false if the engine would cut the name short.
+func (d Dialect) keeps(name string) bool { return d != PostgreSQL || len(name) <= maxNameBytes }

@@ -3,6 +3,7 @@ package sqlguard
 import (
 	"fmt"
 	"regexp"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -98,6 +99,11 @@ func (s *source) at(index int) token {
 		return token{}
 	}
 	return s.tokens[index]
+}
+
+// indexAt returns the index of the token that holds a byte offset, or else of the next one.
+func (s *source) indexAt(offset int) int {
+	return sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].end > offset })
 }
 
 func (s *source) scan(at int) (token, error) {
