@@ -91,3 +91,33 @@ models:
   KmsKey: { model: github.com/precept-gql/precept/internal/catalog.KmsKey }
   KmsKeyInput: { model: github.com/precept-gql/precept/internal/catalog.KmsKey }
   IcebergEncryptionCheck: { model: github.com/precept-gql/precept/internal/query.EncryptionCheck }
+
+  RowFilterContent: { model: github.com/precept-gql/precept/internal/catalog.RowFilterContent }
+  RowFilterContentInput: { model: github.com/precept-gql/precept/internal/catalog.RowFilterContent }
+  RowFilterRule: { model: github.com/precept-gql/precept/internal/catalog.RowFilterRule }
+  RowFilterRuleInput: { model: github.com/precept-gql/precept/internal/catalog.RowFilterRule }
+  RuleAudience: { model: github.com/precept-gql/precept/internal/catalog.Audience }
+  RuleAudienceInput: { model: github.com/precept-gql/precept/internal/catalog.Audience }
+  ColumnMaskContent: { model: github.com/precept-gql/precept/internal/catalog.ColumnMaskContent }
+  ColumnMaskContentInput: { model: github.com/precept-gql/precept/internal/catalog.ColumnMaskContent }
+  ColumnMaskRule: { model: github.com/precept-gql/precept/internal/catalog.ColumnMaskRule }
+  ColumnMaskRuleInput: { model: github.com/precept-gql/precept/internal/catalog.ColumnMaskRule }
+  AccessControlContent: { model: github.com/precept-gql/precept/internal/catalog.AccessControlContent }
+  AccessControlContentInput: { model: github.com/precept-gql/precept/internal/catalog.AccessControlContent }
+  AccessRequirement: { model: github.com/precept-gql/precept/internal/catalog.AccessRequirement }
+  AccessRequirementInput: { model: github.com/precept-gql/precept/internal/catalog.AccessRequirement }
+  AccessFilter: { model: github.com/precept-gql/precept/internal/catalog.AccessFilter }
+  AccessFilterInput: { model: github.com/precept-gql/precept/internal/catalog.AccessFilter }
+  SubjectTest: { model: github.com/precept-gql/precept/internal/catalog.SubjectTest }
+  SubjectTestInput: { model: github.com/precept-gql/precept/internal/catalog.SubjectTest }
+  EnforcementAction: { model: github.com/precept-gql/precept/internal/catalog.EnforcementAction }
+  EnforcementActionInput: { model: github.com/precept-gql/precept/internal/catalog.EnforcementAction }
+  ColumnMaskType: { model: github.com/precept-gql/precept/internal/catalog.MaskType }
+  EnforcementMode: { model: github.com/precept-gql/precept/internal/catalog.EnforcementMode }
+  EnforcementActionType: { model: github.com/precept-gql/precept/internal/catalog.ActionType }
+  AttributeOperator: { model: github.com/precept-gql/precept/internal/catalog.Operator }
+
+  SqlDialect: { model: github.com/precept-gql/precept/internal/sqlguard.Dialect }
+  TagMatchType: { model: github.com/precept-gql/precept/internal/enforce.MatchType }
+  EvaluationOutcome: { model: github.com/precept-gql/precept/internal/enforce.Outcome }
+  AccessLogEntry: { model: github.com/precept-gql/precept/internal/audit.Entry }

@@ -16,6 +16,9 @@ const (
 	Tag      Kind = "tag"
 	Role     Kind = "role"
 	User     Kind = "user"
+
+	// Protection is what hangs on the name of an object. It is judged by the facts about that object.
+	Protection Kind = "protection"
 )
 
 var objectKinds = func() map[catalog.ObjectType]Kind {
@@ -53,6 +56,10 @@ const (
 	Assign      Action = "ASSIGN"
 	ReadMembers Action = "READ_MEMBERS"
 	ReadGrants  Action = "READ_GRANTS"
+	Enforce     Action = "ENFORCE"
+	Evaluate    Action = "EVALUATE"
+	Audit       Action = "AUDIT"
+	Lift        Action = "LIFT"
 )
 
 // Operations are the actions that the schema calls object operations.
@@ -61,7 +68,7 @@ var Operations = []Action{
 	Compact, ExpireSnapshots, RemoveOrphanFiles, RewriteManifests,
 }
 
-var actions = slices.Concat(Operations, []Action{Own, Sync, Apply, Assign, ReadMembers, ReadGrants})
+var actions = slices.Concat(Operations, []Action{Own, Sync, Apply, Assign, ReadMembers, ReadGrants, Enforce, Evaluate, Audit, Lift})
 
 // Standing is a set of ways in which a caller is related to a target.
 type Standing uint8
@@ -75,6 +82,7 @@ const (
 	Member
 	Admin
 	Self
+	Enforcing // the target is an enforcing policy
 )
 
 // standings gives each standing by its name in the rule table, with the words for a refusal.
@@ -82,14 +90,15 @@ var standings = map[string]struct {
 	standing Standing
 	words    string
 }{
-	"-":      {0, ""},
-	"M":      {OwnsMetalake, "owning the metalake"},
-	"C":      {OwnsCatalog, "owning the catalog"},
-	"S":      {OwnsSchema, "owning the schema"},
-	"X":      {OwnsTarget, "owning it"},
-	"member": {Member, "being a member"},
-	"admin":  {Admin, "being a service admin"},
-	"self":   {Self, "being that user"},
+	"-":         {0, ""},
+	"M":         {OwnsMetalake, "owning the metalake"},
+	"C":         {OwnsCatalog, "owning the catalog"},
+	"S":         {OwnsSchema, "owning the schema"},
+	"X":         {OwnsTarget, "owning it"},
+	"member":    {Member, "being a member"},
+	"admin":     {Admin, "being a service admin"},
+	"self":      {Self, "being that user"},
+	"enforcing": {Enforcing, "an enforcing policy"},
 }
 
 // Facts are all that a decision depends on. They hold no names, so a decision about

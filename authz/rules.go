@@ -73,7 +73,7 @@ func expand(row []string) ([]rule, error) {
 
 // Kinds returns the kinds that a name in the rule table stands for, and nil for an unknown name.
 func Kinds(name string) []Kind {
-	if slices.Contains([]Kind{Metalake, Policy, Tag, Role, User}, Kind(name)) {
+	if slices.Contains([]Kind{Metalake, Policy, Tag, Role, User, Protection}, Kind(name)) {
 		return []Kind{Kind(name)}
 	}
 	var kinds []Kind

@@ -1106,7 +1106,7 @@ func (ec *executionContext) unmarshalInputPolicyContentInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"custom", "icebergCompaction", "icebergEncryption"}
+	fieldsInOrder := [...]string{"custom", "icebergCompaction", "icebergEncryption", "rowFilter", "columnMask", "accessControl"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1134,6 +1134,27 @@ func (ec *executionContext) unmarshalInputPolicyContentInput(ctx context.Context
 				return it, err
 			}
 			it.IcebergEncryption = data
+		case "rowFilter":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("rowFilter"))
+			data, err := ec.unmarshalORowFilterContentInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRowFilterContent(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.RowFilter = data
+		case "columnMask":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("columnMask"))
+			data, err := ec.unmarshalOColumnMaskContentInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐColumnMaskContent(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ColumnMask = data
+		case "accessControl":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("accessControl"))
+			data, err := ec.unmarshalOAccessControlContentInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐAccessControlContent(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AccessControl = data
 		}
 	}
 	return it, nil
@@ -1390,6 +1411,11 @@ func (ec *executionContext) _PolicyContent(ctx context.Context, sel ast.Selectio
 	switch obj := (obj).(type) {
 	case nil:
 		return graphql.Null
+	case *catalog.RowFilterContent:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._RowFilterContent(ctx, sel, obj)
 	case *catalog.EncryptionContent:
 		if obj == nil {
 			return graphql.Null
@@ -1405,6 +1431,16 @@ func (ec *executionContext) _PolicyContent(ctx context.Context, sel ast.Selectio
 			return graphql.Null
 		}
 		return ec._CustomPolicyContent(ctx, sel, obj)
+	case *catalog.ColumnMaskContent:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._ColumnMaskContent(ctx, sel, obj)
+	case *catalog.AccessControlContent:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._AccessControlContent(ctx, sel, obj)
 	default:
 		if typedObj, ok := obj.(graphql.Marshaler); ok {
 			return typedObj

@@ -59,22 +59,33 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AccessControlContentInput", ec.unmarshalInputAccessControlContentInput),
+			graphql.NewInputUnmarshaler("AccessDecisionsInput", ec.unmarshalInputAccessDecisionsInput),
+			graphql.NewInputUnmarshaler("AccessFilterInput", ec.unmarshalInputAccessFilterInput),
+			graphql.NewInputUnmarshaler("AccessLogFilter", ec.unmarshalInputAccessLogFilter),
+			graphql.NewInputUnmarshaler("AccessRequestInput", ec.unmarshalInputAccessRequestInput),
+			graphql.NewInputUnmarshaler("AccessRequirementInput", ec.unmarshalInputAccessRequirementInput),
+			graphql.NewInputUnmarshaler("AccessSubjectInput", ec.unmarshalInputAccessSubjectInput),
 			graphql.NewInputUnmarshaler("AssignMetalakeRoleInput", ec.unmarshalInputAssignMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("AssociateMetadataTagsInput", ec.unmarshalInputAssociateMetadataTagsInput),
 			graphql.NewInputUnmarshaler("AssociatePoliciesInput", ec.unmarshalInputAssociatePoliciesInput),
 			graphql.NewInputUnmarshaler("AssociateTagPoliciesInput", ec.unmarshalInputAssociateTagPoliciesInput),
 			graphql.NewInputUnmarshaler("ChangePrivilegesInput", ec.unmarshalInputChangePrivilegesInput),
+			graphql.NewInputUnmarshaler("ColumnMaskContentInput", ec.unmarshalInputColumnMaskContentInput),
+			graphql.NewInputUnmarshaler("ColumnMaskRuleInput", ec.unmarshalInputColumnMaskRuleInput),
 			graphql.NewInputUnmarshaler("CreateMetadataTagInput", ec.unmarshalInputCreateMetadataTagInput),
 			graphql.NewInputUnmarshaler("CreateMetalakeInput", ec.unmarshalInputCreateMetalakeInput),
 			graphql.NewInputUnmarshaler("CreateMetalakeRoleInput", ec.unmarshalInputCreateMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("CreatePolicyInput", ec.unmarshalInputCreatePolicyInput),
 			graphql.NewInputUnmarshaler("CustomPolicyContentInput", ec.unmarshalInputCustomPolicyContentInput),
+			graphql.NewInputUnmarshaler("DataAccessInput", ec.unmarshalInputDataAccessInput),
 			graphql.NewInputUnmarshaler("DeleteMetadataTagInput", ec.unmarshalInputDeleteMetadataTagInput),
 			graphql.NewInputUnmarshaler("DeleteMetalakeInput", ec.unmarshalInputDeleteMetalakeInput),
 			graphql.NewInputUnmarshaler("DeleteMetalakeRoleInput", ec.unmarshalInputDeleteMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("DeletePolicyInput", ec.unmarshalInputDeletePolicyInput),
 			graphql.NewInputUnmarshaler("DropMetadataObjectInput", ec.unmarshalInputDropMetadataObjectInput),
 			graphql.NewInputUnmarshaler("EffectivePolicyFilter", ec.unmarshalInputEffectivePolicyFilter),
+			graphql.NewInputUnmarshaler("EnforcementActionInput", ec.unmarshalInputEnforcementActionInput),
 			graphql.NewInputUnmarshaler("IcebergCompactionContentInput", ec.unmarshalInputIcebergCompactionContentInput),
 			graphql.NewInputUnmarshaler("IcebergEncryptionContentInput", ec.unmarshalInputIcebergEncryptionContentInput),
 			graphql.NewInputUnmarshaler("IcebergTableInput", ec.unmarshalInputIcebergTableInput),
@@ -89,10 +100,15 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("PrivilegeGrantInput", ec.unmarshalInputPrivilegeGrantInput),
 			graphql.NewInputUnmarshaler("RegisterMetadataObjectsInput", ec.unmarshalInputRegisterMetadataObjectsInput),
 			graphql.NewInputUnmarshaler("RenameMetadataObjectInput", ec.unmarshalInputRenameMetadataObjectInput),
+			graphql.NewInputUnmarshaler("RewriteQueryInput", ec.unmarshalInputRewriteQueryInput),
+			graphql.NewInputUnmarshaler("RowFilterContentInput", ec.unmarshalInputRowFilterContentInput),
+			graphql.NewInputUnmarshaler("RowFilterRuleInput", ec.unmarshalInputRowFilterRuleInput),
+			graphql.NewInputUnmarshaler("RuleAudienceInput", ec.unmarshalInputRuleAudienceInput),
 			graphql.NewInputUnmarshaler("SecurableRef", ec.unmarshalInputSecurableRef),
 			graphql.NewInputUnmarshaler("SetMetalakeUserInput", ec.unmarshalInputSetMetalakeUserInput),
 			graphql.NewInputUnmarshaler("SetPoliciesEnabledInput", ec.unmarshalInputSetPoliciesEnabledInput),
 			graphql.NewInputUnmarshaler("SetSecurableOwnerInput", ec.unmarshalInputSetSecurableOwnerInput),
+			graphql.NewInputUnmarshaler("SubjectTestInput", ec.unmarshalInputSubjectTestInput),
 			graphql.NewInputUnmarshaler("TagAssignmentInput", ec.unmarshalInputTagAssignmentInput),
 			graphql.NewInputUnmarshaler("UpdateMetadataTagInput", ec.unmarshalInputUpdateMetadataTagInput),
 			graphql.NewInputUnmarshaler("UpdatePolicyInput", ec.unmarshalInputUpdatePolicyInput),
@@ -183,6 +199,495 @@ func sourceData(filename string) string {
 }
 
 var sources = []*ast.Source{
+	{Name: "../schema/access.graphqls", Input: `extend type Query {
+  """
+  Which rows and columns of a table a user may read. Anyone may ask about themselves. It is null for a
+  metalake that is unknown or hidden, which must be taken as a denial.
+  """
+  dataAccess("The question." input: DataAccessInput!): DataAccess @rule(needs: "token")
+
+  "Whether a user may do each of some operations, by privileges and policies. It needs, and is null, as ` + "`" + `dataAccess` + "`" + ` is."
+  accessDecisions("The questions." input: AccessDecisionsInput!): [AccessDecision!] @rule(needs: "token")
+
+  """
+  Puts a user's filters and masks into one SELECT. Whatever cannot be proved safe is BAD_USER_INPUT. It
+  needs, and is null, as ` + "`" + `dataAccess` + "`" + ` is.
+  """
+  rewriteQuery("The query." input: RewriteQueryInput!): RewrittenQuery @rule(needs: "token")
+}
+
+"A user as the asker asserts them. What the metalake stores about the user is added."
+input AccessSubjectInput {
+  "The user's name."
+  user: String!
+  "Groups beside the stored ones."
+  groups: [String!]
+  "A JSON object of strings or lists of strings. Each overrides the stored attribute of its name."
+  attributes: JSON
+}
+
+"A question about reading a table."
+input DataAccessInput {
+  "The name of the metalake."
+  metalake: String!
+  "The full name of a table or view. One that is not registered is judged as a table."
+  table: String!
+  "The columns to be read, registered or not; by default all that are registered. An empty list asks about rows alone."
+  columns: [String!]
+  "Whom the question is about; leave it out for the caller. Giving one needs EVALUATE_ACCESS, or owning the metalake."
+  subject: AccessSubjectInput
+  "A JSON object that conditions read as ` + "`" + `context` + "`" + `. Precept takes the asker's word for it."
+  context: JSON
+  "The SQL to answer in."
+  dialect: SqlDialect! = POSTGRESQL
+  "An auditor's question, about anyone: no LOG or ALERT action runs. Needs VIEW_AUDIT, or owning the metalake."
+  probe: Boolean! = false
+}
+
+"The terms on which a table may be read. Seen by the caller who asked."
+type DataAccess @rule(needs: "parent") {
+  "The full name of the table."
+  table: String!
+  "Whether it may be read at all."
+  allowed: Boolean!
+  "Why not."
+  reason: String
+  "A predicate on raw values that rows must pass; null for all rows, and ` + "`" + `FALSE` + "`" + ` if ` + "`" + `allowed` + "`" + ` is false."
+  rowFilter: String
+  "What stands in for each masked column. Masks come after the filter, and each reads raw values."
+  masks: [AppliedMask!]!
+  "The most rows that may be read; null for no limit."
+  maxRows: Int
+  "Messages for the user, from NOTIFY actions."
+  notices: [String!]!
+  "What became of each policy that the caller may read, in the order of evaluation."
+  trace: [EvaluationStep!]!
+  "The revision of the metalake that was evaluated."
+  revision: BigInt!
+}
+
+"The mask of one column. Seen by the caller who asked."
+type AppliedMask @rule(needs: "parent") {
+  "The name of the column: as registered, or else as asked."
+  column: String!
+  "The mask that it gets. One that depends on the row is CUSTOM."
+  maskType: ColumnMaskType!
+  "The SQL to select instead of the column."
+  expression: String!
+  "The policy that decided; null if the caller may not read it."
+  policy: Policy
+}
+
+"What became of one policy. Seen by whoever asked and may read the policy."
+type EvaluationStep @rule(needs: "parent") {
+  "The policy."
+  policy: Policy!
+  "The column, for a mask that concerns one."
+  column: String
+  "Where the tag is, for a filter or mask that comes through one."
+  matchType: TagMatchType
+  "What became of it."
+  outcome: EvaluationOutcome!
+  "Why, in words for people."
+  detail: String!
+}
+
+"Questions about one user."
+input AccessDecisionsInput {
+  "The name of the metalake."
+  metalake: String!
+  "Up to 1,000 operations."
+  requests: [AccessRequestInput!]!
+  "Whom the question is about; leave it out for the caller. Giving one needs EVALUATE_ACCESS, or owning the metalake."
+  subject: AccessSubjectInput
+  "A JSON object that conditions read as ` + "`" + `context` + "`" + `. Precept takes the asker's word for it."
+  context: JSON
+}
+
+"One operation on one object."
+input AccessRequestInput {
+  "What the user wants to do."
+  operation: ObjectOperation!
+  "The object, which need not be registered."
+  object: MetadataObjectRef!
+  "The columns of a table or view that it touches. For READ, by default all that are registered."
+  columns: [String!]
+}
+
+"The answer about one operation. Seen by the caller who asked."
+type AccessDecision @rule(needs: "parent") {
+  "Whether privileges and policies both allow it."
+  allowed: Boolean!
+  "Whether an allowed READ comes with a row filter, a mask or a row limit, so that raw files must not be handed out."
+  restricted: Boolean!
+  "Why, in words for people."
+  reason: String!
+  "What became of each policy that the caller may read, in the order of evaluation."
+  trace: [EvaluationStep!]!
+}
+
+"A query to restrict."
+input RewriteQueryInput {
+  "The name of the metalake."
+  metalake: String!
+  "One SELECT of at most 1 MiB, over registered tables."
+  sql: String!
+  "The catalog of a table that is named without one."
+  defaultCatalog: String!
+  "The schema of a table that is named without one."
+  defaultSchema: String
+  "Whom the question is about; leave it out for the caller. Giving one needs EVALUATE_ACCESS, or owning the metalake."
+  subject: AccessSubjectInput
+  "A JSON object that conditions read as ` + "`" + `context` + "`" + `. Precept takes the asker's word for it."
+  context: JSON
+  "The SQL to answer in."
+  dialect: SqlDialect! = POSTGRESQL
+}
+
+"A query that reads only what its user may. Seen by the caller who asked."
+type RewrittenQuery @rule(needs: "parent") {
+  "Whether every table in it may be read."
+  allowed: Boolean!
+  "Why not."
+  reason: String
+  "The query to run; null if it is not allowed."
+  sql: String
+  "The terms for each table in it."
+  tables: [DataAccess!]!
+}
+
+"The SQL that an engine speaks."
+enum SqlDialect {
+  "PostgreSQL 11 or later."
+  POSTGRESQL
+  "Trino."
+  TRINO
+}
+
+"Where the tag is through which a filter or mask arrives, best first."
+enum TagMatchType {
+  "On the column, for a mask; on the table, for a filter."
+  SELF
+  "On every column of the table."
+  SELF_AND_ALL_DESCENDANTS
+  "On something above, however far."
+  ANCESTOR
+  "On some column of the table."
+  DESCENDANT
+}
+
+"What became of a policy."
+enum EvaluationOutcome {
+  "It won, or it was enforced without a violation."
+  APPLIED
+  "It has a rule for the user, but another policy won."
+  OVERRIDDEN
+  "Its patterns or its audiences do not match."
+  NO_MATCH
+  "It was enforced, and the user violates it."
+  VIOLATED
+  "It is in MONITOR mode, and changed nothing."
+  MONITORED
+  "It is not enabled."
+  DISABLED
+}
+`, BuiltIn: false},
+	{Name: "../schema/accesscontrol.graphqls", Input: `"The content of an ACCESS_CONTROL policy. Every one that reaches an object applies, and only ever narrows. Seen by whoever may see the policy."
+type AccessControlContent implements PolicyContent @rule(needs: "parent") {
+  "Always every type but COLUMN."
+  supportedObjectTypes: [MetadataObjectType!]!
+  "The fields below, as a JSON object."
+  rules: JSON!
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON!
+  "Whether it changes answers, or only reports."
+  enforcementMode: EnforcementMode!
+  "Tests that must all pass, for every operation but DESCRIBE and GOVERN."
+  requirements: [AccessRequirement!]!
+  "Filters for reading a table or view. All that are for the user apply; if there are some and none is, the user gets no rows."
+  rowFilters: [AccessFilter!]!
+  "What else the policy does."
+  enforcementActions: [EnforcementAction!]!
+  "The most rows that one read may take from a table."
+  maxRows: Int
+}
+
+"The content of an ACCESS_CONTROL policy. Every one that reaches an object applies, and only ever narrows."
+input AccessControlContentInput {
+  "Whether it changes answers, or only reports."
+  enforcementMode: EnforcementMode! = HARD_ENFORCE
+  "Tests that must all pass, for every operation but DESCRIBE and GOVERN."
+  requirements: [AccessRequirementInput!]
+  "Filters for reading a table or view. All that are for the user apply; if there are some and none is, the user gets no rows."
+  rowFilters: [AccessFilterInput!]
+  "What else the policy does."
+  enforcementActions: [EnforcementActionInput!]
+  "The most rows that one read may take from a table."
+  maxRows: Int
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON
+}
+
+"A test that a user must pass. Seen by whoever may see the policy."
+type AccessRequirement @rule(needs: "parent") {
+  "What traces and the access log call the rule."
+  name: String!
+  "Whether the rule counts."
+  enabled: Boolean!
+  "The test."
+  test: SubjectTest!
+}
+
+"A test that a user must pass."
+input AccessRequirementInput {
+  "What traces and the access log call the rule."
+  name: String!
+  "Whether the rule counts."
+  enabled: Boolean! = true
+  "The test."
+  test: SubjectTestInput!
+}
+
+"A row filter for the users who pass a test. Seen by whoever may see the policy."
+type AccessFilter @rule(needs: "parent") {
+  "What traces and the access log call the rule."
+  name: String!
+  "Whether the rule counts."
+  enabled: Boolean!
+  "Whom it is for; null for everyone."
+  when: SubjectTest
+  "One SQL predicate, which may hold placeholders such as ` + "`" + `${user.region}` + "`" + `."
+  expression: String!
+}
+
+"A row filter for the users who pass a test."
+input AccessFilterInput {
+  "What traces and the access log call the rule."
+  name: String!
+  "Whether the rule counts."
+  enabled: Boolean! = true
+  "Whom it is for; null for everyone."
+  when: SubjectTestInput
+  "One SQL predicate, which may hold placeholders such as ` + "`" + `${user.region}` + "`" + `."
+  expression: String!
+}
+
+"A comparison of an attribute, a condition, or both. Seen by whoever may see the policy."
+type SubjectTest @rule(needs: "parent") {
+  "The name of the user's attribute. The test passes if any of its values does, and fails if it is missing."
+  attribute: String
+  "How a value is compared."
+  operator: AttributeOperator!
+  "What it is compared with."
+  value: String
+  "A CEL condition. One that cannot be evaluated is a violation."
+  condition: String
+}
+
+"A comparison of an attribute, a condition, or both."
+input SubjectTestInput {
+  "The name of the user's attribute. The test passes if any of its values does, and fails if it is missing."
+  attribute: String
+  "How a value is compared."
+  operator: AttributeOperator! = EQUALS
+  "What it is compared with."
+  value: String
+  "A CEL condition. One that cannot be evaluated is a violation."
+  condition: String
+}
+
+"Something that an ACCESS_CONTROL policy does. Seen by whoever may see the policy."
+type EnforcementAction @rule(needs: "parent") {
+  "What it does."
+  actionType: EnforcementActionType!
+  "For NOTIFY and BLOCK, words for the user, who gets them without the right to read the policy."
+  message: String
+  "For MASK, the names of the columns; null for all."
+  columns: [String!]
+}
+
+"Something that an ACCESS_CONTROL policy does."
+input EnforcementActionInput {
+  "What it does."
+  actionType: EnforcementActionType!
+  "For NOTIFY and BLOCK, words for the user, who gets them without the right to read the policy."
+  message: String
+  "For MASK, the names of the columns; null for all."
+  columns: [String!]
+}
+
+"Whether an ACCESS_CONTROL policy changes answers."
+enum EnforcementMode {
+  "It denies, filters, masks and limits."
+  HARD_ENFORCE
+  "It only logs, alerts and notifies, and always logs a violation."
+  MONITOR
+}
+
+"What an ACCESS_CONTROL policy does. A violation is a failed requirement, or a user for whom its filters give no rows."
+enum EnforcementActionType {
+  "On a violation, denies the read instead of giving no rows."
+  BLOCK
+  "Keeps the rows outside the policy's filters, with columns null in them."
+  MASK
+  "Stores an entry in the access log before the answer leaves."
+  LOG
+  "On a violation, stores an entry marked ` + "`" + `alert` + "`" + ` and posts it to the webhook."
+  ALERT
+  "On a violation, or when rows are restricted, adds its message to ` + "`" + `notices` + "`" + `."
+  NOTIFY
+}
+
+"How the value of an attribute is compared."
+enum AttributeOperator {
+  "It is just that text."
+  EQUALS
+  "It holds that text."
+  CONTAINS
+  "That RE2 expression matches all of it."
+  REGEX
+}
+`, BuiltIn: false},
+	{Name: "../schema/accesslog.graphqls", Input: `extend type Metalake {
+  "The decisions that policies asked to log, newest first. Needs VIEW_AUDIT, or owning the metalake."
+  accessLog(
+    "Lists only the entries that pass it."
+    filter: AccessLogFilter
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): AccessLogConnection @rule(needs: "metalake AUDIT")
+}
+
+"One logged decision. Seen by whoever may read the access log."
+type AccessLogEntry @rule(needs: "parent") {
+  "When it was made."
+  time: DateTime!
+  "Whom it was about."
+  user: String!
+  "Who asked: that user, or an engine."
+  askedBy: String!
+  "What the user wanted to do."
+  operation: ObjectOperation!
+  "The full name that the object had."
+  object: String!
+  "Whether it was allowed."
+  allowed: Boolean!
+  "Whether a policy was violated, a monitoring one too."
+  violated: Boolean!
+  "Whether an ALERT action ran."
+  alert: Boolean!
+  "The names of the policies that asked for the entry."
+  policies: [String!]!
+  "What was violated, in words."
+  detail: String
+  "The revision of the metalake that was evaluated."
+  revision: BigInt!
+}
+
+"Conditions on the access log. An entry must pass all that are given."
+input AccessLogFilter {
+  "It is about this user."
+  user: String
+  "It is about the object with this full name, in any letter case."
+  object: String
+  "It was made at this instant or later."
+  since: DateTime
+  "A policy was violated, or none was."
+  violated: Boolean
+}
+
+"A page of the access log. Seen by whoever may read the field that lists them."
+type AccessLogConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [AccessLogEntry!]!
+  "The same items, each with its cursor."
+  edges: [AccessLogEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+}
+
+"One of a page of the access log. Seen by whoever may see the page."
+type AccessLogEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: AccessLogEntry!
+}
+`, BuiltIn: false},
+	{Name: "../schema/columnmask.graphqls", Input: `"The content of a COLUMN_MASK policy. Of those that reach a column, one wins. Seen by whoever may see the policy."
+type ColumnMaskContent implements PolicyContent @rule(needs: "parent") {
+  "Always CATALOG, SCHEMA, TABLE and VIEW."
+  supportedObjectTypes: [MetadataObjectType!]!
+  "The fields below, as a JSON object."
+  rules: JSON!
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON!
+  "Patterns for the schema, with ` + "`" + `*` + "`" + ` and ` + "`" + `?` + "`" + `, in any letter case. A nested one is written ` + "`" + `eu:retail` + "`" + `."
+  schemas: [String!]!
+  "Patterns for the name of the table or view."
+  tables: [String!]!
+  "Patterns for the name of the column."
+  columns: [String!]!
+  "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
+  masks: [ColumnMaskRule!]!
+}
+
+"The content of a COLUMN_MASK policy. Of those that reach a column, one wins."
+input ColumnMaskContentInput {
+  "Patterns for the schema, with ` + "`" + `*` + "`" + ` and ` + "`" + `?` + "`" + `, in any letter case. A nested one is written ` + "`" + `eu:retail` + "`" + `."
+  schemas: [String!]! = ["*"]
+  "Patterns for the name of the table or view."
+  tables: [String!]! = ["*"]
+  "Patterns for the name of the column."
+  columns: [String!]! = ["*"]
+  "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
+  masks: [ColumnMaskRuleInput!]!
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON
+}
+
+"How an audience sees a column. Seen by whoever may see the policy."
+type ColumnMaskRule @rule(needs: "parent") {
+  "Whom the rule is for."
+  audience: RuleAudience!
+  "What becomes of the values."
+  maskType: ColumnMaskType!
+  "For CUSTOM only: one SQL expression, in which ` + "`" + `{col}` + "`" + ` is the column."
+  expression: String
+}
+
+"How an audience sees a column."
+input ColumnMaskRuleInput {
+  "Whom the rule is for."
+  audience: RuleAudienceInput!
+  "What becomes of the values."
+  maskType: ColumnMaskType!
+  "For CUSTOM only: one SQL expression, in which ` + "`" + `{col}` + "`" + ` is the column."
+  expression: String
+}
+
+"What becomes of a column's values. NULL stays NULL, and a mask that does not fit the column's type is NULLIFY."
+enum ColumnMaskType {
+  "ASCII digits become ` + "`" + `n` + "`" + `, ` + "`" + `( ) , . - @` + "`" + ` stay, and every other character becomes ` + "`" + `x` + "`" + `."
+  REDACT
+  "As REDACT, but the first four characters stay."
+  SHOW_FIRST_4
+  "As REDACT, but the last four characters stay."
+  SHOW_LAST_4
+  "The SHA-256 of the UTF-8 bytes, in lower-case hex."
+  HASH
+  "A date or timestamp becomes 1 January of its year."
+  DATE_SHOW_YEAR
+  "Every value becomes NULL."
+  NULLIFY
+  "The rule's own expression."
+  CUSTOM
+  "The values stay. It wins over later rules like any other mask."
+  NONE
+}
+`, BuiltIn: false},
 	{Name: "../schema/common.graphqls", Input: `extend schema @link(url: "https://specs.apollo.dev/federation/v2.7", import: ["@key"])
 
 """
@@ -317,9 +822,9 @@ input CustomPolicyContentInput {
 `, BuiltIn: false},
 	{Name: "../schema/effective.graphqls", Input: `extend type MetadataObject {
   """
-  The policies attached to the object, to anything above it or to any of its effective tags, each once,
-  disabled ones too: nearest source first, then higher priority, then name. A tag is as near as the object
-  that carries it. It lists only those that the caller may read.
+  The policies attached to the object, to anything above it or to any of its effective tags, and the global
+  ones, each once, disabled ones too: nearest source first, then higher priority, then name. A tag is as near
+  as the object that carries it, and global is last. It lists only those that the caller may read.
   """
   effectivePolicies("Whether to fill in more than each policy's name." details: Boolean! = true): [EffectivePolicy!]
 
@@ -351,13 +856,15 @@ enum PolicySourceKind {
   OBJECT
   "It is attached to a tag that the object carries or inherits."
   TAG
+  "It is global, and reaches every object."
+  GLOBAL
 }
 
 "Where a policy comes from. Seen by whoever may see the effective policy."
 type PolicySource @rule(needs: "parent") {
   "The way by which it arrives."
   kind: PolicySourceKind!
-  "The object at which it enters; null if the caller may not see that object."
+  "The object at which it enters; null for a global policy, or if the caller may not see that object."
   object: MetadataObject
   "The tag through which it enters; null if there is none, or the caller may not read it."
   tag: MetadataTag
@@ -374,7 +881,7 @@ input EffectivePolicyFilter {
 }
 `, BuiltIn: false},
 	{Name: "../schema/encryption.graphqls", Input: `extend type Query {
-  "Whether an Iceberg table may be created with a key. Needs CREATE or DESCRIBE on the table, and is null without."
+  "Whether an Iceberg table may be created with a key. Needs CREATE or DESCRIBE on the table, or EVALUATE_ACCESS, and is null without."
   icebergEncryptionCheck(
     "The name of the metalake."
     metalake: String!
@@ -488,6 +995,8 @@ enum MetalakePrivilege {
   APPLY_POLICY
   "Read a policy. Also on a policy."
   VIEW_POLICY
+  "Needed on top of any change to an enforcing policy or a tag that carries one, and to rename or drop what those protect. On the metalake only."
+  ENFORCE_POLICY
   "Create tags. On the metalake only."
   CREATE_TAG
   "Read a tag, put it on objects and take it off. Also on a tag."
@@ -498,10 +1007,12 @@ enum MetalakePrivilege {
   CREATE_ROLE
   "Grant and revoke. Also on any object but a column; on the metalake it also manages members and users."
   MANAGE_GRANTS
-  "See, register, rename and drop objects without reading them, as a sync job does. Also on a catalog."
+  "See, register, rename and drop objects without reading them, as a sync job does. Also on a catalog, where giving it needs ENFORCE_POLICY too."
   MANAGE_REGISTRY
-  "See every object, policy, tag, role and user. On the metalake only."
+  "See every object, policy, tag, role and user, and the logs. On the metalake only."
   VIEW_AUDIT
+  "Ask what other users may do, as an engine does, and read the enforcing policies. On the metalake only."
+  EVALUATE_ACCESS
   "Create catalogs. On the metalake only."
   CREATE_CATALOG
   "Enter a catalog. Also on a catalog."
@@ -973,7 +1484,10 @@ extend type Mutation {
   associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @rule(needs: "token")
 }
 
-"What a policy is for. Its content sets the type, which never changes."
+"""
+What a policy is for. Its content sets the type, which never changes. Creating, changing, deleting,
+attaching or detaching a policy of an enforcing type also needs ENFORCE_POLICY, or owning the metalake.
+"""
 enum PolicyType {
   "Rules of your own, which Precept stores and serves but does not interpret."
   CUSTOM
@@ -981,11 +1495,18 @@ enum PolicyType {
   SYSTEM_ICEBERG_COMPACTION
   "The keys with which new Iceberg tables must be encrypted."
   SYSTEM_ICEBERG_ENCRYPTION
+  "Which rows of a table each user sees. An enforcing type."
+  ROW_FILTER
+  "How each user sees the values of a column. An enforcing type."
+  COLUMN_MASK
+  "Requirements, filters and actions that narrow what privileges allow. An enforcing type."
+  ACCESS_CONTROL
 }
 
 """
 A named set of rules that applies to the objects it is attached to and to everything below them.
-Seen with APPLY_POLICY, VIEW_POLICY or VIEW_AUDIT, and by its owner and the metalake's.
+Seen with APPLY_POLICY, VIEW_POLICY or VIEW_AUDIT, and by its owner and the metalake's; an enforcing
+one also with EVALUATE_ACCESS.
 """
 type Policy @key(fields: "id") @key(fields: "metalake name") @rule(needs: "policy READ") {
   "An opaque identifier that survives a rename and is never reused."
@@ -1002,7 +1523,7 @@ type Policy @key(fields: "id") @key(fields: "metalake name") @rule(needs: "polic
   enabled: Boolean!
   "Among policies from equally near sources, a higher priority comes first."
   priority: Int!
-  "Whether it reaches every object without being attached. A custom policy cannot."
+  "Whether it reaches every object without being attached. Only a policy of an enforcing type can."
   global: Boolean!
   "The rules."
   content: PolicyContent!
@@ -1043,6 +1564,12 @@ input PolicyContentInput {
   icebergCompaction: IcebergCompactionContentInput
   "Makes it a SYSTEM_ICEBERG_ENCRYPTION policy."
   icebergEncryption: IcebergEncryptionContentInput
+  "Makes it a ROW_FILTER policy."
+  rowFilter: RowFilterContentInput
+  "Makes it a COLUMN_MASK policy."
+  columnMask: ColumnMaskContentInput
+  "Makes it an ACCESS_CONTROL policy."
+  accessControl: AccessControlContentInput
 }
 
 "A page of policies. Seen by whoever may read the field that lists them."
@@ -1089,7 +1616,7 @@ input CreatePolicyInput {
   enabled: Boolean! = true
   "Among policies from equally near sources, a higher priority comes first."
   priority: Int! = 0
-  "Whether it reaches every object without being attached. A custom policy cannot."
+  "Whether it reaches every object without being attached. Only a policy of an enforcing type can."
   global: Boolean! = false
   "The rules: at most 256 KiB, and 64 levels deep."
   content: PolicyContentInput!
@@ -1195,11 +1722,12 @@ type DeletePolicyPayload @rule(needs: "parent") {
 
   """
   Renames an object or column, or moves an object within its catalog, with all that hangs on it or lies
-  below it. Needs RENAME, and for a move CREATE at the destination; or MANAGE_REGISTRY.
+  below it. Needs RENAME, and for a move CREATE at the destination; or MANAGE_REGISTRY. If an enforcing
+  policy hangs on the name, an owner also needs ENFORCE_POLICY.
   """
   renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @rule(needs: "token")
 
-  "Drops an object or column from the registry, with its attachments, tags and grants. Needs DROP or MANAGE_REGISTRY."
+  "Drops an object or column from the registry, with its attachments, tags and grants. Needs DROP or MANAGE_REGISTRY, and ENFORCE_POLICY as a rename does."
   dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @rule(needs: "token")
 }
 
@@ -1225,7 +1753,7 @@ input MetadataObjectInput {
   properties: JSON
   "A table's or view's columns to add, after those it has, or to update; 20,000 at most in all."
   columns: [MetadataColumnInput!]
-  "Makes ` + "`" + `columns` + "`" + ` the whole list, in that order, and removes the others."
+  "Makes ` + "`" + `columns` + "`" + ` the whole list, in that order, and removes the others. Removing a protected one is CONFLICT."
   replaceColumns: Boolean! = false
   "Whose rights a view runs with. Changing it needs owning the view or something above it."
   securityMode: ViewSecurityMode
@@ -1415,6 +1943,74 @@ type MetalakeRolePayload @rule(needs: "parent") {
   revision: BigInt!
 }
 `, BuiltIn: false},
+	{Name: "../schema/rowfilter.graphqls", Input: `"The content of a ROW_FILTER policy. Of those that reach a table, one wins. Seen by whoever may see the policy."
+type RowFilterContent implements PolicyContent @rule(needs: "parent") {
+  "Always CATALOG, SCHEMA, TABLE and VIEW."
+  supportedObjectTypes: [MetadataObjectType!]!
+  "The fields below, as a JSON object."
+  rules: JSON!
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON!
+  "Patterns for the schema, with ` + "`" + `*` + "`" + ` and ` + "`" + `?` + "`" + `, in any letter case. A nested one is written ` + "`" + `eu:retail` + "`" + `."
+  schemas: [String!]!
+  "Patterns for the name of the table or view."
+  tables: [String!]!
+  "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
+  filters: [RowFilterRule!]!
+}
+
+"The content of a ROW_FILTER policy. Of those that reach a table, one wins."
+input RowFilterContentInput {
+  "Patterns for the schema, with ` + "`" + `*` + "`" + ` and ` + "`" + `?` + "`" + `, in any letter case. A nested one is written ` + "`" + `eu:retail` + "`" + `."
+  schemas: [String!]! = ["*"]
+  "Patterns for the name of the table or view."
+  tables: [String!]! = ["*"]
+  "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
+  filters: [RowFilterRuleInput!]!
+  "Facts about the policy itself, as a JSON object of strings."
+  properties: JSON
+}
+
+"The rows that an audience sees. Seen by whoever may see the policy."
+type RowFilterRule @rule(needs: "parent") {
+  "Whom the rule is for."
+  audience: RuleAudience!
+  "One SQL predicate, which may hold placeholders such as ` + "`" + `${user.region}` + "`" + `; null for all rows."
+  expression: String
+}
+
+"The rows that an audience sees."
+input RowFilterRuleInput {
+  "Whom the rule is for."
+  audience: RuleAudienceInput!
+  "One SQL predicate, which may hold placeholders such as ` + "`" + `${user.region}` + "`" + `; null for all rows."
+  expression: String
+}
+
+"Whom a filter or mask rule is for. It names at least one user, group or role. Seen by whoever may see the policy."
+type RuleAudience @rule(needs: "parent") {
+  "Names of users, which match exactly."
+  users: [String!]!
+  "Names of groups, which match exactly. Everyone is in ` + "`" + `public` + "`" + `."
+  groups: [String!]!
+  "Names of roles, in any letter case."
+  roles: [String!]!
+  "A CEL condition that must hold as well. If it cannot be evaluated, the rule counts and closes."
+  condition: String
+}
+
+"Whom a filter or mask rule is for. It names at least one user, group or role."
+input RuleAudienceInput {
+  "Names of users, which match exactly."
+  users: [String!]
+  "Names of groups, which match exactly. Everyone is in ` + "`" + `public` + "`" + `."
+  groups: [String!]
+  "Names of roles, in any letter case."
+  roles: [String!]
+  "A CEL condition that must hold as well. If it cannot be evaluated, the rule counts and closes."
+  condition: String
+}
+`, BuiltIn: false},
 	{Name: "../schema/tag.graphqls", Input: `extend type Metalake {
   "One tag. Needs APPLY_TAG, VIEW_TAG or VIEW_AUDIT, or owning it or the metalake."
   tag("The name of the tag, in any letter case." name: String!): MetadataTag
@@ -1468,7 +2064,8 @@ extend type Mutation {
 
 """
 A label for objects and columns, with or without a value, which passes to everything below them. Seen
-with APPLY_TAG, VIEW_TAG or VIEW_AUDIT, and by its owner and the metalake's.
+with APPLY_TAG, VIEW_TAG or VIEW_AUDIT, and by its owner and the metalake's. Assigning, removing,
+changing or deleting one that carries an enforcing policy also needs ENFORCE_POLICY, or owning the metalake.
 """
 type MetadataTag @rule(needs: "tag READ") {
   "An identifier that survives a rename and is never reused."
@@ -1754,6 +2351,146 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
 
+func (ec *executionContext) childFields_AccessDecision(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "allowed":
+		return ec.fieldContext_AccessDecision_allowed(ctx, field)
+	case "restricted":
+		return ec.fieldContext_AccessDecision_restricted(ctx, field)
+	case "reason":
+		return ec.fieldContext_AccessDecision_reason(ctx, field)
+	case "trace":
+		return ec.fieldContext_AccessDecision_trace(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessDecision", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessFilter(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_AccessFilter_name(ctx, field)
+	case "enabled":
+		return ec.fieldContext_AccessFilter_enabled(ctx, field)
+	case "when":
+		return ec.fieldContext_AccessFilter_when(ctx, field)
+	case "expression":
+		return ec.fieldContext_AccessFilter_expression(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessFilter", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessLogConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_AccessLogConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_AccessLogConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_AccessLogConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessLogConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessLogEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_AccessLogEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_AccessLogEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessLogEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessLogEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "time":
+		return ec.fieldContext_AccessLogEntry_time(ctx, field)
+	case "user":
+		return ec.fieldContext_AccessLogEntry_user(ctx, field)
+	case "askedBy":
+		return ec.fieldContext_AccessLogEntry_askedBy(ctx, field)
+	case "operation":
+		return ec.fieldContext_AccessLogEntry_operation(ctx, field)
+	case "object":
+		return ec.fieldContext_AccessLogEntry_object(ctx, field)
+	case "allowed":
+		return ec.fieldContext_AccessLogEntry_allowed(ctx, field)
+	case "violated":
+		return ec.fieldContext_AccessLogEntry_violated(ctx, field)
+	case "alert":
+		return ec.fieldContext_AccessLogEntry_alert(ctx, field)
+	case "policies":
+		return ec.fieldContext_AccessLogEntry_policies(ctx, field)
+	case "detail":
+		return ec.fieldContext_AccessLogEntry_detail(ctx, field)
+	case "revision":
+		return ec.fieldContext_AccessLogEntry_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessLogEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessRequirement(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_AccessRequirement_name(ctx, field)
+	case "enabled":
+		return ec.fieldContext_AccessRequirement_enabled(ctx, field)
+	case "test":
+		return ec.fieldContext_AccessRequirement_test(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessRequirement", field.Name)
+}
+
+func (ec *executionContext) childFields_AppliedMask(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_AppliedMask_column(ctx, field)
+	case "maskType":
+		return ec.fieldContext_AppliedMask_maskType(ctx, field)
+	case "expression":
+		return ec.fieldContext_AppliedMask_expression(ctx, field)
+	case "policy":
+		return ec.fieldContext_AppliedMask_policy(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AppliedMask", field.Name)
+}
+
+func (ec *executionContext) childFields_ColumnMaskRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "audience":
+		return ec.fieldContext_ColumnMaskRule_audience(ctx, field)
+	case "maskType":
+		return ec.fieldContext_ColumnMaskRule_maskType(ctx, field)
+	case "expression":
+		return ec.fieldContext_ColumnMaskRule_expression(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ColumnMaskRule", field.Name)
+}
+
+func (ec *executionContext) childFields_DataAccess(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "table":
+		return ec.fieldContext_DataAccess_table(ctx, field)
+	case "allowed":
+		return ec.fieldContext_DataAccess_allowed(ctx, field)
+	case "reason":
+		return ec.fieldContext_DataAccess_reason(ctx, field)
+	case "rowFilter":
+		return ec.fieldContext_DataAccess_rowFilter(ctx, field)
+	case "masks":
+		return ec.fieldContext_DataAccess_masks(ctx, field)
+	case "maxRows":
+		return ec.fieldContext_DataAccess_maxRows(ctx, field)
+	case "notices":
+		return ec.fieldContext_DataAccess_notices(ctx, field)
+	case "trace":
+		return ec.fieldContext_DataAccess_trace(ctx, field)
+	case "revision":
+		return ec.fieldContext_DataAccess_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DataAccess", field.Name)
+}
+
 func (ec *executionContext) childFields_DeletePolicyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "deletedId":
@@ -1794,6 +2531,34 @@ func (ec *executionContext) childFields_EffectiveTag(ctx context.Context, field 
 		return ec.fieldContext_EffectiveTag_tag(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type EffectiveTag", field.Name)
+}
+
+func (ec *executionContext) childFields_EnforcementAction(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "actionType":
+		return ec.fieldContext_EnforcementAction_actionType(ctx, field)
+	case "message":
+		return ec.fieldContext_EnforcementAction_message(ctx, field)
+	case "columns":
+		return ec.fieldContext_EnforcementAction_columns(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EnforcementAction", field.Name)
+}
+
+func (ec *executionContext) childFields_EvaluationStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "policy":
+		return ec.fieldContext_EvaluationStep_policy(ctx, field)
+	case "column":
+		return ec.fieldContext_EvaluationStep_column(ctx, field)
+	case "matchType":
+		return ec.fieldContext_EvaluationStep_matchType(ctx, field)
+	case "outcome":
+		return ec.fieldContext_EvaluationStep_outcome(ctx, field)
+	case "detail":
+		return ec.fieldContext_EvaluationStep_detail(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type EvaluationStep", field.Name)
 }
 
 func (ec *executionContext) childFields_GovernanceCaller(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2028,6 +2793,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_audit(ctx, field)
 	case "callerPrivileges":
 		return ec.fieldContext_Metalake_callerPrivileges(ctx, field)
+	case "accessLog":
+		return ec.fieldContext_Metalake_accessLog(ctx, field)
 	case "role":
 		return ec.fieldContext_Metalake_role(ctx, field)
 	case "roles":
@@ -2314,6 +3081,44 @@ func (ec *executionContext) childFields_RegisterMetadataObjectsPayload(ctx conte
 	return nil, fmt.Errorf("no field named %q was found under type RegisterMetadataObjectsPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_RewrittenQuery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "allowed":
+		return ec.fieldContext_RewrittenQuery_allowed(ctx, field)
+	case "reason":
+		return ec.fieldContext_RewrittenQuery_reason(ctx, field)
+	case "sql":
+		return ec.fieldContext_RewrittenQuery_sql(ctx, field)
+	case "tables":
+		return ec.fieldContext_RewrittenQuery_tables(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RewrittenQuery", field.Name)
+}
+
+func (ec *executionContext) childFields_RowFilterRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "audience":
+		return ec.fieldContext_RowFilterRule_audience(ctx, field)
+	case "expression":
+		return ec.fieldContext_RowFilterRule_expression(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RowFilterRule", field.Name)
+}
+
+func (ec *executionContext) childFields_RuleAudience(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "users":
+		return ec.fieldContext_RuleAudience_users(ctx, field)
+	case "groups":
+		return ec.fieldContext_RuleAudience_groups(ctx, field)
+	case "roles":
+		return ec.fieldContext_RuleAudience_roles(ctx, field)
+	case "condition":
+		return ec.fieldContext_RuleAudience_condition(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RuleAudience", field.Name)
+}
+
 func (ec *executionContext) childFields_Securable(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "type":
@@ -2334,6 +3139,20 @@ func (ec *executionContext) childFields_SetSecurableOwnerPayload(ctx context.Con
 		return ec.fieldContext_SetSecurableOwnerPayload_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SetSecurableOwnerPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SubjectTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "attribute":
+		return ec.fieldContext_SubjectTest_attribute(ctx, field)
+	case "operator":
+		return ec.fieldContext_SubjectTest_operator(ctx, field)
+	case "value":
+		return ec.fieldContext_SubjectTest_value(ctx, field)
+	case "condition":
+		return ec.fieldContext_SubjectTest_condition(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SubjectTest", field.Name)
 }
 
 func (ec *executionContext) childFields_TagAttachment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -356,7 +356,7 @@ func (ec *executionContext) _MetadataTag_callerCanAlter(ctx context.Context, fie
 			return ec.fieldContext_MetadataTag_callerCanAlter(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.CallerCanAlter(), nil
+			return obj.CallerCanAlter(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -1435,10 +1435,11 @@ func (ec *executionContext) _MetadataTag(ctx context.Context, sel ast.SelectionS
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "callerCanAlter":
-			out.Values[i] = ec._MetadataTag_callerCanAlter(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataTag_callerCanAlter(ctx, field, obj)
+				})
 		case "attachedPolicies":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

@@ -3,7 +3,6 @@ package loaders
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
@@ -85,10 +84,7 @@ func (v *View) Columns(ctx context.Context, objects []catalog.ID) ([]*catalog.Co
 // Nodes returns the node for each id of an object or column. It is nil for one that
 // was dropped, or lies below something that was.
 func (v *View) Nodes(ctx context.Context, ids []catalog.ID) ([]*catalog.Node, error) {
-	objectIDs := Each(ids, func(id catalog.ID) catalog.ID {
-		object, _, _ := strings.Cut(string(id), ".")
-		return catalog.ID(object)
-	})
+	objectIDs := Each(ids, catalog.ID.Object)
 	objects, err := v.objectsAndAncestors(ctx, objectIDs)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,12 @@ import (
 // Scope loads all that inheritance needs for the nodes and their ancestors, in a
 // number of commands that does not depend on how many they are.
 func (v *View) Scope(ctx context.Context, nodes ...*catalog.Node) (*catalog.Scope, error) {
-	scope := &catalog.Scope{Policies: map[catalog.ID]*catalog.Policy{}, Tags: map[catalog.ID]*catalog.Tag{}}
+	global, err := v.Global(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scope := &catalog.Scope{Policies: map[catalog.ID]*catalog.Policy{}, Tags: map[catalog.ID]*catalog.Tag{}, Global: global}
+	want(scope.Policies, global...)
 	assignments := map[catalog.Assignment]bool{}
 	for _, node := range nodes {
 		for ; node != nil; node = node.Parent {
@@ -32,6 +37,15 @@ func (v *View) Scope(ctx context.Context, nodes ...*catalog.Node) (*catalog.Scop
 		}
 	}
 	return scope, fill(ctx, v, record.Policies, scope.Policies)
+}
+
+// Global returns the ids of the global policies.
+func (v *View) Global(ctx context.Context) ([]catalog.ID, error) {
+	groups, err := loadGroups(ctx, v, []record.Prefix[catalog.ID]{record.Global}, Values[catalog.ID])
+	if err != nil {
+		return nil, err
+	}
+	return groups[0], nil
 }
 
 func want[V any](things map[catalog.ID]*V, ids ...catalog.ID) {

@@ -24,6 +24,7 @@ Or use the command line:
 
   export PRECEPT_URL=%[2]s PRECEPT_METALAKE=%[1]s PRECEPT_TOKEN=%[3]s
   precept policies table lake.sales.orders
+  precept explain lake.sales.customers --user ann --group analysts
 
 Browse the schema at %[2]s/playground. Ctrl-C stops the server.
 `

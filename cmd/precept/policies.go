@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-
 	"github.com/spf13/cobra"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -36,9 +34,7 @@ func policiesCommand() *cobra.Command {
 			if !asJSON {
 				return client.WritePolicies(command.OutOrStdout(), policies)
 			}
-			encoder := json.NewEncoder(command.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(policies)
+			return printJSON(command, policies)
 		},
 	}
 	remote.add(command.Flags())

@@ -16,11 +16,12 @@ import (
 )
 
 type serveFlags struct {
-	data     dataFlags
-	listen   string
-	cacheMiB uint32
-	identity identity.Config
-	server   server.Config
+	data          dataFlags
+	listen        string
+	cacheMiB      uint32
+	webhookSecret string
+	identity      identity.Config
+	server        server.Config
 }
 
 func (f *serveFlags) add(flags *pflag.FlagSet) {
@@ -30,6 +31,9 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
 	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false, "refuse introspection and hide the playground; _service still answers")
+	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour, "how long entries of the access log are kept; 0 for good")
+	flags.StringVar(&f.server.Audit.WebhookURL, "alert-webhook", "", "`URL` that alerts are posted to")
+	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
 	oidc := &f.identity.OIDC
 	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of an OIDC issuer whose tokens are accepted")
 	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that the issuer's tokens must have")
@@ -56,6 +60,7 @@ func serveCommand() *cobra.Command {
 func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, net.Addr) error) (err error) {
 	config := f.server
 	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+	config.Audit.WebhookSecret = []byte(f.webhookSecret)
 	config.Rules, config.Now, config.CacheBytes = authz.Rules, time.Now, uint64(f.cacheMiB)<<20
 	if f.identity.Key, err = f.data.key(); err != nil {
 		return err

@@ -19,17 +19,29 @@ type Content interface {
 	normalize() error
 }
 
+// An EnforcingContent is that of a policy which restricts access to data.
+type EnforcingContent interface {
+	Content
+	Selector() Selector
+}
+
 // A PolicyContent is content as users send it and stores keep it: one member is
 // set, and that gives the type.
 type PolicyContent struct {
-	Custom            *CustomContent     `json:"custom,omitempty"`
-	IcebergCompaction *CompactionContent `json:"icebergCompaction,omitempty"`
-	IcebergEncryption *EncryptionContent `json:"icebergEncryption,omitempty"`
+	Custom            *CustomContent        `json:"custom,omitempty"`
+	IcebergCompaction *CompactionContent    `json:"icebergCompaction,omitempty"`
+	IcebergEncryption *EncryptionContent    `json:"icebergEncryption,omitempty"`
+	RowFilter         *RowFilterContent     `json:"rowFilter,omitempty"`
+	ColumnMask        *ColumnMaskContent    `json:"columnMask,omitempty"`
+	AccessControl     *AccessControlContent `json:"accessControl,omitempty"`
 }
 
 // members returns one for each type of policy, nil where it is not set.
-func (c *PolicyContent) members() [3]Content {
-	return [...]Content{member(c.Custom), member(c.IcebergCompaction), member(c.IcebergEncryption)}
+func (c *PolicyContent) members() [6]Content {
+	return [...]Content{
+		member(c.Custom), member(c.IcebergCompaction), member(c.IcebergEncryption),
+		member(c.RowFilter), member(c.ColumnMask), member(c.AccessControl),
+	}
 }
 
 func member[T any, P interface {
@@ -73,5 +85,22 @@ func derived(value any) JSON {
 	return text
 }
 
-// tableTypes are what a built-in policy about tables is meant for.
-var tableTypes = []ObjectType{Catalog, Schema, Table}
+// What the built-in types about tables, and about views too, are meant for.
+var (
+	tableTypes    = []ObjectType{Catalog, Schema, Table}
+	relationTypes = []ObjectType{Catalog, Schema, Table, View}
+)
+
+func normalizeProperties(properties *JSON) error {
+	*properties = properties.OrEmpty()
+	_, err := properties.Strings("properties")
+	return err
+}
+
+// orNone returns an empty list for a missing one, so that equal content is stored alike.
+func orNone[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

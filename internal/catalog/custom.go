@@ -34,10 +34,9 @@ func (c *CustomContent) normalize() error {
 			distinct = append(distinct, objectType)
 		}
 	}
-	c.Types, c.CustomRules, c.Facts = distinct, c.CustomRules.OrEmpty(), c.Facts.OrEmpty()
-	if _, err := c.CustomRules.members("customRules"); err != nil {
+	c.Types, c.CustomRules = distinct, c.CustomRules.OrEmpty()
+	if err := c.CustomRules.CheckObject("customRules"); err != nil {
 		return err
 	}
-	_, err := c.Facts.Strings("properties")
-	return err
+	return normalizeProperties(&c.Facts)
 }

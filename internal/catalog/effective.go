@@ -9,13 +9,14 @@ type SourceKind string
 const (
 	FromObject SourceKind = "OBJECT" // attached to the object or to one above it
 	FromTag    SourceKind = "TAG"    // attached to one of its effective tags
+	FromGlobal SourceKind = "GLOBAL"
 )
 
 // A Source is where a policy enters the hierarchy.
 type Source struct {
 	Kind SourceKind
-	Node *Node
-	Tag  *Tag // set for FromTag
+	Node *Node // nil for FromGlobal
+	Tag  *Tag  // set for FromTag
 }
 
 // An EffectivePolicy is a policy as it reaches one object.
@@ -30,10 +31,11 @@ type EffectivePolicy struct {
 type Scope struct {
 	Policies map[ID]*Policy
 	Tags     map[ID]*Tag
+	Global   []ID
 }
 
-// Effective returns the policies that reach n, each once: nearest source first,
-// then higher priority, then name.
+// Effective returns the policies that reach n, each once: nearest source first and
+// global ones last, then higher priority, then name.
 func (s *Scope) Effective(n *Node) []EffectivePolicy {
 	var found gathering
 	tags := s.EffectiveTags(n)
@@ -48,6 +50,10 @@ func (s *Scope) Effective(n *Node) []EffectivePolicy {
 		}
 		found.endLevel()
 	}
+	for _, id := range s.Global {
+		found.add(s.Policies[id], Source{Kind: FromGlobal}, true)
+	}
+	found.endLevel()
 	return found.list
 }
 

@@ -79,14 +79,6 @@ func (c *EncryptionContent) normalize() error {
 	return nil
 }
 
-// orNone returns an empty list for a missing one, so that equal content is stored alike.
-func orNone[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
-
 // An EncryptionVerdict says whether a table may be created.
 type EncryptionVerdict struct {
 	Allowed, Compliant bool

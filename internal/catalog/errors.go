@@ -37,6 +37,14 @@ func Errorf(code Code, format string, args ...any) error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// At says where in some input an error was found, and keeps its code. It passes nil.
+func At(err error, format string, args ...any) error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return Errorf(coded.Code, "%s: %v", fmt.Sprintf(format, args...), err)
+	}
+	return err
+}
+
 // CodeOf returns the code of the Error that err wraps, or Internal.
 func CodeOf(err error) Code {
 	if coded, ok := errors.AsType[*Error](err); ok {

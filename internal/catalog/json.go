@@ -57,6 +57,12 @@ func (j JSON) members(what string) (map[string]JSON, error) {
 	return members, nil
 }
 
+// CheckObject refuses what is not a JSON object within the limits on content. It passes an absent one.
+func (j JSON) CheckObject(what string) error {
+	_, err := j.members(what)
+	return err
+}
+
 // Strings decodes a JSON object whose values must all be strings. It reads an absent one as empty.
 func (j JSON) Strings(what string) (map[string]string, error) {
 	members, err := j.members(what)

@@ -21,7 +21,7 @@ const (
 	MaxColumns           = 20_000
 	MaxContentBytes      = 256 << 10
 	MaxContentDepth      = 64
-	MaxPoliciesPerObject = 1000 // or attachments to one tag
+	MaxPoliciesPerObject = 1000 // enforcing ones, and as many others; likewise for a tag, and for global policies
 	MaxTagsPerObject     = 1000
 	MaxChangedItems      = 10_000 // by one mutation
 	MaxWrittenBytes      = 32 << 20

@@ -1,9 +1,18 @@
 package catalog
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // An ID identifies a metalake, object, policy, tag or role for its whole life, and is never reused.
 type ID string
+
+// Object returns the id of a column's table, and any other id as it is.
+func (id ID) Object() ID {
+	object, _, _ := strings.Cut(string(id), ".")
+	return ID(object)
+}
 
 // A Metalake is a tenant.
 type Metalake struct {

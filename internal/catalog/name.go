@@ -37,3 +37,13 @@ func CheckName(what, name string) error {
 	}
 	return nil
 }
+
+// CheckNames refuses a list that holds what cannot be a name.
+func CheckNames(what string, names []string) error {
+	for _, name := range names {
+		if err := CheckName(what, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}

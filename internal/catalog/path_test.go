@@ -68,3 +68,21 @@ func TestFoldIgnoresCaseAndNormalFormOnly(t *testing.T) {
 		t.Error("an accent was folded away")
 	}
 }
+
+func FuzzFullName(f *testing.F) {
+	for _, seed := range []string{"c.s.t", `c."a:b":c."say ""hi"""`, `c.s."`, "c..", "c.é:\xff.t"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, fullName string) {
+		path, err := Ref{Table, fullName}.Path()
+		if err != nil {
+			if CodeOf(err) == Internal {
+				t.Fatalf("the error has no code: %v", err)
+			}
+			return
+		}
+		if again, err := path.Ref().Path(); err != nil || !slices.Equal(again.Parts, path.Parts) {
+			t.Fatalf("%q came back as %q (%v)", path.Parts, again.Parts, err)
+		}
+	})
+}

@@ -39,12 +39,18 @@ type PolicyVersion struct {
 // PolicyType returns the type that the content gives the policy.
 func (d *Definition) PolicyType() PolicyType { return d.Content.Body().PolicyType() }
 
+// Enforcing reports whether the policy restricts access to data.
+func (d *Definition) Enforcing() bool {
+	_, enforcing := d.Content.Body().(EnforcingContent)
+	return enforcing
+}
+
 // Normalize checks the definition, and fills in the defaults of its content.
 func (d *Definition) Normalize() error {
 	if err := cmp.Or(CheckName("policy", d.Name), CheckText("comment", d.Comment), d.Content.Normalize()); err != nil {
 		return err
 	}
-	if d.Global {
+	if d.Global && !d.Enforcing() {
 		return Errorf(BadInput, "a %s policy cannot be global; attach %q to each catalog instead", d.PolicyType(), d.Name)
 	}
 	return nil

@@ -100,6 +100,13 @@ func (s *seeder) tags() {
 			Request: request, Object: ref(catalog.Column, "lake.sales.customers."+column), TagsToAdd: []govern.TagAssignmentInput{{Name: "pii"}},
 		})
 	}
+	s.policy(catalog.Definition{Name: "mask_pii", Comment: new("Only support sees personal data"), Content: catalog.PolicyContent{
+		ColumnMask: &catalog.ColumnMaskContent{Masks: []*catalog.ColumnMaskRule{
+			{Audience: catalog.Audience{Groups: []string{"support"}}, MaskType: catalog.NoMask},
+			{Audience: catalog.Audience{Groups: []string{catalog.PublicGroup}}, MaskType: catalog.Redact},
+		}},
+	}})
+	do(s, s.writes.AssociateTagPolicies, govern.AssociateTagPoliciesInput{Request: request, Tag: "pii", PoliciesToAdd: []string{"mask_pii"}})
 }
 
 func grant(on catalog.SecurableType, name string, privileges ...catalog.Privilege) govern.PrivilegeGrantInput {

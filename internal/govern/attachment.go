@@ -50,6 +50,9 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 			if !effective.Inherited {
 				attached = append(attached, effective.Policy)
 			} else if holds(remove, effective.Policy) {
+				if effective.Sources[0].Kind == catalog.FromGlobal {
+					return catalog.Errorf(catalog.Conflict, "policy %q reaches %s because it is global; update the policy instead", effective.Policy.Name, node.Path().FullName())
+				}
 				return catalog.Errorf(catalog.Conflict, "policy %q reaches %s from %s; detach it there",
 					effective.Policy.Name, node.Path().FullName(), c.describeSource(effective.Sources[0]))
 			}
@@ -76,8 +79,9 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 
 // checkAttachable refuses more policies than one object or tag may have.
 func checkAttachable(what string, policies []*catalog.Policy) error {
-	if len(policies) > catalog.MaxPoliciesPerObject {
-		return catalog.Errorf(catalog.LimitExceeded, "%s would have %d policies attached; the limit is %d", what, len(policies), catalog.MaxPoliciesPerObject)
+	others := len(without(policies, (*catalog.Policy).Enforcing))
+	if most := max(others, len(policies)-others); most > catalog.MaxPoliciesPerObject {
+		return catalog.Errorf(catalog.LimitExceeded, "%s would have %d policies attached; the limit is %d enforcing ones and as many others", what, len(policies), catalog.MaxPoliciesPerObject)
 	}
 	return nil
 }

@@ -25,6 +25,9 @@ func (s *Service) DropObject(ctx context.Context, caller *catalog.Caller, in Dro
 		if err != nil {
 			return err
 		}
+		if err := c.permitLifting(ctx, node, nil); err != nil {
+			return err
+		}
 		if node.Column != nil {
 			c.log(objectItem(node), members{"name": node.Name, "dataType": node.Column.DataType, "comment": node.Column.Comment}, nil)
 			return c.replaceColumn(ctx, node, nil)

@@ -49,11 +49,12 @@ type change struct {
 	reason  *string
 	now     time.Time
 
-	batch   record.Batch
-	ids     []catalog.ID
-	seen    bool // the caller has a right to something that they named
-	removal bool // the metalake itself goes
-	err     error
+	batch     record.Batch
+	ids       []catalog.ID
+	seen      bool // the caller has a right to something that they named
+	removal   bool // the metalake itself goes
+	newGlobal int  // policies that it has made global
+	err       error
 }
 
 // commit runs a mutation's body, perhaps more than once, and stores what its last run did.

@@ -74,6 +74,9 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 			assign(&old, stored[i])
 			grant := old
 			if edit(&grant, wanted[target.id]); grant != old {
+				if err := c.permitGranting(old, grant); err != nil {
+					return err
+				}
 				c.batch.SaveGrant(grant)
 				before, after = describeGrant(before, target.Securable, old), describeGrant(after, target.Securable, grant)
 			}

@@ -9,15 +9,7 @@ import (
 
 // checkNames refuses a list that is too long or holds an impossible name.
 func checkNames(noun string, names []string) error {
-	if err := catalog.CheckBatch(noun+" names", len(names)); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := catalog.CheckName(noun, name); err != nil {
-			return err
-		}
-	}
-	return nil
+	return cmp.Or(catalog.CheckBatch(noun+" names", len(names)), catalog.CheckNames(noun, names))
 }
 
 // checkAddAndRemove checks two lists of names, and that no name is in both.

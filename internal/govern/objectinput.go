@@ -44,7 +44,7 @@ func checkObjects(objects []*MetadataObjectInput) ([]catalog.Path, error) {
 			return nil, err
 		}
 		if err := in.check(); err != nil {
-			return nil, catalog.Errorf(catalog.CodeOf(err), "%s: %v", path, err)
+			return nil, catalog.At(err, "%s", path)
 		}
 		key := strings.Join(append(loaders.Each(path.Parts, catalog.Fold), path.Type.Namespace()), "\n")
 		if seen[key] {

@@ -1,11 +1,13 @@
 package govern
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/record"
 )
 
@@ -44,27 +46,37 @@ type DeletePolicyInput struct {
 
 // CreatePolicy creates a policy that the caller owns.
 func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in CreatePolicyInput) (*Result, error) {
-	if err := in.Normalize(); err != nil {
+	if err := cmp.Or(in.Normalize(), enforce.Check(&in.Content)); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "createPolicy", in.Request, func(c *change) error {
-		if err := c.permit(c.subject.OnNew(authz.Policy), authz.Create, named("policy", in.Name)); err != nil {
-			return err
-		}
-		if err := checkFree(ctx, c, record.Policies, in.Name); err != nil {
-			return err
-		}
-		policy := &catalog.Policy{ID: newID(), Definition: in.Definition, Version: 1, Owner: caller.Principal(), Audit: c.created()}
-		c.ids = append(c.ids, policy.ID)
-		c.savePolicy(nil, policy)
-		return nil
+		_, err := c.createPolicy(ctx, in.Definition)
+		return err
 	})
+}
+
+func (c *change) createPolicy(ctx context.Context, definition catalog.Definition) (*catalog.Policy, error) {
+	if err := cmp.Or(c.permit(c.subject.OnNew(authz.Policy), authz.Create, named("policy", definition.Name)), c.permitEnforcing(&definition)); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(checkFree(ctx, c, record.Policies, definition.Name), c.checkGlobal(ctx, nil, &definition)); err != nil {
+		return nil, err
+	}
+	policy := &catalog.Policy{ID: newID(), Definition: definition, Version: 1, Owner: c.caller.Principal(), Audit: c.created()}
+	c.ids = append(c.ids, policy.ID)
+	c.savePolicy(nil, policy)
+	return policy, nil
 }
 
 // UpdatePolicy makes a new version of a policy, unless nothing changes.
 func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in PolicyUpdate) (*Result, error) {
 	if err := catalog.CheckName("policy", in.Name); err != nil {
 		return nil, err
+	}
+	if in.Content != nil {
+		if err := enforce.Check(in.Content); err != nil {
+			return nil, err
+		}
 	}
 	return s.commit(ctx, caller, "updatePolicy", in.Request, func(c *change) error {
 		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
@@ -138,7 +150,11 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 
 // policies returns the named policies, each once, if the caller may do the action to all.
 func (c *change) policies(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Policy, error) {
-	return lookUp(ctx, c, record.Policies, c.subject.OnPolicy, action, distinct(names, catalog.Fold)...)
+	policies, err := lookUp(ctx, c, record.Policies, c.subject.OnPolicy, action, distinct(names, catalog.Fold)...)
+	for i := 0; i < len(policies) && (action == authz.Alter || action == authz.Apply); i++ {
+		err = cmp.Or(err, c.permitEnforcing(&policies[i].Definition))
+	}
+	return policies, err
 }
 
 func checkVersion(policy *catalog.Policy, expected *int) error {
@@ -163,6 +179,9 @@ func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definitio
 			return err
 		}
 	}
+	if err := c.checkGlobal(ctx, policy, &definition); err != nil {
+		return err
+	}
 	next := *policy
 	next.Definition = definition
 	next.Version++
@@ -172,11 +191,7 @@ func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definitio
 }
 
 func (c *change) savePolicy(before, after *catalog.Policy) {
-	oldName := ""
-	if before != nil {
-		oldName = before.Name
-	}
-	record.Policies.Save(&c.batch, after.ID, oldName, after.Name, after)
+	c.batch.SavePolicy(before, after)
 	if before == nil || before.Version != after.Version {
 		record.Put(&c.batch, record.Version(after.ID, after.Version), &catalog.PolicyVersion{
 			Definition: after.Definition, Version: after.Version, Author: c.caller.Name, Time: c.now, Reason: c.reason,
@@ -186,7 +201,7 @@ func (c *change) savePolicy(before, after *catalog.Policy) {
 }
 
 func (c *change) removePolicy(policy *catalog.Policy) {
-	record.Policies.Remove(&c.batch, policy.ID, policy.Name)
+	c.batch.SavePolicy(policy, nil)
 	c.batch.Bury(catalog.PolicyChanged, policy.ID)
 	c.log(c.policyItem(policy), describePolicy(policy), nil)
 }

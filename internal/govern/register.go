@@ -9,6 +9,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/protection"
 )
 
 // RegisterMetadataObjectsInput lists objects to create or update.
@@ -122,7 +123,7 @@ func (r *registrar) register(ctx context.Context, resolved *catalog.Node, path c
 		r.Created++
 		return r.checkEncryption(ctx, node, in.Iceberg)
 	}
-	return r.update(node, path, in)
+	return r.update(ctx, node, path, in)
 }
 
 func (r *registrar) checkEncryption(ctx context.Context, table *catalog.Node, iceberg *IcebergTableInput) error {
@@ -173,7 +174,7 @@ func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataOb
 	return nil
 }
 
-func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
+func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
 	if err := r.requireOn(node, path, authz.Describe); err != nil {
 		return err
 	}
@@ -197,9 +198,11 @@ func (r *registrar) update(node *catalog.Node, path catalog.Path, in *MetadataOb
 	before, after := describeObject(node.Object), describeObject(&object)
 	if !sameColumns {
 		if err := checkColumnCount(len(newColumns.List)); err != nil {
-			return catalog.Errorf(catalog.CodeOf(err), "%s: %v", node, err)
+			return catalog.At(err, "%s", node)
 		}
-		r.noteRemovals(node, oldColumns, newColumns)
+		if err := r.checkRemovals(ctx, node, oldColumns, newColumns); err != nil {
+			return err
+		}
 		r.batch.SaveColumns(node.ID(), oldColumns, newColumns)
 		before["columns"], after["columns"] = describeColumns(oldColumns, newColumns), describeColumns(newColumns, oldColumns)
 	}
@@ -219,12 +222,22 @@ func (r *registrar) permitUpdate(node *catalog.Node, after *catalog.Object) erro
 	return r.permitInRegistry(node, authz.Alter)
 }
 
-// noteRemovals warns of the tags that go with the columns that a table loses.
-func (r *registrar) noteRemovals(table *catalog.Node, before, after *catalog.Columns) {
+// checkRemovals keeps a table from losing a protected column, and warns of the tags that go with others.
+func (r *registrar) checkRemovals(ctx context.Context, table *catalog.Node, before, after *catalog.Columns) error {
 	kept := after.ByName()
 	for _, column := range before.All() {
-		if kept[catalog.Fold(column.Name)] == nil && len(column.Tags) > 0 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was removed, and its tags with it", table.ColumnChild(column)))
+		if kept[catalog.Fold(column.Name)] != nil {
+			continue
+		}
+		node := table.ColumnChild(column)
+		switch protected, err := protection.HangsOnName(ctx, r.view, node); {
+		case err != nil:
+			return err
+		case protected:
+			return catalog.Errorf(catalog.Conflict, "replaceColumns would remove %s, whose protection hangs on its name; rename or drop it by name", node)
+		case len(column.Tags) > 0:
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was removed, and its tags with it", node))
 		}
 	}
+	return nil
 }

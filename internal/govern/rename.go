@@ -46,6 +46,9 @@ func (s *Service) RenameObject(ctx context.Context, caller *catalog.Caller, in R
 		if there.Registered() && there.ID() != node.ID() {
 			return alreadyExists(to.String())
 		}
+		if err := c.permitLifting(ctx, node, renamed); err != nil {
+			return err
+		}
 		return c.rename(ctx, node, renamed)
 	})
 }
@@ -81,11 +84,8 @@ func (c *change) permitMove(ctx context.Context, node, moved *catalog.Node, to c
 
 // gainsByMoving reports whether the caller could do more to an object, or to what it holds, under another parent.
 func (c *change) gainsByMoving(node, parent *catalog.Node) bool {
-	moved := parent.Child(node.Object)
-	return c.subject.OnObject(moved).Exceeds(c.subject.OnObject(node)) ||
-		node.Type.IsContainer() && slices.ContainsFunc(catalog.CarrierTypes(), func(below catalog.ObjectType) bool {
-			return c.subject.Below(moved, below).Exceeds(c.subject.Below(node, below))
-		})
+	here, there := c.subject.OnObject(node), c.subject.OnObject(parent.Child(node.Object))
+	return there.Exceeds(here) || node.Type.IsContainer() && there.PassesOnMoreThan(here)
 }
 
 // checkDepth refuses to put a schema at a level from which those nested in it would pass the limit.

@@ -57,7 +57,7 @@ func (s *Service) UpdateTag(ctx context.Context, caller *catalog.Caller, in TagU
 		return nil, err
 	}
 	return s.commit(ctx, caller, "updateMetadataTag", in.Request, func(c *change) error {
-		tag, err := one(c.tags(ctx, authz.Alter, in.Name))
+		tag, err := one(c.tagsToChange(ctx, authz.Alter, in.Name))
 		if err != nil {
 			return err
 		}
@@ -86,7 +86,7 @@ func (s *Service) DeleteTag(ctx context.Context, caller *catalog.Caller, in Dele
 		return nil, err
 	}
 	return deletion(s.commit(ctx, caller, "deleteMetadataTag", in.Request, func(c *change) error {
-		tag, err := one(c.tags(ctx, authz.Alter, in.Name))
+		tag, err := one(c.tagsToChange(ctx, authz.Alter, in.Name))
 		if err != nil {
 			return err
 		}
@@ -99,6 +99,15 @@ func (s *Service) DeleteTag(ctx context.Context, caller *catalog.Caller, in Dele
 // tags returns the named tags, each once, if the caller may do the action to all.
 func (c *change) tags(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Tag, error) {
 	return lookUp(ctx, c, record.Tags, c.subject.OnTag, action, distinct(names, catalog.Fold)...)
+}
+
+// tagsToChange is tags for a change to the tags themselves, or to where they are.
+func (c *change) tagsToChange(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Tag, error) {
+	tags, err := c.tags(ctx, action, names...)
+	if err != nil {
+		return nil, err
+	}
+	return tags, c.permitGuarded(ctx, tags...)
 }
 
 // updateTag stamps and saves a tag. before and after describe what changed about it.

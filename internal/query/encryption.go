@@ -15,8 +15,8 @@ type EncryptionCheck struct {
 	Policy             *Policy
 }
 
-// CheckEncryption judges a table that need not exist, for a caller who may create or see it.
-// One that is hidden is judged as if it did not exist.
+// CheckEncryption judges a table that need not exist, for a caller who may create or see it, or
+// evaluate access. One that is hidden is judged as if it did not exist.
 func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, key *catalog.KmsKey) (*EncryptionCheck, error) {
 	path, err := catalog.Ref{Type: catalog.Table, FullName: table}.Path()
 	if err := cmp.Or(err, key.Check()); err != nil {
@@ -31,10 +31,13 @@ func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, k
 		return nil, err
 	}
 	node := nodes[0]
-	if !l.subject.OnObject(node).Visible() {
+	if !l.subject.OnObject(node).Visible() && !l.subject.OnMetalake().May(authz.Evaluate) {
 		node = &catalog.Node{Parent: node.Parent, Type: catalog.Table, Name: path.Parts[len(path.Parts)-1]}
+		if !l.subject.OnObject(node).May(authz.Create) {
+			return nil, nil
+		}
 	}
-	if !node.Catalog().Registered() || !l.subject.OnObject(nodes[0]).Visible() && !l.subject.OnObject(node).May(authz.Create) {
+	if !node.Catalog().Registered() {
 		return nil, nil
 	}
 	scope, err := l.view.Scope(ctx, node)

@@ -82,16 +82,19 @@ func (t *tree) keepReachedBy(ctx context.Context, types []catalog.PolicyType) er
 	if err != nil {
 		return err
 	}
-	wanted := map[catalog.ID]bool{}
+	wanted, global := map[catalog.ID]bool{}, false
 	for _, policy := range policies {
 		if policy.Enabled && slices.Contains(types, policy.PolicyType()) && t.lake.subject.Reads(policy) {
-			wanted[policy.ID] = true
+			wanted[policy.ID], global = true, global || policy.Global
 		}
 	}
 	t.sieve = func(ctx context.Context, objects []*Object) error {
 		return sift(ctx, objects, func(scope *catalog.Scope, o *Object) bool {
 			return slices.ContainsFunc(scope.Effective(o.node), func(e catalog.EffectivePolicy) bool { return wanted[e.Policy.ID] })
 		})
+	}
+	if global {
+		return nil
 	}
 	carriers, err := t.lake.view.Carriers(ctx, slices.Collect(maps.Keys(wanted))...)
 	if err == nil {

@@ -132,7 +132,9 @@ func (p *Policy) Metalake() string { return p.lake.subject.Metalake.Name }
 func (p *Policy) Content() catalog.Content { return p.Policy.Content.Body() }
 
 // CallerCanAlter reports whether the caller may change the policy.
-func (p *Policy) CallerCanAlter() bool { return p.rights.May(authz.Alter) }
+func (p *Policy) CallerCanAlter() bool {
+	return p.rights.May(authz.Alter) && (!p.Enforcing() || p.lake.subject.OnMetalake().May(authz.Enforce))
+}
 
 // AttachedObjects lists the objects that the policy is attached to directly.
 func (p *Policy) AttachedObjects(ctx context.Context, types []catalog.ObjectType, first int, after *string) (*MetadataObjectConnection, error) {

@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/audit"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/internal/store"
@@ -19,6 +21,8 @@ type Service struct {
 	Store      store.Store
 	Cache      *loaders.Cache
 	Authorizer *authz.Authorizer
+	Audit      *audit.Log
+	Now        func() time.Time
 }
 
 // A Session is the reads of one caller. It pins each metalake when it is first named,
@@ -40,6 +44,7 @@ type pin struct {
 
 // A lake is one revision of a metalake, with the caller resolved in it.
 type lake struct {
+	service *Service
 	view    *loaders.View
 	subject *rights.Subject
 	marks   lazy[marks]
@@ -95,7 +100,7 @@ func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, er
 	if err != nil {
 		return nil, err
 	}
-	return &lake{view: view, subject: subject}, nil
+	return &lake{service: s.service, view: view, subject: subject}, nil
 }
 
 // A lazy value is worked out once, by the first field that needs it.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/protection"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
@@ -148,7 +149,13 @@ func (a *TagAttachment) position(name string) string {
 }
 
 // CallerCanAlter reports whether the caller may change the tag.
-func (t *Tag) CallerCanAlter() bool { return t.rights.May(authz.Alter) }
+func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) {
+	if alters := t.rights.May(authz.Alter); !alters || t.lake.subject.OnMetalake().May(authz.Enforce) {
+		return alters, nil
+	}
+	guarded, err := protection.Guarded(ctx, t.lake.view, t.Tag)
+	return guarded == nil, err
+}
 
 // Rights returns the caller's rights on the tag.
 func (t *Tag) Rights() rights.Rights { return t.rights }

@@ -75,6 +75,26 @@ func columnIndexes(table catalog.ID, columns *catalog.Columns) indexes {
 	return x
 }
 
+// SavePolicy replaces before with after, and keeps the index of global policies. Either may be nil.
+func (b *Batch) SavePolicy(before, after *catalog.Policy) {
+	b.reindex(policyIndexes(before), policyIndexes(after))
+	switch {
+	case after == nil:
+		Policies.Remove(b, before.ID, before.Name)
+	case before == nil:
+		Policies.Save(b, after.ID, "", after.Name, after)
+	default:
+		Policies.Save(b, after.ID, before.Name, after.Name, after)
+	}
+}
+
+func policyIndexes(policy *catalog.Policy) indexes {
+	if policy == nil || !policy.Global {
+		return nil
+	}
+	return indexes{Global.member(string(policy.ID)): policy.ID}
+}
+
 // SaveTag replaces before with after, and keeps the index of its policies. Either may be nil.
 func (b *Batch) SaveTag(before, after *catalog.Tag) {
 	b.reindex(tagIndexes(before), tagIndexes(after))

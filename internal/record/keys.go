@@ -114,6 +114,9 @@ func (d Directory[V]) Names() Prefix[catalog.ID] { return Prefix[catalog.ID](d +
 // Name is the key that finds a thing by name.
 func (d Directory[V]) Name(name string) Key[catalog.ID] { return d.Names().row(catalog.Fold(name)) }
 
+// Global indexes the global policies.
+const Global Prefix[catalog.ID] = "global" + sep
+
 // Versions starts a policy's versions, oldest first.
 func Versions(policy catalog.ID) Prefix[catalog.PolicyVersion] {
 	return prefix[catalog.PolicyVersion]("version", policy)

@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,11 @@ func (r Rights) Exceeds(other Rights) bool {
 	return slices.ContainsFunc(r.Operations(), func(operation authz.Action) bool { return !other.May(operation) })
 }
 
+// PassesOnMoreThan reports whether r gives what lies below its target a privilege or an owner, or spares it a denial, that other does not.
+func (r Rights) PassesOnMoreThan(other Rights) bool {
+	return r.facts.Held()&^other.facts.Held() != 0 || other.facts.Denied&^r.facts.Denied != 0 || r.facts.Standing&^other.facts.Standing != 0
+}
+
 // Lacking says in words what would permit the action.
 func (r Rights) Lacking(action authz.Action) string {
 	return r.authorizer.Lacking(r.kind, action, r.facts)
@@ -62,11 +68,12 @@ func (r Rights) Lacking(action authz.Action) string {
 
 // Refusal returns the error for an action that is not permitted. It names the right that is lacking.
 func (r Rights) Refusal(action authz.Action, target string) error {
-	verb, special := verbs[action]
-	if !special {
-		verb = strings.ToLower(string(action))
-	}
-	return catalog.Errorf(catalog.Forbidden, "you may not %s %s; that needs %s", verb, target, r.Lacking(action))
+	return catalog.Errorf(catalog.Forbidden, "you may not %s %s; that needs %s", Verb(action), target, r.Lacking(action))
+}
+
+// Verb returns an action as words that its target can follow.
+func Verb(action authz.Action) string {
+	return cmp.Or(verbs[action], strings.ToLower(string(action)))
 }
 
 var verbs = map[authz.Action]string{
@@ -76,4 +83,11 @@ var verbs = map[authz.Action]string{
 	authz.Assign:      "change the members of",
 	authz.ReadMembers: "see the members of",
 	authz.ReadGrants:  "see the grants on",
+	authz.Enforce:     "change what is enforced through",
+	authz.Evaluate:    "ask about other users in",
+	authz.Lift:        "lift the protection that hangs on the name of",
+
+	authz.ExpireSnapshots:   "expire the snapshots of",
+	authz.RemoveOrphanFiles: "remove the orphan files of",
+	authz.RewriteManifests:  "rewrite the manifests of",
 }

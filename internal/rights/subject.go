@@ -17,6 +17,7 @@ type Subject struct {
 	Name       string
 	Metalake   *catalog.Metalake
 	Principals []catalog.Principal // the user, and each group: asserted, stored and public
+	Stored     *catalog.User
 	Roles      []*catalog.Role
 	Grants     []loaders.Grants // of each role
 
@@ -36,7 +37,7 @@ func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, c
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Name: caller.Name, Metalake: metalake, authorizer: authorizer, admin: caller.IsServiceAdmin}
+	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, authorizer: authorizer, admin: caller.IsServiceAdmin}
 	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
 	if s.Roles, err = view.RolesOf(ctx, s.Principals); err != nil {
 		return nil, err
@@ -97,6 +98,11 @@ func (s *Subject) OnObject(node *catalog.Node) Rights {
 	return s.on(authz.KindOf(node.Type), s.objectFacts(node))
 }
 
+// OnProtection returns the subject's rights on the protection that hangs on an object's name.
+func (s *Subject) OnProtection(node *catalog.Node) Rights {
+	return s.on(authz.Protection, s.objectFacts(node.Judged()))
+}
+
 // Below returns the subject's rights on any object of the type below a container
 // that has no grant or owner of its own on the way. nil stands for the metalake.
 func (s *Subject) Below(container *catalog.Node, objectType catalog.ObjectType) Rights {
@@ -123,7 +129,11 @@ func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
 
 // OnPolicy returns the subject's rights on a policy.
 func (s *Subject) OnPolicy(policy *catalog.Policy) Rights {
-	return s.on(authz.Policy, s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget))
+	facts := s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget)
+	if policy.Enforcing() {
+		facts.Standing |= authz.Enforcing
+	}
+	return s.on(authz.Policy, facts)
 }
 
 // Reads reports whether the subject may read a policy.

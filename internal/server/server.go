@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/audit"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
@@ -38,6 +39,7 @@ type Config struct {
 	Log      *slog.Logger
 	Now      func() time.Time
 
+	Audit           audit.Config // but for its clock and its log
 	CacheBytes      uint64
 	CORSOrigins     []string // none turns CORS off
 	NoIntrospection bool
@@ -48,6 +50,7 @@ type Server struct {
 	Writes *govern.Service
 
 	config  Config
+	audit   *audit.Log
 	handler http.Handler
 }
 
@@ -58,7 +61,11 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{config: config, Writes: &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}}
-	reads := &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer}
+	config.Audit.Now, config.Audit.Log = config.Now, config.Log
+	if s.audit, err = audit.New(config.Store, config.Audit); err != nil {
+		return nil, err
+	}
+	reads := &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}
 	operations, err := newExecutor(resolvers.Root{Reads: reads, Writes: s.Writes}, config)
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
@@ -107,6 +114,12 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.Writes.Sweeper.Run(ctx, s.config.Log)
 		return nil
 	})
+	// Requests in flight may still raise alerts, so the access log stops after them.
+	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error {
+		s.audit.Run(recording)
+		return nil
+	})
 	group.Go(func() error {
 		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
@@ -114,6 +127,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return nil
 	})
 	group.Go(func() error {
+		defer stopRecording()
 		<-ctx.Done()
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), catalog.RequestTimeout)
 		defer cancel()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/demo"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/server"
 	"github.com/precept-gql/precept/internal/store"
@@ -39,6 +40,7 @@ type Server struct {
 type Settings struct {
 	server.Config
 	Identity identity.Config
+	Demo     bool // starts with the sample metalake
 }
 
 // An Option changes the settings.
@@ -92,6 +94,11 @@ func Start(t testing.TB, options ...Option) *Server {
 	built, err := server.New(settings.Config)
 	if err != nil {
 		t.Fatal(err)
+	}
+	if settings.Demo {
+		if err := demo.Seed(t.Context(), built.Writes, &catalog.Caller{Identity: catalog.Identity{Name: Admin}, IsServiceAdmin: true}); err != nil {
+			t.Fatal(err)
+		}
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

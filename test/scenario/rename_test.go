@@ -91,11 +91,15 @@ func (unswept) Reclaim(context.Context) error { return nil }
 
 func TestSyncJobCannotMoveAnObjectIntoItsOwnReach(t *testing.T) {
 	admin := newLake(t)
-	admin.Register("SCHEMA lake.open", "SCHEMA lake.closed")
+	admin.Register("SCHEMA lake.open", "SCHEMA lake.closed:inner")
 	admin.Allow("sync", lake, "MANAGE_REGISTRY", "USE_CATALOG", "USE_SCHEMA")
 	admin.Allow("@public", "SCHEMA lake.open", "SELECT_TABLE")
 	sync := admin.As("sync")
 	sync.Refused(forbidden, "would give you rights").Rename(orders, "lake.open.orders")
 	sync.Refused(forbidden, "would give you rights").Rename(sales, "lake.open:sales")
-	sync.Rename(orders, "lake.closed.orders")
+	sync.Rename(orders, "lake.closed:inner.orders")
+
+	admin.Allow("sync", "TABLE lake.closed:inner.orders", "SELECT_TABLE")
+	admin.Deny("sync", "SCHEMA lake.closed", "SELECT_TABLE")
+	sync.Refused(forbidden, "would give you rights").Rename("SCHEMA lake.closed:inner", "lake.inner")
 }

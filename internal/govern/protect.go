@@ -1,0 +1,57 @@
+package govern
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/protection"
+)
+
+// These checks come on top of the ordinary ones, so that nobody unmasks themselves: not a table's owner either.
+
+func (c *change) permitEnforcing(definition *catalog.Definition) error {
+	if !definition.Enforcing() {
+		return nil
+	}
+	return c.permit(c.subject.OnMetalake(), authz.Enforce, named("policy", definition.Name))
+}
+
+func (c *change) permitGuarded(ctx context.Context, tags ...*catalog.Tag) error {
+	guarded, err := protection.Guarded(ctx, c.view, tags...)
+	if guarded == nil {
+		return err
+	}
+	return c.permit(c.subject.OnMetalake(), authz.Enforce, named("tag", guarded.Name))
+}
+
+// permitLifting checks a rename, or a drop if there is no destination.
+func (c *change) permitLifting(ctx context.Context, node, destination *catalog.Node) error {
+	lifts, err := protection.Stops(ctx, c.view, c.subject, node, destination)
+	if lifts {
+		return c.subject.OnProtection(node).Refusal(authz.Lift, node.String())
+	}
+	return err
+}
+
+// permitGranting keeps a catalog's owner from giving themselves MANAGE_REGISTRY, which lifts protection.
+func (c *change) permitGranting(before, after catalog.Grant) error {
+	r := c.subject.OnMetalake()
+	if gained := after.Allowed&^before.Allowed | before.Denied&^after.Denied; r.May(authz.Govern) || !slices.Contains(gained.List(), "MANAGE_REGISTRY") {
+		return nil
+	}
+	return c.permit(r, authz.Enforce, "a grant of MANAGE_REGISTRY")
+}
+
+// checkGlobal refuses a policy that would be one global policy too many.
+func (c *change) checkGlobal(ctx context.Context, before *catalog.Policy, after *catalog.Definition) error {
+	if !after.Global || before != nil && before.Global {
+		return nil
+	}
+	global, err := c.view.Global(ctx)
+	if c.newGlobal++; len(global)+c.newGlobal > catalog.MaxPoliciesPerObject {
+		return catalog.Errorf(catalog.LimitExceeded, "there would be more than %d global policies, which is the limit", catalog.MaxPoliciesPerObject)
+	}
+	return err
+}

@@ -1,0 +1,53 @@
+package query
+
+import (
+	"context"
+	"time"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// An AccessLogFilter narrows the access log.
+type AccessLogFilter struct {
+	User, Object *string
+	Since        *time.Time
+	Violated     *bool
+}
+
+// An AccessLogConnection is a page of the access log.
+type AccessLogConnection = Page[*audit.Entry]
+
+// An AccessLogEdge is one of a page of the access log.
+type AccessLogEdge = Edge[*audit.Entry]
+
+// AccessLog lists the logged decisions that pass the filter, newest first.
+func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first int, after *string) (*AccessLogConnection, error) {
+	if err := Require(m, authz.Audit); err != nil {
+		return nil, err
+	}
+	if filter == nil {
+		filter = &AccessLogFilter{}
+	}
+	position := func(entry *audit.Entry) string { return entry.Position }
+	return listing[*audit.Entry]{"access", position, func(ctx context.Context, after string, expected int, visit visitor[*audit.Entry]) error {
+		for size := loaders.NextChunk(0, expected); ; size = loaders.NextChunk(size, expected) {
+			entries, err := m.lake.service.Audit.Read(ctx, m.ID, after, size)
+			for i := range entries {
+				if filter.Since != nil && entries[i].Time.Before(*filter.Since) || !visit(&entries[i], filter.passes(&entries[i])) {
+					return nil
+				}
+			}
+			if len(entries) < size {
+				return err
+			}
+			after = entries[size-1].Position
+		}
+	}}.page(ctx, first, after)
+}
+
+func (f *AccessLogFilter) passes(entry *audit.Entry) bool {
+	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && (f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object))
+}

@@ -1,0 +1,103 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// RewriteQueryInput is a SELECT to restrict.
+type RewriteQueryInput struct {
+	Inquiry
+	SQL            string
+	DefaultCatalog string
+	DefaultSchema  *string
+	Dialect        sqlguard.Dialect
+}
+
+// A RewrittenQuery is a SELECT that reads only what its subject may.
+type RewrittenQuery struct {
+	Allowed     bool
+	Reason, SQL *string
+	Tables      []*DataAccess
+}
+
+// RewriteQuery injects the subject's filters and masks into a SELECT.
+func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*RewrittenQuery, error) {
+	parsed, err := sqlguard.Parse(in.SQL, in.Dialect, in.DefaultCatalog, *cmp.Or(in.DefaultSchema, new("")))
+	if err != nil {
+		return nil, err
+	}
+	requests, err := readsOf(parsed.Tables())
+	if err != nil {
+		return nil, err
+	}
+	q, err := s.inquire(ctx, in.Inquiry, in.Dialect, false)
+	if q == nil {
+		return nil, err
+	}
+	verdicts, err := q.decide(ctx, requests)
+	if err != nil || verdicts == nil {
+		return nil, err
+	}
+	rewritten, err := rewrite(parsed, verdicts)
+	if err == nil {
+		err = q.record(ctx, verdicts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rewritten, nil
+}
+
+// readsOf returns a request to read each table.
+func readsOf(tables []sqlguard.Table) ([]request, error) {
+	err := catalog.CheckBatch("tables", len(tables))
+	requests := make([]request, len(tables))
+	for i := 0; err == nil && i < len(tables); i++ {
+		requests[i].operation = authz.Read
+		requests[i].path, err = catalog.NewPath(catalog.Table, []string{tables[i].Catalog, tables[i].Schema, tables[i].Name})
+	}
+	return requests, err
+}
+
+func rewrite(parsed *sqlguard.Query, verdicts []*Verdict) (*RewrittenQuery, error) {
+	rewritten := &RewrittenQuery{Tables: loaders.Each(verdicts, func(v *Verdict) *DataAccess { return &DataAccess{v} })}
+	for _, v := range verdicts {
+		switch {
+		case v.refusal != "":
+		case !v.node.Registered() || v.node.Type != catalog.Table:
+			return nil, catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", v.named().FullName())
+		case v.decision.Denial != nil && v.decision.Denial.Policy == nil:
+			return nil, catalog.Errorf(catalog.BadInput, "a mask may cover columns of %s, which has none registered; register them", v.named())
+		}
+	}
+	if i := slices.IndexFunc(verdicts, func(v *Verdict) bool { return !v.Allowed() }); i >= 0 {
+		rewritten.Reason = verdicts[i].denial()
+		return rewritten, nil
+	}
+	sql, err := parsed.Rewrite(loaders.Each(verdicts, (*Verdict).restriction))
+	rewritten.Allowed, rewritten.SQL = true, &sql
+	return rewritten, err
+}
+
+// restriction lists the columns wherever a mask could cover one, so that none that is not registered gets through.
+func (v *Verdict) restriction() sqlguard.Restriction {
+	restriction := sqlguard.Restriction{Filter: v.decision.RowFilter, MaxRows: v.decision.MaxRows}
+	if !v.decision.Maskable && len(v.decision.Masks) == 0 {
+		return restriction
+	}
+	masks := map[string]string{}
+	for _, mask := range v.decision.Masks {
+		masks[mask.Column] = mask.Expression
+	}
+	restriction.Columns = loaders.Each(v.question.Columns, func(column *catalog.ColumnDef) sqlguard.Column {
+		return sqlguard.Column{Name: column.Name, Mask: masks[column.Name]}
+	})
+	return restriction
+}
