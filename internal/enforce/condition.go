@@ -89,7 +89,7 @@ func (e *evaluation) holds(condition *string) (bool, error) {
 	}
 	result, _, err := compiled.Eval(e.input)
 	if err != nil {
-		return false, fmt.Errorf("%.200s", err)
+		return false, fmt.Errorf("%.200s", err.Error())
 	}
 	holds, isBool := result.Value().(bool)
 	if !isBool {
