@@ -47,6 +47,14 @@ export const typePolicies = {
   IcebergEncryptionCheck: partOfParent,
   // Every type of content takes this from the interface, through possibleTypes.
   PolicyContent: partOfParent,
+  // A rule's name is a label, which other policies may use too.
+  AccessRequirement: partOfParent,
+  AccessFilter: partOfParent,
+  RuleAudience: partOfParent,
+  SubjectTest: partOfParent,
+  // An answer holds for one subject and context, and not for the table as such.
+  DataAccess: partOfParent,
+  RewrittenQuery: partOfParent,
 
   // A user and a group may share a name. A new owner replaces the old one whole.
   MetalakePrincipal: { keyFields: false, merge: false },
@@ -54,6 +62,7 @@ export const typePolicies = {
   Securable: { keyFields: false, merge: false },
 
   MetadataPageInfo: partOfParent,
+  AccessLogConnection: partOfParent,
   MetadataObjectConnection: partOfParent,
   MetadataTagConnection: partOfParent,
   MetalakePrincipalConnection: partOfParent,

@@ -13,7 +13,10 @@ import (
 
 // listItems need no type policy. They occur only in lists, which a cache replaces whole, and have
 // no `name` that an application's `dataIdFromObject` could take for a key.
-var listItems = []string{"KmsKey", "PolicySource", "PrivilegeGrant", "TagAttachment"}
+var listItems = []string{
+	"AccessDecision", "AccessLogEntry", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
+	"KmsKey", "PolicySource", "PrivilegeGrant", "RowFilterRule", "TagAttachment",
+}
 
 // typePolicies returns the types that the example's cache settings name. It reads them as text, and so needs no Node.js.
 func typePolicies(t *testing.T) []string {

@@ -19,6 +19,10 @@ const (
 	column    = "COLUMN secret_lake.sales.orders.secret_id"
 	view      = "VIEW secret_lake.sales.recent"
 	insider   = "insider"
+
+	// A decision repeats the name that it was asked about. In capitals, that is told from the registered one.
+	askedTable = "SECRET_LAKE.SALES.ORDERS"
+	askedSQL   = `SELECT * FROM "ORDERS"`
 )
 
 // furnish gives every field of the schema a value somewhere, and returns the owner.
@@ -51,7 +55,38 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 
 	owner.Mutate("createMetalakeRole", harness.M{"name": "without_grants"})
 	owner.Mutate("assignMetalakeRole", harness.M{"role": "without_grants", "membersToAdd": members(insider)})
+
+	furnishEnforcement(owner)
 	return owner
+}
+
+// furnishEnforcement restricts the table in each way, for everyone, and has one violation logged.
+func furnishEnforcement(owner *harness.Caller) {
+	everyone := harness.M{"groups": "public", "condition": `user.name != "secret"`}
+	owner.Mutate("createMetadataTag", harness.M{"name": "secret_guard"})
+	owner.Tag(column, "secret_guard")
+	owner.Enforce("secret_mask", "TAG secret_guard", harness.Mask("@public", "CUSTOM", harness.M{
+		"masks": harness.M{"audience": everyone, "maskType": "CUSTOM", "expression": "{col} % 10"},
+	}))
+	owner.Enforce("secret_filter", table, harness.Filter("@public", "secret_id > 0"))
+
+	cleared := harness.M{"attribute": "secret_level", "value": "secret", "condition": `operation != "secret"`}
+	owner.Enforce("secret_control", table, harness.Control(harness.M{
+		"requirements":       harness.M{"name": "secret_purpose", "test": harness.M{"condition": "!has(context.resale)"}},
+		"rowFilters":         harness.M{"name": "secret_rows", "when": cleared, "expression": "secret_id < 100"},
+		"enforcementActions": []harness.M{{"actionType": "LOG"}, {"actionType": "NOTIFY", "message": "secret notice"}, {"actionType": "MASK", "columns": "secret_id"}},
+		"maxRows":            10,
+	}))
+	owner.Ask("dataAccess", harness.M{"table": askedTable}, "allowed")
+}
+
+// questions asks one thing about the caller, in a context that a policy denies, and about someone else.
+func questions(question harness.M) []harness.M {
+	each := []harness.M{{}, {"context": harness.M{"resale": true}}, {"subject": harness.M{"user": harness.Admin}}}
+	for _, one := range each {
+		maps.Copy(one, question)
+	}
+	return inputs(each...)
 }
 
 // usual are the values of arguments that mean the same on every field. A small page keeps a deep selection cheap.
@@ -60,8 +95,11 @@ var usual = harness.M{"metalake": lake, "first": 2}
 // samples are the further arguments of each field. A root field is walked once with each, and any other with its first.
 // Each sample of a mutation must change something when the owner sends it to a metalake that was just furnished.
 var samples = map[string][]harness.M{
-	"Query.metalake":       {{"name": lake}},
-	"Query.policy":         {{"name": "secret_policy"}, {"name": "secret_compaction"}, {"name": "secret_encryption"}},
+	"Query.metalake": {{"name": lake}},
+	"Query.policy": {
+		{"name": "secret_policy"}, {"name": "secret_compaction"}, {"name": "secret_encryption"},
+		{"name": "secret_mask"}, {"name": "secret_filter"}, {"name": "secret_control"},
+	},
 	"Query.metadataObject": {harness.Ref(table), harness.Ref(column), harness.Ref(view), harness.Ref("TABLE secret_lake.sales.unregistered")},
 	"Query.metadataObjects": {
 		nil,
@@ -69,6 +107,13 @@ var samples = map[string][]harness.M{
 		{"filter": harness.M{"policyTypes": []string{"CUSTOM"}, "under": harness.Ref("CATALOG secret_lake")}},
 	},
 	"Query.icebergEncryptionCheck": {{"table": "secret_lake.sales.unregistered"}},
+
+	"Query.dataAccess": append(questions(harness.M{"table": askedTable}), inputs(harness.M{"table": askedTable, "probe": true})...),
+	"Query.accessDecisions": questions(harness.M{"requests": []harness.M{
+		{"operation": "READ", "object": harness.Ref("TABLE " + askedTable)},
+		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
+	}}),
+	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "SECRET_LAKE", "defaultSchema": "SALES"}),
 
 	"Metalake.role":                         {{"name": "secret_role"}},
 	"Metalake.tag":                          {{"name": "secret_tag"}},

@@ -63,15 +63,32 @@ func gains[R comparable](w *world, x, home *thing, rights func(*thing) []R) bool
 	})
 }
 
-// enriches is the fault of a move by MANAGE_REGISTRY that opens an object to the mover. A move that
-// only brings a privilege may be refused too, as that could open what is not registered.
+// advantages lists what a schema passes on to the subject: privileges held, privileges not denied, and ownership.
+func (s subject) advantages(x *thing) (list []string) {
+	for _, p := range privileges {
+		if s.has(p, x) {
+			list = append(list, "holds "+string(p))
+		}
+		if !s.granted(deny, p, x) {
+			list = append(list, "is not denied "+string(p))
+		}
+	}
+	if s.ownsAbove(x, schema) {
+		list = append(list, "owns a schema")
+	}
+	return list
+}
+
+// enriches is the fault of a move by MANAGE_REGISTRY that opens an object to the mover, or that could open
+// what is not registered below a schema. Another move that only brings the right to create may be refused too.
 func (s subject) enriches(x, home *thing, v *verdict) code {
 	if s.ownsEnough(x, "RENAME") {
 		return accepted
 	}
-	v.tolerated = when(gains(s.world, x, home, func(y *thing) []privilege {
-		return where(privileges, func(p privilege) bool { return s.has(p, y) || s.ownsAbove(y, schema) })
-	}), forbidden)
+	if x.kind == schema && gains(s.world, x, home, func(*thing) []string { return s.advantages(x) }) {
+		return forbidden
+	}
+	v.tolerated = when(gains(s.world, x, home, func(*thing) []operation { return s.operations(x) }), forbidden)
 	return when(gains(s.world, x, home, func(y *thing) []operation {
 		return where(s.operations(y), func(o operation) bool { return o != "CREATE" })
 	}), forbidden)

@@ -113,11 +113,11 @@ func grantPrivileges(d dice) step {
 	case roll < 79:
 		lines = append(lines, grantLine{lines[0].on, some(d, lines[0].privileges, 1, 1), one(d, []effect{allow, deny})})
 	}
-	return changePrivileges(d, "grantPrivileges", r, lines, func() {
+	return changePrivileges(d, "grantPrivileges", r, lines, func(grants map[grant]effect) {
 		for _, e := range []effect{allow, deny} { // a denial wins within one call
 			for _, line := range where(lines, func(line grantLine) bool { return line.effect == e }) {
 				for _, p := range line.privileges {
-					r.grants[grant{line.on, p}] = e
+					grants[grant{line.on, p}] = e
 				}
 			}
 		}
@@ -130,14 +130,14 @@ func revokePrivileges(d dice) step {
 		g := one(d, held)
 		line.on, line.privileges = g.on, []privilege{g.privilege}
 	}
-	return changePrivileges(d, "revokePrivileges", r, []grantLine{line}, func() {
+	return changePrivileges(d, "revokePrivileges", r, []grantLine{line}, func(grants map[grant]effect) {
 		for _, p := range line.privileges {
-			delete(r.grants, grant{line.on, p})
+			delete(grants, grant{line.on, p})
 		}
 	})
 }
 
-func changePrivileges(d dice, mutation string, r *thing, lines []grantLine, change func()) step {
+func changePrivileges(d dice, mutation string, r *thing, lines []grantLine, change func(map[grant]effect)) step {
 	grants := each(lines, func(line grantLine) harness.M {
 		return harness.M{"on": d.securable(line.on), "privileges": line.privileges, "effect": line.effect}
 	})
@@ -150,13 +150,25 @@ func changePrivileges(d dice, mutation string, r *thing, lines []grantLine, chan
 			}
 			v.check(fault, when(!s.registered(r), notFound))
 		}
+		after := map[grant]effect{}
+		maps.Copy(after, r.grants)
+		change(after)
+		guarded := givesRegistry(r.grants, after) && !s.governs(s.lake)
+		v.check(when(guarded && !s.has("ENFORCE_POLICY", s.lake), forbidden))
 		v.apply = func() bool {
-			before := maps.Clone(r.grants)
-			change()
-			return !maps.Equal(before, r.grants)
+			changed := !maps.Equal(r.grants, after)
+			r.grants = after
+			return changed
 		}
 		return v
 	}}
+}
+
+// givesRegistry reports whether a change of grants allows MANAGE_REGISTRY somewhere, or ends a denial of it.
+func givesRegistry(before, after map[grant]effect) bool {
+	return slices.ContainsFunc(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after)), func(g grant) bool {
+		return g.privilege == "MANAGE_REGISTRY" && before[g] != after[g] && (after[g] == allow || before[g] == deny)
+	})
 }
 
 func (x *thing) sortedGrants() []grant {

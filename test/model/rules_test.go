@@ -32,7 +32,8 @@ var leafPrivileges = map[kind]struct{ create, read, write, alter privilege }{
 // grantableOn lists where each privilege can be granted, besides the metalake.
 var grantableOn = func() map[privilege][]kind {
 	on := map[privilege][]kind{
-		"CREATE_CATALOG": nil, "CREATE_POLICY": nil, "CREATE_TAG": nil, "CREATE_ROLE": nil, "VIEW_AUDIT": nil,
+		"CREATE_CATALOG": nil, "CREATE_POLICY": nil, "CREATE_TAG": nil, "CREATE_ROLE": nil,
+		"VIEW_AUDIT": nil, "ENFORCE_POLICY": nil, "EVALUATE_ACCESS": nil,
 		"APPLY_POLICY": {policy}, "VIEW_POLICY": {policy}, "APPLY_TAG": {tag}, "VIEW_TAG": {tag},
 		"USE_CATALOG": {catalog}, "MANAGE_REGISTRY": {catalog},
 		"USE_SCHEMA": {catalog, schema}, "CREATE_SCHEMA": {catalog, schema},
