@@ -756,7 +756,7 @@ func (ec *executionContext) unmarshalInputAccessRequestInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"operation", "object", "columns"}
+	fieldsInOrder := [...]string{"operation", "object", "columns", "newFullName"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -784,6 +784,13 @@ func (ec *executionContext) unmarshalInputAccessRequestInput(ctx context.Context
 				return it, err
 			}
 			it.Columns = data
+		case "newFullName":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("newFullName"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.NewFullName = data
 		}
 	}
 	return it, nil

@@ -312,13 +312,15 @@ input AccessRequestInput {
   object: MetadataObjectRef!
   "The columns of a table or view that it touches. For READ, by default all that are registered."
   columns: [String!]
+  "For RENAME, the new full name. Without it, a move to where other policies apply cannot be noticed."
+  newFullName: String
 }
 
 "The answer about one operation. Seen by the caller who asked."
 type AccessDecision @rule(needs: "parent") {
   "Whether privileges and policies both allow it."
   allowed: Boolean!
-  "Whether an allowed READ comes with a row filter, a mask or a row limit, so that raw files must not be handed out."
+  "Whether an allowed READ comes with a row filter, a mask or a row limit, on any column, so that raw files must not be handed out."
   restricted: Boolean!
   "Why, in words for people."
   reason: String!

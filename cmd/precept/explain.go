@@ -42,10 +42,13 @@ func explainCommand() *cobra.Command {
 			}
 			question.Metalake, question.Table, question.Context, question.Dialect = remote.metalake, args[0], catalog.JSON(context), strings.ToUpper(question.Dialect)
 			explanation, err := server.Explain(command.Context(), question)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
+			}
+			if explanation.Real {
+				warn(command, []string{"without VIEW_AUDIT this counted as a real access, so policies may have logged it or raised an alert"})
+			}
+			if asJSON {
 				return printJSON(command, explanation)
 			}
 			return explanation.Write(command.OutOrStdout(), cmp.Or(subject.User, "you"))

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -71,6 +72,11 @@ func (p Path) FullName() string {
 		name.WriteString(part)
 	}
 	return name.String()
+}
+
+// Beside reports whether two paths name the same parent.
+func (p Path) Beside(other Path) bool {
+	return slices.EqualFunc(p.Parts[:len(p.Parts)-1], other.Parts[:len(other.Parts)-1], func(a, b string) bool { return Fold(a) == Fold(b) })
 }
 
 // Ref returns the path as users write it.

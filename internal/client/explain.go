@@ -42,6 +42,7 @@ type Explanation struct {
 		Policy     *Named `json:"policy"`
 	} `json:"masks"`
 	Notices []string `json:"notices"`
+	Real    bool     `json:"-"` // it was no probe, so LOG and ALERT actions ran
 	Trace   []struct {
 		Policy    Named   `json:"policy"`
 		Column    *string `json:"column"`
@@ -67,7 +68,9 @@ func (c *Client) Explain(ctx context.Context, question AccessQuestion) (*Explana
 	err := c.Do(ctx, explainQuery, variables, &data)
 	if catalog.CodeOf(err) == catalog.Forbidden || err == nil && data.DataAccess == nil {
 		question.Probe = false
-		err = c.Do(ctx, explainQuery, variables, &data)
+		if err = c.Do(ctx, explainQuery, variables, &data); data.DataAccess != nil {
+			data.DataAccess.Real = true
+		}
 	}
 	if err == nil && data.DataAccess == nil {
 		err = c.errorf(catalog.NotFound, "the metalake %q does not exist, or you may not see it; check --metalake", question.Metalake)

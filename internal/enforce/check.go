@@ -7,55 +7,61 @@ import (
 	"github.com/precept-gql/precept/internal/sqlguard"
 )
 
+// A rule is a part of an enforcing policy that may have a test and an expression.
+type rule struct {
+	list       string
+	index      int
+	test       *catalog.SubjectTest
+	expression *string
+	check      func(expression string) error
+}
+
+func rulesOf(content *catalog.PolicyContent) (rules []rule) {
+	switch body := content.Body().(type) {
+	case *catalog.RowFilterContent:
+		for i, r := range body.Filters {
+			rules = append(rules, rule{"filters", i, &catalog.SubjectTest{Condition: r.Audience.Condition}, r.Expression, sqlguard.CheckFilter})
+		}
+	case *catalog.ColumnMaskContent:
+		for i, r := range body.Masks {
+			rules = append(rules, rule{"masks", i, &catalog.SubjectTest{Condition: r.Audience.Condition}, r.Expression, sqlguard.CheckMask})
+		}
+	case *catalog.AccessControlContent:
+		for i, r := range body.Requirements {
+			rules = append(rules, rule{list: "requirements", index: i, test: &r.Test})
+		}
+		for i, r := range body.RowFilters {
+			rules = append(rules, rule{"rowFilters", i, r.When, &r.Expression, sqlguard.CheckFilter})
+		}
+	}
+	return rules
+}
+
 // Check normalizes content, and refuses it if an expression or a condition in it is not sound.
 // The first check of SQL loads the parser, which takes seconds, so call it outside a write.
 func Check(content *catalog.PolicyContent) error {
 	if err := content.Normalize(); err != nil {
 		return err
 	}
-	var errs []error
-	switch body := content.Body().(type) {
-	case *catalog.RowFilterContent:
-		for i, rule := range body.Filters {
-			errs = append(errs, catalog.At(cmp.Or(checkCondition(rule.Audience.Condition), checkSQL(rule.Expression, sqlguard.CheckFilter)), "filters[%d]", i))
+	for _, r := range rulesOf(content) {
+		err := checkTest(r.test)
+		if err == nil && r.expression != nil {
+			err = r.check(*r.expression)
 		}
-	case *catalog.ColumnMaskContent:
-		for i, rule := range body.Masks {
-			errs = append(errs, catalog.At(cmp.Or(checkCondition(rule.Audience.Condition), checkSQL(rule.Expression, sqlguard.CheckMask)), "masks[%d]", i))
-		}
-	case *catalog.AccessControlContent:
-		for i, rule := range body.Requirements {
-			errs = append(errs, catalog.At(checkTest(&rule.Test), "requirements[%d]", i))
-		}
-		for i, rule := range body.RowFilters {
-			errs = append(errs, catalog.At(cmp.Or(checkTest(rule.When), sqlguard.CheckFilter(rule.Expression)), "rowFilters[%d]", i))
+		if err != nil {
+			return catalog.At(err, "%s[%d]", r.list, r.index)
 		}
 	}
-	return cmp.Or(errs...)
-}
-
-func checkSQL(expression *string, check func(string) error) error {
-	if expression == nil {
-		return nil
-	}
-	return check(*expression)
-}
-
-func checkCondition(condition *string) (err error) {
-	if condition != nil {
-		_, err = program(*condition)
-	}
-	return err
+	return nil
 }
 
 func checkTest(t *catalog.SubjectTest) error {
-	if t == nil {
-		return nil
+	var compared, compiled error
+	if t != nil && t.Attribute != nil {
+		_, compared = comparison(t)
 	}
-	if t.Attribute != nil {
-		if _, err := comparison(t); err != nil {
-			return err
-		}
+	if t != nil && t.Condition != nil {
+		_, compiled = program(*t.Condition)
 	}
-	return checkCondition(t.Condition)
+	return cmp.Or(compared, compiled)
 }

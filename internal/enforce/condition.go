@@ -3,6 +3,7 @@ package enforce
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	_ "time/tzdata" // conditions name time zones, which a minimal system lacks
 
@@ -10,6 +11,7 @@ import (
 	"cel.dev/cel-go/ext"
 	"github.com/maypok86/otter/v2"
 
+	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -56,7 +58,13 @@ func memoized[T any](compile func(string) (T, error)) func(string) (T, error) {
 	}
 }
 
-var program = memoized(func(condition string) (cel.Program, error) {
+// A compiledCondition knows which variables it reads.
+type compiledCondition struct {
+	cel.Program
+	reads map[string]bool
+}
+
+var program = memoized(func(condition string) (*compiledCondition, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err
@@ -69,7 +77,12 @@ var program = memoized(func(condition string) (cel.Program, error) {
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return nil, catalog.Errorf(catalog.BadInput, "line 1, column 1 of the condition: it gives a %s, but must be true or false", result)
 	}
-	return env.Program(checked, cel.CostLimit(maxConditionCost))
+	compiled := &compiledCondition{reads: map[string]bool{}}
+	for _, reference := range checked.NativeRep().ReferenceMap() {
+		compiled.reads[strings.TrimPrefix(reference.Name, ".")] = true
+	}
+	compiled.Program, err = env.Program(checked, cel.CostLimit(maxConditionCost))
+	return compiled, err
 })
 
 // A conditionInput gives CEL its variables.
@@ -84,7 +97,7 @@ func (e *evaluation) holds(condition *string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if e.input == nil {
+	if e.OnColumnNames = e.OnColumnNames || compiled.reads["columns"]; e.input == nil {
 		e.input = e.variables()
 	}
 	result, _, err := compiled.Eval(e.input)
@@ -100,8 +113,12 @@ func (e *evaluation) holds(condition *string) (bool, error) {
 
 // variables has the names of objects and columns folded, so that no spelling gets round a condition.
 func (e *evaluation) variables() conditionInput {
-	columns := make([]string, len(e.Columns))
-	for i, column := range e.Columns {
+	touched := e.Columns
+	if touched == nil && e.Operation == authz.Write {
+		touched = e.Registered
+	}
+	columns := make([]string, len(touched))
+	for i, column := range touched {
 		columns[i] = catalog.Fold(column.Name)
 	}
 	variables := conditionInput{
@@ -110,8 +127,8 @@ func (e *evaluation) variables() conditionInput {
 		"object.type":     string(e.Object.Type), "object.fullName": catalog.Fold(e.Object.Path().FullName()),
 		"operation": string(e.Operation), "context": map[string]any(e.Context), "now": e.Now,
 	}
-	// Reading columns that are not known is not reading none, so a condition on them then fails.
-	if e.Columns != nil || !e.readsRows() {
+	// Touching columns that are not known is not touching none, so a condition on them then fails.
+	if touched != nil || !e.Object.Type.HasColumns() || e.Operation != authz.Read && e.Operation != authz.Write {
 		variables["columns"] = columns
 	}
 	return variables

@@ -18,6 +18,9 @@ type Decision struct {
 	// Maskable says that a mask could cover a column that the question did not name.
 	Maskable bool
 
+	// OnColumnNames says that a condition looked at which columns are touched.
+	OnColumnNames bool
+
 	// Logged are the policies that ask for an entry in the access log.
 	Logged     []*catalog.Policy
 	Violations []string

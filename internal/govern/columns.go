@@ -57,13 +57,14 @@ func (c *change) replaceColumn(ctx context.Context, node *catalog.Node, next *ca
 	if err != nil {
 		return err
 	}
-	c.batch.SaveColumns(table, columns, columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
+	edited := columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
 		if column.Number == node.Column.Number {
 			return next
 		}
 		return column
-	}))
-	return nil
+	})
+	c.batch.SaveColumns(table, columns, edited)
+	return c.permitColumns(ctx, node.Parent, columns, edited)
 }
 
 // describeColumns lists the columns that the other side lacks or has in another form,

@@ -35,6 +35,15 @@ func (c *change) permitLifting(ctx context.Context, node, destination *catalog.N
 	return err
 }
 
+// permitColumns checks a change to which columns a table has.
+func (c *change) permitColumns(ctx context.Context, table *catalog.Node, before, after *catalog.Columns) error {
+	reranks, err := protection.Reranks(ctx, c.view, before.All(), after.All())
+	if reranks {
+		return c.permit(c.subject.OnProtection(table), authz.Lift, "the columns of "+table.String())
+	}
+	return err
+}
+
 // permitGranting keeps a catalog's owner from giving themselves MANAGE_REGISTRY, which lifts protection.
 func (c *change) permitGranting(before, after catalog.Grant) error {
 	r := c.subject.OnMetalake()

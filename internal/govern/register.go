@@ -200,7 +200,7 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 		if err := checkColumnCount(len(newColumns.List)); err != nil {
 			return catalog.At(err, "%s", node)
 		}
-		if err := r.checkRemovals(ctx, node, oldColumns, newColumns); err != nil {
+		if err := cmp.Or(r.checkRemovals(ctx, node, oldColumns, newColumns), r.permitColumns(ctx, node, oldColumns, newColumns)); err != nil {
 			return err
 		}
 		r.batch.SaveColumns(node.ID(), oldColumns, newColumns)

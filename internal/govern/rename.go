@@ -59,7 +59,7 @@ func checkMove(from, to catalog.Path) error {
 	switch {
 	case from.Type != catalog.Catalog && old[0] != next[0]:
 		return catalog.Errorf(catalog.BadInput, "%s cannot leave its catalog for %q; register it there instead", from, to.Parts[0])
-	case from.Type == catalog.Column && !slices.Equal(old[:len(old)-1], next[:len(next)-1]):
+	case from.Type == catalog.Column && !from.Beside(to):
 		return catalog.Errorf(catalog.BadInput, "%s cannot leave its table; change only the last part of its name", from)
 	case from.Type == catalog.Schema && len(next) > len(old) && slices.Equal(old, next[:len(old)]):
 		return catalog.Errorf(catalog.BadInput, "%s cannot move into itself", from)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -12,17 +13,35 @@ import (
 // maxWalked is how many objects below a container are held against patterns before they count as picked.
 const maxWalked = 5000
 
-// A picking holds objects against the patterns of the policies that reach one of them.
+// A picking holds objects against the names in the policies that reach one of them.
 type picking struct {
 	view      *loaders.View
 	selectors []catalog.Selector // each has a pattern other than *
 	walked    int
 }
 
-func newPicking(ctx context.Context, view *loaders.View, node *catalog.Node) (*picking, error) {
-	scope, err := view.Scope(ctx, node)
+// isPicked reports whether a pattern other than * picks a node or something registered
+// below it, or a condition or an expression depends on its name.
+func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
+	// What comes through the tag of one column may read another.
+	nodes := []*catalog.Node{node}
+	if node.Type == catalog.Column {
+		siblings, err := columnsOf(ctx, view, node.Parent)
+		if err != nil {
+			return false, err
+		}
+		for _, sibling := range siblings {
+			if len(sibling.Tags) > 0 {
+				nodes = append(nodes, node.Parent.ColumnChild(sibling))
+			}
+		}
+	}
+	scope, err := view.Scope(ctx, nodes...)
 	if err != nil {
-		return nil, err
+		return false, err
+	}
+	if mentioned(scope, node) {
+		return true, nil
 	}
 	p := &picking{view: view}
 	for _, effective := range scope.Effective(node) {
@@ -32,16 +51,23 @@ func newPicking(ctx context.Context, view *loaders.View, node *catalog.Node) (*p
 			}
 		}
 	}
-	return p, nil
-}
-
-// isPicked reports whether a pattern other than * picks a node, or something registered below it.
-func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
-	p, err := newPicking(ctx, view, node)
-	if err != nil || p.selectors == nil {
-		return false, err
+	if p.selectors == nil {
+		return false, nil
 	}
 	return p.picks(ctx, node)
+}
+
+// mentioned reports whether a policy in the scope has a condition or an expression that depends on a node's name.
+func mentioned(scope *catalog.Scope, node *catalog.Node) bool {
+	for _, policy := range scope.Policies {
+		if !enforcing(policy) || node.Judged().Type.HasColumns() && !policy.Content.Body().(catalog.EnforcingContent).Selector().SelectsTable(node.Judged()) {
+			continue
+		}
+		if m := enforce.MentionsOf(policy); node.Type != catalog.Column && m.FullName || node.Type == catalog.Column && m.Column(node.Name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *picking) any(test func(catalog.Selector) bool) bool {

@@ -68,6 +68,31 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 	return err == nil && !maps.Equal(applying(scope, node), applying(scope, &renamed)), err
 }
 
+// Reranks reports whether changing a table's columns starts or stops a guarded tag being on
+// every one of them, which decides between row filters.
+func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
+	was, is := onEveryColumn(before), onEveryColumn(after)
+	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool { return slices.Contains(was, tag) == slices.Contains(is, tag) })
+	tags, err := loaders.ByID(ctx, view, record.Tags, changed)
+	if err != nil {
+		return false, err
+	}
+	guarded, err := Guarded(ctx, view, tags...)
+	return guarded != nil, err
+}
+
+func onEveryColumn(columns []*catalog.ColumnDef) (tags []catalog.ID) {
+	carrying := map[catalog.ID]int{}
+	for _, column := range columns {
+		for _, assignment := range column.Tags {
+			if carrying[assignment.Tag]++; carrying[assignment.Tag] == len(columns) {
+				tags = append(tags, assignment.Tag)
+			}
+		}
+	}
+	return tags
+}
+
 // applying returns the enforcing policies that count at a node, and whether each comes through a tag, which decides its place.
 func applying(scope *catalog.Scope, node *catalog.Node) map[catalog.ID]bool {
 	policies := map[catalog.ID]bool{}

@@ -27,9 +27,23 @@ type AccessDecisionsInput struct {
 
 // AccessRequestInput is one operation on one object.
 type AccessRequestInput struct {
-	Operation authz.Action
-	Object    catalog.Ref
-	Columns   []string
+	Operation   authz.Action
+	Object      catalog.Ref
+	Columns     []string
+	NewFullName *string
+}
+
+func (in AccessRequestInput) request() (request, error) {
+	r, err := newRequest(in.Operation, in.Object, in.Columns)
+	if err != nil || in.NewFullName == nil {
+		return r, err
+	}
+	if in.Operation != authz.Rename {
+		return r, catalog.Errorf(catalog.BadInput, "only RENAME takes a newFullName")
+	}
+	destination, err := catalog.Ref{Type: in.Object.Type, FullName: *in.NewFullName}.Path()
+	r.destination = &destination
+	return r, err
 }
 
 // DataAccess is the verdict on reading a table.
@@ -64,7 +78,7 @@ func (s *Session) AccessDecisions(ctx context.Context, in AccessDecisionsInput) 
 	err := catalog.CheckBatch("requests", len(in.Requests))
 	requests := make([]request, len(in.Requests))
 	for i := 0; err == nil && i < len(requests); i++ {
-		requests[i], err = newRequest(in.Requests[i].Operation, in.Requests[i].Object, in.Requests[i].Columns)
+		requests[i], err = in.Requests[i].request()
 		err = catalog.At(err, "requests[%d]", i)
 	}
 	if err != nil {
@@ -129,8 +143,16 @@ func (a DataAccess) Notices() []string { return append([]string{}, a.decision.No
 // Revision returns the revision that was evaluated.
 func (a DataAccess) Revision() int64 { return a.inquiry.lake.view.Revision }
 
-// Restricted reports whether an allowed read comes with a filter, a mask or a row limit.
-func (d AccessDecision) Restricted() bool { return d.Allowed() && d.decision.Restricted() }
+// Restricted reports whether an allowed read comes with a filter, a mask or a row limit. Raw
+// files hold every column, so those that were not asked about count too.
+func (d AccessDecision) Restricted() bool {
+	if !d.Allowed() || d.operation != authz.Read || d.decision.Restricted() || d.columns == nil {
+		return d.Allowed() && d.operation == authz.Read && d.decision.Restricted()
+	}
+	whole := d.question
+	whole.Columns = whole.Registered
+	return enforce.Evaluate(d.scope, &whole).Restricted()
+}
 
 // Reason says why the operation is allowed or not.
 func (d AccessDecision) Reason() string {

@@ -18,9 +18,10 @@ import (
 
 // A request is one operation on one object.
 type request struct {
-	operation authz.Action
-	path      catalog.Path
-	columns   []string // nil if none are named
+	operation   authz.Action
+	path        catalog.Path
+	columns     []string      // nil if none are named
+	destination *catalog.Path // of a rename, if it is known
 }
 
 func newRequest(operation authz.Action, object catalog.Ref, columns []string) (request, error) {
@@ -32,7 +33,7 @@ func newRequest(operation authz.Action, object catalog.Ref, columns []string) (r
 	case len(columns) > 0 && !path.Type.HasColumns():
 		err = catalog.Errorf(catalog.BadInput, "%s has no columns; only a table or a view does", path)
 	}
-	return request{operation, path, columns}, cmp.Or(err, catalog.CheckNames("column", columns))
+	return request{operation: operation, path: path, columns: columns}, cmp.Or(err, catalog.CheckNames("column", columns))
 }
 
 // A Verdict is the answer to a request, as the caller may see it.
@@ -42,6 +43,7 @@ type Verdict struct {
 	node     *catalog.Node
 	shown    bool   // the caller may know what the name led to
 	refusal  string // why privileges deny it
+	scope    *catalog.Scope
 	question enforce.Question
 	decision *enforce.Decision
 }
@@ -69,7 +71,7 @@ func (q *inquiry) decide(ctx context.Context, requests []request) ([]*Verdict, e
 	}
 	scope, err := q.prepare(ctx, permitted)
 	for i := 0; err == nil && i < len(permitted); i++ {
-		permitted[i].decision, err = enforce.Evaluate(scope, &permitted[i].question), ctx.Err()
+		permitted[i].scope, permitted[i].decision, err = scope, enforce.Evaluate(scope, &permitted[i].question), ctx.Err()
 	}
 	return verdicts, err
 }
@@ -89,7 +91,20 @@ func (v *Verdict) checkPrivileges(ctx context.Context) error {
 	if v.operation != authz.Rename {
 		return nil
 	}
-	stopped, err := protection.Stops(ctx, v.inquiry.lake.view, about, v.node, nil)
+	view := v.inquiry.lake.view
+	var renamed *catalog.Node
+	if v.destination != nil {
+		there, err := view.Resolve(ctx, []catalog.Path{*v.destination})
+		if err != nil {
+			return err
+		}
+		renamed = &catalog.Node{Parent: there[0].Parent, Type: v.node.Type, Name: there[0].Name}
+		if moves := !v.path.Beside(*v.destination); moves && !about.OnObject(renamed).May(authz.Create) {
+			v.decision, v.refusal = &enforce.Decision{RowFilter: enforce.NoRows}, fmt.Sprintf("%s may not create %s, which a move needs", about.Name, v.destination)
+			return nil
+		}
+	}
+	stopped, err := protection.Stops(ctx, view, about, v.node, renamed)
 	if stopped {
 		refuse(about.OnProtection(v.node), authz.Lift)
 	}

@@ -41,6 +41,13 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	if q == nil {
 		return nil, err
 	}
+	paths := make([]*catalog.Path, len(requests))
+	for i := range requests {
+		paths[i] = &requests[i].path
+	}
+	if err := q.lake.splitSchemas(ctx, paths); err != nil {
+		return nil, err
+	}
 	verdicts, err := q.decide(ctx, requests)
 	if err != nil || verdicts == nil {
 		return nil, err
@@ -86,10 +93,10 @@ func rewrite(parsed *sqlguard.Query, verdicts []*Verdict) (*RewrittenQuery, erro
 	return rewritten, err
 }
 
-// restriction lists the columns wherever a mask could cover one, so that none that is not registered gets through.
+// restriction lists the columns wherever their names matter, so that none that is not registered gets through.
 func (v *Verdict) restriction() sqlguard.Restriction {
 	restriction := sqlguard.Restriction{Filter: v.decision.RowFilter, MaxRows: v.decision.MaxRows}
-	if !v.decision.Maskable && len(v.decision.Masks) == 0 {
+	if !v.decision.Maskable && !v.decision.OnColumnNames && len(v.decision.Masks) == 0 {
 		return restriction
 	}
 	masks := map[string]string{}

@@ -20,5 +20,6 @@ func TestExplainShowsWhatAUserGetsAndLogsNothing(t *testing.T) {
 
 	ann := admin.As("ann", "analysts")
 	harness.Is(t, gjson.Parse(ann.Run(t, "explain", table, "--column", "email", "--json").Succeeded(t)).Get("masks.#.{column,policy}"), `[{"column": "email", "policy": null}]`)
+	harness.Holds(t, ann.Run(t, "explain", table).Stderr, "a real access")
 	ann.Run(t, "explain", table, "--user", "bob").Failed(t, "EVALUATE_ACCESS")
 }

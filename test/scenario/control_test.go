@@ -159,3 +159,24 @@ func TestViolationPostsAnAlert(t *testing.T) {
 	is(t, access(admin, sam(), "allowed"), `{"allowed": false}`)
 	is(t, gjson.Get(<-bodies, "data.entry.{user,allowed,alert}"), `{"user": "sam", "allowed": false, "alert": true}`)
 }
+
+func TestLeavingColumnsOutOfAQuestionOpensNothing(t *testing.T) {
+	admin := openLake(t)
+	admin.Enforce("hide", "TAG pii", mask("@public", "NULLIFY"))
+	for _, named := range [][]string{{}, {"id"}} {
+		is(t, admin.Ask("accessDecisions", M{"requests": M{"operation": "READ", "object": ref(orders), "columns": named}}, "restricted"), `[{"restricted": true}]`)
+	}
+	admin.Enforce("no email", sales, control(requiring(M{"condition": `!("email" in columns)`})))
+	harness.Equal(t, allowed(admin, nil, "WRITE", orders), false)
+	harness.Equal(t, allowed(admin, nil, "WRITE", "COLUMN lake.sales.orders.id"), true)
+}
+
+func TestSchemaWithColonsInSQLIsANestedOneUnlessThatIsInDoubt(t *testing.T) {
+	admin := newLake(t)
+	admin.RegisterObjects(ref("TABLE lake.eu:retail.orders", columns("id")))
+	admin.Enforce("rows", "SCHEMA lake.eu", filter("@public", "id > 7"))
+	query := M{"sql": `SELECT * FROM "eu:retail".orders`, "defaultCatalog": "lake"}
+	harness.Holds(t, admin.Ask("rewriteQuery", query, "sql").Get("sql").String(), "id > 7")
+	admin.Register(`TABLE lake."eu:retail".orders`)
+	admin.Refused(badInput, "nested").Ask("rewriteQuery", query, "sql")
+}

@@ -44,13 +44,16 @@ func TestOwnerCannotRenameOrDropWhatIsProtectedByItsName(t *testing.T) {
 		content         M
 		protected, free []string
 	}{
-		"guarded tag":    {"TAG pii", mask("@public", "HASH"), []string{email, orders, sales, lake}, []string{region, other, "SCHEMA lake.open"}},
-		"attachment":     {orders, filter("@public", "id > 1"), []string{orders, sales, lake}, []string{email, other}},
-		"column pattern": {lake, mask("@public", "HASH", M{"columns": "e*"}), []string{email, orders, sales}, []string{region, other, "SCHEMA lake.open"}},
-		"table pattern":  {lake, filter("@public", "id > 1", M{"tables": "ord*"}), []string{orders, sales, "TABLE lake.open.ordinary"}, []string{email, other}},
-		"schema pattern": {lake, filter("@public", "id > 1", M{"schemas": "sales:*"}), []string{sales}, []string{orders, "SCHEMA lake.open"}},
-		"mask action":    {lake, control(M{"enforcementActions": M{"actionType": "MASK", "columns": "EMAIL"}}), []string{email}, []string{region}},
-		"no pattern":     {lake, mask("@public", "HASH"), []string{lake}, []string{email, orders, sales}},
+		"guarded tag":          {"TAG pii", mask("@public", "HASH"), []string{email, orders, sales, lake}, []string{region, other, "SCHEMA lake.open"}},
+		"attachment":           {orders, filter("@public", "id > 1"), []string{orders, sales, lake}, []string{email, other}},
+		"column pattern":       {lake, mask("@public", "HASH", M{"columns": "e*"}), []string{email, orders, sales}, []string{region, other, "SCHEMA lake.open"}},
+		"table pattern":        {lake, filter("@public", "id > 1", M{"tables": "ord*"}), []string{orders, sales, "TABLE lake.open.ordinary"}, []string{email, other}},
+		"schema pattern":       {lake, filter("@public", "id > 1", M{"schemas": "sales:*"}), []string{sales}, []string{orders, "SCHEMA lake.open"}},
+		"mask action":          {lake, control(M{"enforcementActions": M{"actionType": "MASK", "columns": "EMAIL"}}), []string{email}, []string{region}},
+		"expression":           {"TAG pii", filter("@public", `"Region" = 'EU'`), []string{region}, []string{"COLUMN lake.sales.orders.id"}},
+		"condition on columns": {sales, control(requiring(M{"condition": `!("email" in columns)`})), []string{email}, []string{other}},
+		"condition on names":   {sales, control(requiring(M{"condition": `operation != "READ" || object.fullName != "x"`})), []string{orders}, []string{email}},
+		"no pattern":           {lake, mask("@public", "HASH"), []string{lake}, []string{email, orders, sales}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			admin, ann := ownedLake(t)
@@ -78,6 +81,10 @@ func TestOwnerCannotMoveATableOutOfAFilterOrRenameItIntoAnExemption(t *testing.T
 	admin.Enforce("exempt", lake, filter("ann", "", M{"tables": "public_*"}))
 	ann.Refused(forbidden).Rename(orders, "lake.open.orders")
 	ann.Refused(forbidden).Rename(orders, "lake.sales.public_orders")
+	for to, want := range map[string]bool{"lake.open.orders": false, "lake.sales.old_orders": true} {
+		answer := ann.Ask("accessDecisions", M{"requests": M{"operation": "RENAME", "object": ref(orders), "newFullName": to}}, "allowed")
+		harness.Equal(t, answer.Get("0.allowed").Bool(), want)
+	}
 	ann.Rename(orders, "lake.sales:archive.old_orders")
 }
 
@@ -91,4 +98,13 @@ func TestOnlyASyncJobThatAnEnforcerSetUpLiftsProtection(t *testing.T) {
 	sync.Refused(conflict, "by name").RegisterObjects(ref(orders, columns("id"), M{"replaceColumns": true}))
 	sync.Rename(email, "lake.sales.orders.contact")
 	are(t, texts(access(ann, nil, "masks { column }").Get("masks.#.column")), "contact")
+}
+
+func TestOwnerCannotRerankRowFiltersByAddingAColumn(t *testing.T) {
+	admin, ann := ownedLake(t)
+	admin.Enforce("rows", "TAG pii", filter("@public", "false"))
+	admin.Tag("COLUMN lake.sales.orders.id", "pii")
+	ann.Refused(forbidden, "ENFORCE_POLICY").Drop("COLUMN lake.sales.orders.region")
+	admin.Tag("COLUMN lake.sales.orders.region", "pii")
+	ann.Refused(forbidden, "ENFORCE_POLICY").RegisterObjects(ref(orders, columns("dummy")))
 }
