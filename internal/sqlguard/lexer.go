@@ -1,6 +1,7 @@
 package sqlguard
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"sort"
@@ -79,10 +80,7 @@ func lex(text string, from origin) (*source, error) {
 			continue
 		}
 		next, err := s.scan(at)
-		if err == nil {
-			err = s.checkJoint(s.at(len(s.tokens)-1), next)
-		}
-		if err != nil {
+		if err := cmp.Or(s.checkJoint(s.at(len(s.tokens)-1), next), err); err != nil {
 			return nil, err
 		}
 		if len(s.tokens) == maxTokens {
@@ -164,7 +162,7 @@ func (s *source) scanQuoted(at int, kind tokenKind) (token, error) {
 	for strings.HasPrefix(s.text[end:], quote) {
 		length := strings.Index(s.text[end+1:], quote)
 		if length < 0 {
-			return token{}, s.refuse(at, "this quote is never closed")
+			return token{kind: kind, start: at}, s.refuse(at, "this quote is never closed")
 		}
 		end += length + 2
 	}

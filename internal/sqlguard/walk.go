@@ -57,7 +57,7 @@ func (w *walker) walk(root node) error {
 func (w *walker) fields(n node, scope *cte) error {
 	for _, key := range slices.Sorted(maps.Keys(n)) {
 		for _, child := range n.list(key) {
-			if at := child.location() - w.shift; at > 0 {
+			if at := child.location() - w.shift; at >= 0 && child.has("location") {
 				w.last = at
 			}
 			if err := w.visit(key, child, scope); err != nil {

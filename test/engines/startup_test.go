@@ -1,0 +1,29 @@
+package engines_test
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/test/harness"
+)
+
+func TestAServerThatChecksNoSQLNeverLoadsTheParser(t *testing.T) {
+	// Other tests load the parser, so this one runs again in a process of its own.
+	if os.Getenv("PRECEPT_TEST_ALONE") == "" {
+		alone := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
+		alone.Env = append(os.Environ(), "PRECEPT_TEST_ALONE=1")
+		harness.Holds(t, harness.Finish(t, alone).Stdout, "--- PASS: "+t.Name())
+		return
+	}
+	l := lake{database: database{catalog: "lake"}, admin: harness.Start(t).NewLake(t)}
+	people := table{schema: "hr", name: "people"}
+	l.admin.RegisterObjects(harness.Ref("TABLE lake.hr.people", harness.Columns("ssn text")))
+	l.mask(people, "HASH", "", "ssn")
+	harness.Holds(t, l.admin.Ask("dataAccess", harness.M{"table": "lake.hr.people"}, "masks { expression }").Raw, "sha256")
+	harness.Equal(t, sqlguard.ParserLoaded(), false)
+
+	l.filter(people, "ssn IS NULL")
+	harness.Equal(t, sqlguard.ParserLoaded(), true)
+}

@@ -1,0 +1,49 @@
+//go:build trino
+
+package engines_test
+
+import (
+	"encoding/json"
+	"strconv"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/test/trino"
+)
+
+func TestTrino(t *testing.T) {
+	// Catalogs are fixed at start-up, and a check opens two at most.
+	etc, opened := map[string]string{}, 0
+	for i := range 2 * len(checks) {
+		etc["catalog/lake"+strconv.Itoa(i)+".properties"] = trino.MemoryCatalog
+	}
+	server := trino.Start(t, etc)
+	open := func(*testing.T) database {
+		session := trino.Session{Server: server, Catalog: "lake" + strconv.Itoa(opened), Schema: "sales"}
+		opened++
+		return database{sqlguard.Trino, session.Catalog, func(t *testing.T, sql string) (result, error) {
+			answer, err := session.Query(t.Context(), sql)
+			return fromTrino(answer), err
+		}}
+	}
+	for name, check := range checks {
+		t.Run(name, func(t *testing.T) { check(t, open) })
+	}
+}
+
+func fromTrino(answer trino.Result) (r result) {
+	for _, column := range answer.Columns {
+		r.Names, r.Types = append(r.Names, column.Name), append(r.Types, column.Type)
+	}
+	for _, values := range answer.Rows {
+		row := make([]string, len(values))
+		for i, value := range values {
+			row[i] = null // which JSON's null leaves in place
+			if json.Unmarshal(value, &row[i]) != nil {
+				row[i] = string(value)
+			}
+		}
+		r.Rows = append(r.Rows, row)
+	}
+	return r
+}
