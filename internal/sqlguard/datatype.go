@@ -42,9 +42,9 @@ func readType(dataType string) columnType {
 		if !closed || err != nil {
 			return columnType{}
 		}
-		name, size = before+" "+after, int(n)
+		name, size = before+after, int(n)
 	}
-	if strings.Contains(name, " ") {
+	if _, known := families[name]; !known {
 		name = strings.Join(strings.Fields(name), " ")
 	}
 	return columnType{family: families[name], size: size, isText: name == "" || name == "text" || name == "string"}

@@ -7,9 +7,9 @@ const (
 	// maxTokens bounds the size of a syntax tree, and so the parser's memory.
 	maxTokens = 50_000
 
-	// maxBrackets and maxDepth keep the parser within its stack, which it does not check itself.
-	maxBrackets = 100
-	maxDepth    = 2_000
+	// maxDepth keeps the parser within its stack, which it does not check itself. That stack never
+	// shrinks and every parse copies it, so one deep query would also slow all that follow.
+	maxDepth = 400
 
 	// maxParsers bounds the instances of the parser, none of which is ever freed.
 	maxParsers = 2

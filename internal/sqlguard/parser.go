@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 
 	"github.com/wasilibs/go-pgquery/parser"
-
-	"github.com/precept-gql/precept/internal/catalog"
 )
 
 var (
@@ -83,36 +81,4 @@ func (s *source) standIn(d Dialect) string {
 		}
 	}
 	return s.splice(edits)
-}
-
-// checkDepth overestimates the depth of the syntax tree, which 1+1+1… deepens without a bracket.
-// Any word or symbol may add a level. A comma ends such a run, but not a chain of joins or set operations.
-func (s *source) checkDepth() error {
-	type bracket struct{ chain, run, inner, deepest int }
-	depth := func(b bracket) int { return b.chain + max(b.deepest, b.run+b.inner) }
-	open := []bracket{{}}
-	for _, t := range s.tokens {
-		b := &open[len(open)-1]
-		switch {
-		case t.is("("), t.is("["):
-			b.run++
-			open = append(open, bracket{})
-		case t.is(")"), t.is("]"):
-			open = open[:len(open)-1]
-			open[len(open)-1].inner = max(open[len(open)-1].inner, depth(*b))
-		case t.is(","):
-			*b = bracket{chain: b.chain, deepest: max(b.deepest, b.run+b.inner)}
-		case t.is("join"), t.is("union"), t.is("intersect"), t.is("except"):
-			b.chain++
-		case t.kind == word, t.kind == symbol && !t.is("."):
-			b.run++
-		}
-		if len(open)-1 > maxBrackets {
-			return catalog.Errorf(catalog.LimitExceeded, "the SQL nests brackets more than %d deep", maxBrackets)
-		}
-	}
-	if depth(open[0]) > maxDepth {
-		return catalog.Errorf(catalog.LimitExceeded, "the SQL chains more than %d words and operators; write a long OR as IN (…)", maxDepth)
-	}
-	return nil
 }

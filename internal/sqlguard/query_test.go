@@ -1,6 +1,7 @@
 package sqlguard_test
 
 import (
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -136,31 +137,38 @@ func deepQueries(n int) []string {
 		"SELECT " + strings.Repeat("NOT ", n) + "a",
 		"SELECT a" + strings.Repeat(" AT LOCAL", n/2),
 		"SELECT 1, 1" + strings.Repeat(" UNION SELECT 1, 1", n),
-		"SELECT " + strings.Repeat("CASE WHEN a AND ", n/6) + "b" + strings.Repeat(" THEN 1 END", n/6),
-		"SELECT " + strings.Repeat("(", 9) + "1" + strings.Repeat(strings.Repeat("+1", n/9-1)+")", 9),
+		"SELECT " + strings.Repeat("CASE WHEN t.end AND ", n/4) + "b" + strings.Repeat(" THEN 1 END", n/4),
+		"SELECT a" + strings.Repeat(" BETWEEN 1 AND 2 ISNULL", n/2),
+		"SELECT 1" + strings.Repeat(" UNION SELECT 1 AS case UNION SELECT 1 AS end", n/2-3),
+		"SELECT " + strings.Repeat("(SELECT ", n/5) + "1" + strings.Repeat(")", n/5),
+		"SELECT " + strings.Repeat("(", 9) + "1" + strings.Repeat(strings.Repeat("+1", n/9-4)+")", 9),
 	}
 }
 
 func TestHugeAndDeepSQLIsRefused(t *testing.T) {
 	tooLarge := map[string]string{
-		"SELECT '" + strings.Repeat("a", sqlguard.MaxSQLBytes) + "'":          "the limit is 1048576",
-		"SELECT 1" + strings.Repeat(",1", 30_000):                             "more than 50000 tokens",
-		"SELECT " + strings.Repeat("(", 101) + "1" + strings.Repeat(")", 101): "more than 100 deep",
-		"SELECT 1 FROM t" + strings.Repeat(", t", 500):                        "more than 500 times",
+		"SELECT '" + strings.Repeat("a", sqlguard.MaxSQLBytes) + "'": "the limit is 1048576",
+		"SELECT 1" + strings.Repeat(",1", 30_000):                    "more than 50000 tokens",
+		"SELECT 1 FROM t" + strings.Repeat(", t", 500):               "more than 500 times",
 	}
-	for _, sql := range deepQueries(2_100) {
-		tooLarge[sql] = "chains more than 2000"
+	for _, sql := range deepQueries(450) {
+		tooLarge[sql] = "more than 400 deep"
 	}
 	for sql, words := range tooLarge {
 		_, err := sqlguard.Parse(sql, sqlguard.PostgreSQL, "lake", "sales")
 		refused(t, sql, err, catalog.LimitExceeded, words)
 	}
-	refused(t, "a deep filter", sqlguard.CheckFilter("1"+strings.Repeat("+1", 20_000)), catalog.LimitExceeded, "chains more than")
+	refused(t, "a deep filter", sqlguard.CheckFilter("1"+strings.Repeat("+1", 20_000)), catalog.LimitExceeded, "more than 400 deep")
 }
 
-func TestSQLAtTheLimitsParsesFromManyGoroutines(t *testing.T) {
+func TestSQLAtTheLimitsParsesConcurrentlyAndBurdensNoLaterQuery(t *testing.T) {
 	var group sync.WaitGroup
-	for _, sql := range append(deepQueries(1_990), "SELECT 1"+strings.Repeat(",a", 24_000), "SELECT '"+strings.Repeat("a", sqlguard.MaxSQLBytes-20)+"'") {
+	for _, sql := range append(deepQueries(390),
+		"SELECT 1"+strings.Repeat(",a", 24_000),
+		"SELECT a"+strings.Repeat(" OR a BETWEEN 1 AND 2 AND b", 2_000),
+		"SELECT CASE"+strings.Repeat(" WHEN a = 1 THEN b", 2_000)+" END",
+		"SELECT '"+strings.Repeat("a", sqlguard.MaxSQLBytes-20)+"'",
+	) {
 		for range 2 {
 			group.Go(func() {
 				if q, err := sqlguard.Parse(sql+" FROM t", sqlguard.PostgreSQL, "lake", "sales"); err != nil || tableNames(q) != "t" {
@@ -170,4 +178,13 @@ func TestSQLAtTheLimitsParsesFromManyGoroutines(t *testing.T) {
 		}
 	}
 	group.Wait()
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	parse(t, "SELECT 1", sqlguard.PostgreSQL)
+	parse(t, "SELECT 2", sqlguard.PostgreSQL)
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / 2; each > 16<<20 {
+		t.Errorf("a small query now allocates %d bytes", each)
+	}
 }

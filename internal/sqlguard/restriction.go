@@ -60,6 +60,9 @@ func (r Restriction) selectList(table Table, d Dialect) (string, error) {
 	items := make([]string, len(r.Columns))
 	for i, column := range r.Columns {
 		name := Quote(column.Name)
+		if d == Trino {
+			name = lowerASCII(name) // as * would have named it
+		}
 		switch {
 		case !writable(column.Name) || !d.keeps(column.Name):
 			// Cut short, it could be the name of a masked column.

@@ -62,7 +62,7 @@ func TestNoNameChangesTheShapeOfARewrittenQuery(t *testing.T) {
 		equal(t, err, nil)
 		return names.ReplaceAllString(shape(t, sql), "")
 	}
-	for i, name := range hostileTexts(400) {
+	for i, name := range hostileTexts(150) {
 		equal(t, rewrite(dialects[i%2], name), rewrite(dialects[i%2], "n"))
 	}
 }

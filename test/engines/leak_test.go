@@ -55,9 +55,8 @@ func filtersBindToTheirOwnTable(t *testing.T, open engine) {
 
 func rawValuesHaveNoOtherName(t *testing.T, open engine) {
 	l := newShop(t, open)
-	l.must(t, "ALTER TABLE hr.staff RENAME COLUMN boss TO added_later")
 	l.admin.RegisterObjects(harness.Ref("TABLE "+l.catalog+".hr.staff", harness.Columns("id integer", "region varchar", "pay varchar"), harness.M{"replaceColumns": true}))
-	unregistered := []string{"added_later"}
+	unregistered := []string{"boss"}
 	if l.dialect == sqlguard.PostgreSQL {
 		unregistered = append(unregistered, "ctid", "xmin", "tableoid")
 	}

@@ -19,7 +19,7 @@ var portableQueries = []string{
 	`SELECT * FROM "Mixed Case"`,
 	`SELECT "Mixed Case"."Id", "say ""hi""", "select" FROM "sales"."Mixed Case" WHERE "größe" > 0`,
 	"select CUSTOMERS.Id, Ssn\nFROM\n\tSALES . Customers\r\nwhere SSN like 'nnn-nn-%'",
-	`SELECT sales.customers.ssn, CATALOG.sales.customers.id, sales.regions.code FROM sales.customers, sales.regions`,
+	`SELECT sales.customers.ssn, CATALOG.sales.customers.id, sales.regions.code FROM CATALOG.sales.customers, sales.regions`,
 	`SELECT sales.customers.* FROM sales.customers`,
 	`SELECT 'é😀 FROM customers' AS "FROM orders", '\' AS b, ssn FROM customers`,
 	`SELECT c.id, o.amount FROM customers c LEFT JOIN orders o ON o.customer_id = c.id`,
@@ -44,7 +44,6 @@ var portableQueries = []string{
 	`(SELECT id FROM customers) ORDER BY id DESC LIMIT 3;`,
 	`SELECT id FROM customers ORDER BY id OFFSET 2 ROWS FETCH FIRST 3 ROWS ONLY;`,
 	`SELECT id FROM customers ORDER BY id OFFSET 4;`,
-	`VALUES (1, (SELECT min(ssn) FROM customers))`,
 	`SELECT u.x FROM customers, unnest(ARRAY[ssn, name]) AS u (x)`,
 	`SELECT CASE WHEN ssn LIKE '%!_%' ESCAPE '!' THEN 0 ELSE CAST(code AS integer) END AS n, trim(substring(name FROM 2 FOR 5)) AS s FROM customers`,
 	`WITH customers AS (SELECT 1 AS id) SELECT * FROM customers`,
@@ -64,6 +63,7 @@ var portableQueries = []string{
 
 var dialectQueries = map[sqlguard.Dialect][]string{
 	sqlguard.PostgreSQL: {
+		`VALUES (1, (SELECT min(ssn) FROM customers))`,
 		`SELECT c, to_jsonb(c) AS j, c.row_to_json FROM customers c`,
 		`SELECT DISTINCT ON (region) region, ssn::text FROM customers ORDER BY region, id`,
 		`SELECT string_agg(name, ',' ORDER BY id), percentile_disc(0.5) WITHIN GROUP (ORDER BY born) FROM customers WHERE ssn ~ '^n+-\w'`,

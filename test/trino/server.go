@@ -143,8 +143,14 @@ func (s *Server) awaitReady(t testing.TB) {
 			t.Fatal(err)
 		case failure != "":
 			t.Fatalf("Trino %s; its log ends:\n%s", failure, log[max(0, len(log)-8000):])
-		case bytes.Contains(log, []byte("SERVER STARTED")):
+		case bytes.Contains(log, []byte("SERVER STARTED")) && s.hasFoundItself(t):
 			return
 		}
 	}
+}
+
+// hasFoundItself is false for some seconds after the start, while tables cannot be read.
+func (s *Server) hasFoundItself(t testing.TB) bool {
+	nodes, err := Session{Server: s}.Query(t.Context(), "SELECT node_id FROM system.runtime.nodes WHERE state = 'active'")
+	return err == nil && len(nodes.Rows) > 0
 }
