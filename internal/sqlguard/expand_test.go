@@ -117,6 +117,7 @@ func TestAValueIsReadBackAsItWasGiven(t *testing.T) {
 }
 
 func FuzzExpand(f *testing.F) {
+	loadParser(f)
 	for i, value := range append(hostileTexts(20), "", "\x00", "\xff") {
 		f.Add(goodExpressions[i%len(goodExpressions)], value)
 	}

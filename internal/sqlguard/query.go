@@ -7,7 +7,7 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// A Table's names are bare, as the dialect resolves them.
+// A Table has bare names, as the dialect resolves them.
 type Table struct{ Catalog, Schema, Name string }
 
 func (t Table) quoted() string { return Quote(t.Catalog) + "." + Quote(t.Schema) + "." + Quote(t.Name) }
@@ -83,7 +83,7 @@ func (q *Query) resolve(defaultCatalog, defaultSchema string) error {
 			q.tableOf = append(q.tableOf, -1)
 			continue
 		}
-		parts := append([]string{defaultCatalog, defaultSchema}[:3-len(r.parts)], r.parts...)
+		parts := slices.Concat([]string{defaultCatalog, defaultSchema}[:3-len(r.parts)], r.parts)
 		for i, level := range []string{"catalog", "schema"} {
 			switch at := q.tokens[r.first].start; {
 			case parts[i] == "":

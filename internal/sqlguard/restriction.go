@@ -32,12 +32,24 @@ func (r Restriction) selectFrom(table Table, d Dialect) (string, error) {
 		return "", err
 	}
 	sql := "SELECT " + columns + " FROM " + table.quoted()
+	var conditions []string
 	if r.Filter != "" {
 		filter, err := anchor(r.Filter, table)
 		if err != nil {
 			return "", fmt.Errorf("the filter of %s: %w", table.quoted(), err)
 		}
-		sql += " WHERE " + filter
+		conditions = append(conditions, filter)
+	}
+	// Should the table lack a column that is named like itself, PostgreSQL would take the bare
+	// name for the whole raw row. Naming the column in full makes the query fail instead.
+	if name := Quote(table.Name); slices.ContainsFunc(r.Columns, func(column Column) bool { return column.Name == table.Name }) {
+		conditions = append(conditions, name+"."+name+" IS NULL OR TRUE")
+	}
+	if len(conditions) > 1 {
+		conditions = []string{"(" + strings.Join(conditions, ") AND (") + ")"}
+	}
+	if len(conditions) > 0 {
+		sql += " WHERE " + conditions[0]
 	}
 	switch {
 	case r.MaxRows != nil:
@@ -73,9 +85,6 @@ func (r Restriction) selectList(table Table, d Dialect) (string, error) {
 				return "", fmt.Errorf("the mask of %s in %s: %w", name, table.quoted(), err)
 			}
 			items[i] = mask + " AS " + name
-		case column.Name == table.Name:
-			// Should the table lack it, PostgreSQL would take the bare name for the whole raw row.
-			items[i] = name + "." + name
 		default:
 			items[i] = name
 		}

@@ -72,6 +72,7 @@ var relations = regexp.MustCompile(`"RangeVar":\{("catalogname":)?(?:"(?:\\.|[^"
 // FuzzRewrite checks, without the rewriter's own walk, that each table is named once and behind its
 // filter, and that every other name in FROM is one that the rewriter gave.
 func FuzzRewrite(f *testing.F) {
+	loadParser(f)
 	for sql := range tablesOf {
 		f.Add(sql, false)
 		f.Add(sql, true)
