@@ -76,6 +76,10 @@ func TestAColumnNamedLikeItsTableIsNotTheRawRow(t *testing.T) {
 	l.admin.RegisterObjects(harness.Ref("TABLE "+l.catalog+".sales.customers", harness.Columns("customers text")))
 	_, err := l.query(t, l.rewrite(t, "SELECT * FROM customers"))
 	harness.Holds(t, fmt.Sprint(err), "customers.customers does not exist")
+
+	l.admin.Enforce("whole row", "TABLE "+l.catalog+".sales.customers", harness.Mask("@public", "SHOW_LAST_4", harness.M{"columns": "customers"}))
+	_, err = l.query(t, l.rewrite(t, "SELECT * FROM customers"))
+	harness.Holds(t, fmt.Sprint(err), "customers.customers does not exist")
 }
 
 func TestTheYearOfAnInstantIsTheSameInEveryTimeZone(t *testing.T) {
