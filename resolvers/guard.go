@@ -98,11 +98,23 @@ func (g *Guard) check(ctx context.Context, fc *graphql.FieldContext) error {
 	case needs.kinds == nil:
 		return nil
 	}
-	parent := guarded(fc.Parent.Result)
-	if parent == nil || !slices.Contains(needs.kinds, parent.Rights().Kind()) {
-		return fmt.Errorf("the rule of %s.%s does not fit its parent, a %T", fc.Object, fc.Field.Name, fc.Parent.Result)
+	return needs.checkParent(fc.Parent.Result)
+}
+
+// checkParent checks a rule that is about the value of which a field is selected, and passes any other.
+func (r rule) checkParent(value any) error {
+	if r.kinds == nil {
+		return nil
 	}
-	return query.Require(parent, needs.action)
+	parent := guarded(value)
+	if parent == nil || !slices.Contains(r.kinds, parent.Rights().Kind()) {
+		return fmt.Errorf("a rule about %v does not fit the parent of its field, a %T", r.kinds, value)
+	}
+	return query.Require(parent, r.action)
+}
+
+func (r rule) equals(other rule) bool {
+	return r.token == other.token && r.action == other.action && slices.Equal(r.kinds, other.kinds)
 }
 
 // guarded returns the value that a field resolved to. For an item of a list, gqlgen keeps a pointer to it.

@@ -58,6 +58,7 @@ func serveCommand() *cobra.Command {
 
 // serve runs a server until the command's context ends. It calls prepare before the first request.
 func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, net.Addr) error) (err error) {
+	tuneCollector()
 	config := f.server
 	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
 	config.Audit.WebhookSecret = []byte(f.webhookSecret)

@@ -60,7 +60,8 @@ func (s *Scope) Effective(n *Node) []EffectivePolicy {
 // A gathering collects policies level by level, from an object upwards.
 type gathering struct {
 	list  []EffectivePolicy
-	level int // where the policies that first arrive at this level start
+	first []Source // the first source of each, which spares most an allocation
+	level int      // where the policies that first arrive at this level start
 }
 
 func (g *gathering) add(policy *Policy, source Source, inherited bool) {
@@ -74,9 +75,10 @@ func (g *gathering) add(policy *Policy, source Source, inherited bool) {
 		}
 	}
 	if g.list == nil {
-		g.list = make([]EffectivePolicy, 0, 8)
+		g.list, g.first = make([]EffectivePolicy, 0, 8), make([]Source, 0, 8)
 	}
-	g.list = append(g.list, EffectivePolicy{policy, inherited, []Source{source}})
+	g.first = append(g.first, source)
+	g.list = append(g.list, EffectivePolicy{policy, inherited, slices.Clip(g.first[len(g.first)-1:])})
 }
 
 func (g *gathering) endLevel() {

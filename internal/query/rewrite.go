@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
@@ -52,7 +53,7 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	if err != nil || verdicts == nil {
 		return nil, err
 	}
-	rewritten, err := rewrite(parsed, verdicts)
+	rewritten, err := rewrite(parsed, in.Dialect, verdicts)
 	if err == nil {
 		err = q.record(ctx, verdicts)
 	}
@@ -73,13 +74,13 @@ func readsOf(tables []sqlguard.Table) ([]request, error) {
 	return requests, err
 }
 
-func rewrite(parsed *sqlguard.Query, verdicts []*Verdict) (*RewrittenQuery, error) {
+func rewrite(parsed *sqlguard.Query, dialect sqlguard.Dialect, verdicts []*Verdict) (*RewrittenQuery, error) {
 	rewritten := &RewrittenQuery{Tables: loaders.Each(verdicts, func(v *Verdict) *DataAccess { return &DataAccess{v} })}
 	for _, v := range verdicts {
 		switch {
 		case v.refusal != "":
-		case !v.node.Registered() || v.node.Type != catalog.Table:
-			return nil, catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", v.named().FullName())
+		case !v.node.Registered() || v.node.Type != catalog.Table || dialect == sqlguard.PostgreSQL && !v.spelledAsRegistered():
+			return nil, catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", v.path.FullName())
 		case v.decision.Denial != nil && v.decision.Denial.Policy == nil:
 			return nil, catalog.Errorf(catalog.BadInput, "a mask may cover columns of %s, which has none registered; register them", v.named())
 		}
@@ -91,6 +92,13 @@ func rewrite(parsed *sqlguard.Query, verdicts []*Verdict) (*RewrittenQuery, erro
 	sql, err := parsed.Rewrite(loaders.Each(verdicts, (*Verdict).restriction))
 	rewritten.Allowed, rewritten.SQL = true, &sql
 	return rewritten, err
+}
+
+// spelledAsRegistered tells a table from a view whose name differs only in case, as it can in PostgreSQL.
+func (v *Verdict) spelledAsRegistered() bool {
+	return slices.EqualFunc(v.path.Parts, v.node.Path().Parts, func(asked, registered string) bool {
+		return asked == registered || asked == strings.ToLower(registered)
+	})
 }
 
 // restriction lists the columns wherever their names matter, so that none that is not registered gets through.

@@ -131,7 +131,7 @@ func negotiate(accept string) string {
 // write sends a response. It has no data member if execution never started.
 func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
 	var body []byte
-	if response.Errors == nil && response.Extensions == nil {
+	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
 		// The data is JSON already, and encoding it would scan it all again.
 		body = append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}')
 	} else {

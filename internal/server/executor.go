@@ -65,7 +65,7 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
 		Doc: document.QueryDocument, Operation: operation, Variables: variables,
 		RecoverFunc:            recovered,
-		ResolverMiddleware:     e.guard.AroundField,
+		ResolverMiddleware:     e.guard.AroundFieldWithShortcut,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	}
 	if operation.Operation == ast.Mutation {

@@ -177,6 +177,7 @@ func TestSchemaWithColonsInSQLIsANestedOneUnlessThatIsInDoubt(t *testing.T) {
 	admin.Enforce("rows", "SCHEMA lake.eu", filter("@public", "id > 7"))
 	query := M{"sql": `SELECT * FROM "eu:retail".orders`, "defaultCatalog": "lake"}
 	harness.Holds(t, admin.Ask("rewriteQuery", query, "sql").Get("sql").String(), "id > 7")
+	admin.Refused(badInput, "not a registered table").Ask("rewriteQuery", M{"sql": `SELECT * FROM sales."Orders"`, "defaultCatalog": "lake"}, "sql")
 	admin.Register(`TABLE lake."eu:retail".orders`)
 	admin.Refused(badInput, "nested").Ask("rewriteQuery", query, "sql")
 }

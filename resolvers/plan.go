@@ -1,0 +1,143 @@
+package resolvers
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+)
+
+// A writer appends the JSON of a value. It is not ok if a rule refuses or a read fails.
+type writer[T any] func(out *bytes.Buffer, value T) (ok bool)
+
+// A planner turns selections into writers. A nil writer says that something in a selection is beyond it.
+type planner struct {
+	ctx       context.Context
+	operation *graphql.OperationContext
+	guard     *Guard
+}
+
+// plan returns the writer for a selection on a type, which checks the rule of every field in it.
+func plan[T any](p *planner, typename string, selections ast.SelectionSet, planField func(graphql.CollectedField) writer[*T]) writer[*T] {
+	var keys []string
+	var writers []writer[*T]
+	var rules []rule
+	for _, selected := range graphql.CollectFields(p.operation, selections, []string{typename, "_Entity"}) {
+		write := text(func(*T) string { return typename })
+		if selected.Name != "__typename" {
+			needs, known := p.guard.rules[field{typename, selected.Name}]
+			if write = planField(selected); write == nil || !known || needs.token {
+				return nil
+			}
+			if !slices.ContainsFunc(rules, needs.equals) {
+				rules = append(rules, needs)
+			}
+		}
+		keys, writers = append(keys, `"`+selected.Alias+`":`), append(writers, write)
+	}
+	return func(out *bytes.Buffer, value *T) bool {
+		if value == nil {
+			out.WriteString("null")
+			return true
+		}
+		for _, needs := range rules {
+			if needs.checkParent(value) != nil {
+				return false
+			}
+		}
+		out.WriteByte('{')
+		for i, write := range writers {
+			if i > 0 {
+				out.WriteByte(',')
+			}
+			if out.WriteString(keys[i]); !write(out, value) {
+				return false
+			}
+		}
+		out.WriteByte('}')
+		return true
+	}
+}
+
+// listOf writes a list, or null for a nil one.
+func listOf[T any](write writer[T]) writer[[]T] {
+	if write == nil {
+		return nil
+	}
+	return func(out *bytes.Buffer, items []T) bool {
+		if items == nil {
+			out.WriteString("null")
+			return true
+		}
+		out.WriteByte('[')
+		for i, item := range items {
+			if i > 0 {
+				out.WriteByte(',')
+			}
+			if !write(out, item) {
+				return false
+			}
+		}
+		out.WriteByte(']')
+		return true
+	}
+}
+
+// member writes what get takes from a value.
+func member[T, U any](get func(T) U, write writer[U]) writer[T] {
+	if write == nil {
+		return nil
+	}
+	return func(out *bytes.Buffer, value T) bool { return write(out, get(value)) }
+}
+
+// loaded is member for what may have to be read.
+func loaded[T, U any](get func(T) (U, error), write writer[U]) writer[T] {
+	if write == nil {
+		return nil
+	}
+	return func(out *bytes.Buffer, value T) bool {
+		got, err := get(value)
+		return err == nil && write(out, got)
+	}
+}
+
+func optional[T any](write writer[T]) writer[*T] {
+	return func(out *bytes.Buffer, value *T) bool {
+		if value == nil {
+			out.WriteString("null")
+			return true
+		}
+		return write(out, *value)
+	}
+}
+
+func text[T any, S ~string](get func(T) S) writer[T] {
+	return func(out *bytes.Buffer, value T) bool { return writeText(out, string(get(value))) }
+}
+
+func writeText(out *bytes.Buffer, value string) bool {
+	for i := range len(value) {
+		if c := value[i]; c < ' ' || c == '"' || c == '\\' {
+			graphql.MarshalString(value).MarshalGQL(out)
+			return true
+		}
+	}
+	out.WriteByte('"')
+	out.WriteString(value)
+	out.WriteByte('"')
+	return true
+}
+
+func writeBool(out *bytes.Buffer, value bool) bool {
+	out.WriteString(strconv.FormatBool(value))
+	return true
+}
+
+func writeInt(out *bytes.Buffer, value int) bool {
+	out.Write(strconv.AppendInt(out.AvailableBuffer(), int64(value), 10))
+	return true
+}

@@ -1,0 +1,147 @@
+package resolvers
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+// bytesPerObject is a guess that spares most lists a growing buffer.
+const bytesPerObject = 256
+
+// AroundFieldWithShortcut is AroundField, but it writes a list of objects itself when it knows
+// every field that is selected of them. gqlgen spends a goroutine and hundreds of
+// allocations on each, which is most of the time that a page of tables takes.
+//
+// The fields are those of package query, under the same rules. On any refusal or
+// failure the list goes to gqlgen after all, which reports it in its place.
+func (g *Guard) AroundFieldWithShortcut(ctx context.Context, next graphql.Resolver) (any, error) {
+	result, err := g.AroundField(ctx, next)
+	objects, isList := objectsIn(result)
+	if err != nil || !isList {
+		return result, err
+	}
+	p := &planner{ctx, graphql.GetOperationContext(ctx), g}
+	write := listOf(p.object(graphql.GetFieldContext(ctx).Field.Selections))
+	if write == nil {
+		return result, nil
+	}
+	out := bytes.NewBuffer(make([]byte, 0, bytesPerObject*len(objects)))
+	if !write(out, objects) {
+		return result, nil
+	}
+	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(out.Bytes()) }), nil
+}
+
+// objectsIn returns a result that is a list of objects and nulls, and not empty.
+func objectsIn(result any) (objects []*query.Object, ok bool) {
+	switch list := result.(type) {
+	case []*query.Object:
+		objects = list
+	case []query.Guarded:
+		objects = make([]*query.Object, len(list))
+		for i, entity := range list {
+			if objects[i], ok = entity.(*query.Object); !ok && entity != nil {
+				return nil, false
+			}
+		}
+	}
+	return objects, len(objects) > 0
+}
+
+func (p *planner) object(selections ast.SelectionSet) writer[*query.Object] {
+	return plan(p, "MetadataObject", selections, func(f graphql.CollectedField) writer[*query.Object] {
+		switch f.Name {
+		case "id":
+			return text((*query.Object).ID)
+		case "metalake":
+			return text((*query.Object).Metalake)
+		case "type", "kind":
+			return text((*query.Object).Kind)
+		case "fullName":
+			return text((*query.Object).FullName)
+		case "name":
+			return text((*query.Object).Name)
+		case "path":
+			return member((*query.Object).Path, listOf(writeText))
+		case "registered":
+			return member((*query.Object).Registered, writeBool)
+		case "comment":
+			return member((*query.Object).Comment, optional(writeText))
+		case "dataType":
+			return member((*query.Object).DataType, optional(writeText))
+		case "effectivePolicies":
+			details := f.ArgumentMap(p.operation.Variables)["details"] == true
+			return loaded(func(o *query.Object) ([]*query.EffectivePolicy, error) { return o.EffectivePolicies(p.ctx, details) }, listOf(p.effectivePolicy(f.Selections)))
+		}
+		return nil
+	})
+}
+
+func (p *planner) effectivePolicy(selections ast.SelectionSet) writer[*query.EffectivePolicy] {
+	return plan(p, "EffectivePolicy", selections, func(f graphql.CollectedField) writer[*query.EffectivePolicy] {
+		switch f.Name {
+		case "name":
+			return text((*query.EffectivePolicy).Name)
+		case "inherited":
+			return member((*query.EffectivePolicy).Inherited, optional(writeBool))
+		case "sources":
+			return member((*query.EffectivePolicy).Sources, listOf(p.source(f.Selections)))
+		case "policy":
+			return member((*query.EffectivePolicy).Policy, p.policy(f.Selections))
+		}
+		return nil
+	})
+}
+
+func (p *planner) source(selections ast.SelectionSet) writer[*query.PolicySource] {
+	return plan(p, "PolicySource", selections, func(f graphql.CollectedField) writer[*query.PolicySource] {
+		switch f.Name {
+		case "kind":
+			return text(func(s *query.PolicySource) catalog.SourceKind { return s.Kind })
+		case "object":
+			return member(func(s *query.PolicySource) *query.Object { return s.Object }, p.object(f.Selections))
+		case "tag":
+			return member(func(s *query.PolicySource) *query.Tag { return s.Tag }, p.tag(f.Selections))
+		}
+		return nil
+	})
+}
+
+func (p *planner) tag(selections ast.SelectionSet) writer[*query.Tag] {
+	return plan(p, "MetadataTag", selections, func(f graphql.CollectedField) writer[*query.Tag] {
+		switch f.Name {
+		case "id":
+			return text(func(t *query.Tag) catalog.ID { return t.ID })
+		case "name":
+			return text(func(t *query.Tag) string { return t.Name })
+		}
+		return nil
+	})
+}
+
+func (p *planner) policy(selections ast.SelectionSet) writer[*query.Policy] {
+	return plan(p, "Policy", selections, func(f graphql.CollectedField) writer[*query.Policy] {
+		switch f.Name {
+		case "id":
+			return text((*query.Policy).ID)
+		case "name":
+			return text(func(policy *query.Policy) string { return policy.Name })
+		case "policyType":
+			return text((*query.Policy).PolicyType)
+		case "comment":
+			return member(func(policy *query.Policy) *string { return policy.Comment }, optional(writeText))
+		case "enabled":
+			return member(func(policy *query.Policy) bool { return policy.Enabled }, writeBool)
+		case "priority":
+			return member(func(policy *query.Policy) int { return policy.Priority }, writeInt)
+		}
+		return nil
+	})
+}
