@@ -59,7 +59,7 @@ func sharedServer(t testing.TB) *Server {
 	shared.Lock()
 	defer shared.Unlock()
 	if shared.set == nil {
-		set, err := startReplicaSet(binary, 1, nil)
+		set, err := startReplicaSet(binary, 1, nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

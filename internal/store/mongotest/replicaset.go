@@ -16,13 +16,15 @@ const setName = "precept"
 // A ReplicaSet is servers that a test has to itself, to break as it likes.
 type ReplicaSet struct {
 	Members []*Server
+
+	network *network // nil where the members talk directly
 }
 
 // StartReplicaSet starts a replica set for the length of the test, and waits for
 // its primary. The flags go to each mongod. A failover takes about two seconds.
 func StartReplicaSet(t testing.TB, members int, flags ...string) *ReplicaSet {
 	t.Helper()
-	set, err := startReplicaSet(findMongod(t), members, flags)
+	set, err := startReplicaSet(findMongod(t), members, flags, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +36,7 @@ func StartReplicaSet(t testing.TB, members int, flags ...string) *ReplicaSet {
 func (r *ReplicaSet) URI() string {
 	addrs := make([]string, len(r.Members))
 	for i, member := range r.Members {
-		addrs[i] = member.Addr
+		addrs[i] = member.advertised
 	}
 	return "mongodb://" + strings.Join(addrs, ",") + "/" + freshDatabase()
 }
@@ -49,8 +51,8 @@ func (r *ReplicaSet) Primary(t testing.TB) *Server {
 	return primary
 }
 
-func startReplicaSet(binary string, members int, flags []string) (_ *ReplicaSet, err error) {
-	set := &ReplicaSet{}
+func startReplicaSet(binary string, members int, flags []string, through *network) (_ *ReplicaSet, err error) {
+	set := &ReplicaSet{network: through}
 	defer func() {
 		if err != nil {
 			set.remove()
@@ -62,6 +64,12 @@ func startReplicaSet(binary string, members int, flags []string) (_ *ReplicaSet,
 			return nil, err
 		}
 		set.Members = append(set.Members, server)
+		server.advertised = server.Addr
+		if through != nil {
+			if server.advertised, err = through.front(server.Addr); err != nil {
+				return nil, err
+			}
+		}
 	}
 	if err := set.initiate(); err != nil {
 		return nil, fmt.Errorf("initiate the replica set: %w", err)
@@ -75,7 +83,7 @@ func startReplicaSet(binary string, members int, flags []string) (_ *ReplicaSet,
 func (r *ReplicaSet) initiate() error {
 	var members bson.A
 	for i, member := range r.Members {
-		members = append(members, bson.M{"_id": i, "host": member.Addr})
+		members = append(members, bson.M{"_id": i, "host": member.advertised})
 	}
 	config := bson.M{
 		"_id":      setName,
@@ -116,5 +124,8 @@ func (s *Server) takesWrites() bool {
 func (r *ReplicaSet) remove() {
 	for _, member := range r.Members {
 		member.remove()
+	}
+	if r.network != nil {
+		r.network.close()
 	}
 }

@@ -28,11 +28,12 @@ var errPortTaken = errors.New("another process took the port")
 type Server struct {
 	Addr string // host and port
 
-	binary  string
-	flags   []string
-	dir     string
-	process *os.Process
-	exited  chan struct{}
+	advertised string // the address that its replica set knows it by
+	binary     string
+	flags      []string
+	dir        string
+	process    *os.Process
+	exited     chan struct{}
 }
 
 // StartStandalone starts a server that is in no replica set, for the length of the test.
