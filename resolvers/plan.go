@@ -18,7 +18,11 @@ type planner struct {
 	ctx       context.Context
 	operation *graphql.OperationContext
 	guard     *Guard
+	planned   int // fields so far
 }
+
+// maxPlanned keeps fragments that multiply from costing anything before there is data for them.
+const maxPlanned = 256
 
 // plan returns the writer for a selection on a type, which checks the rule of every field in it.
 func plan[T any](p *planner, typename string, selections ast.SelectionSet, planField func(graphql.CollectedField) writer[*T]) writer[*T] {
@@ -26,6 +30,9 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 	var writers []writer[*T]
 	var rules []rule
 	for _, selected := range graphql.CollectFields(p.operation, selections, []string{typename, "_Entity"}) {
+		if p.planned++; p.planned > maxPlanned {
+			return nil
+		}
 		write := text(func(*T) string { return typename })
 		if selected.Name != "__typename" {
 			needs, known := p.guard.rules[field{typename, selected.Name}]
@@ -62,7 +69,7 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 	}
 }
 
-// listOf writes a list, or null for a nil one.
+// listOf writes a list, or null for a nil one. Package query gives nil only where the schema allows null.
 func listOf[T any](write writer[T]) writer[[]T] {
 	if write == nil {
 		return nil

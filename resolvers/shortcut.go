@@ -27,14 +27,14 @@ func (g *Guard) AroundFieldWithShortcut(ctx context.Context, next graphql.Resolv
 	if err != nil || !isList {
 		return result, err
 	}
-	p := &planner{ctx, graphql.GetOperationContext(ctx), g}
+	p := &planner{ctx: ctx, operation: graphql.GetOperationContext(ctx), guard: g}
 	write := listOf(p.object(graphql.GetFieldContext(ctx).Field.Selections))
 	if write == nil {
 		return result, nil
 	}
 	out := bytes.NewBuffer(make([]byte, 0, bytesPerObject*len(objects)))
 	if !write(out, objects) {
-		return result, nil
+		return result, ctx.Err()
 	}
 	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(out.Bytes()) }), nil
 }

@@ -60,25 +60,40 @@ func (s *Scope) Effective(n *Node) []EffectivePolicy {
 // A gathering collects policies level by level, from an object upwards.
 type gathering struct {
 	list  []EffectivePolicy
-	first []Source // the first source of each, which spares most an allocation
-	level int      // where the policies that first arrive at this level start
+	first []Source         // the first source of each, which spares most an allocation
+	seen  map[*Policy]bool // kept only for a long list
+	level int              // where the policies that first arrive at this level start
 }
 
 func (g *gathering) add(policy *Policy, source Source, inherited bool) {
 	if policy == nil {
 		return
 	}
-	for i := range g.list {
-		if known := &g.list[i]; known.Policy == policy {
-			known.Sources = append(known.Sources, source)
-			return
-		}
+	if i := g.find(policy); i >= 0 {
+		g.list[i].Sources = append(g.list[i].Sources, source)
+		return
 	}
 	if g.list == nil {
 		g.list, g.first = make([]EffectivePolicy, 0, 8), make([]Source, 0, 8)
 	}
 	g.first = append(g.first, source)
 	g.list = append(g.list, EffectivePolicy{policy, inherited, slices.Clip(g.first[len(g.first)-1:])})
+}
+
+// find returns where a policy is in the list, or -1 if it is about to be added.
+func (g *gathering) find(policy *Policy) int {
+	const long = 32
+	if g.seen == nil && len(g.list) >= long {
+		g.seen = make(map[*Policy]bool, 2*long)
+		for _, known := range g.list {
+			g.seen[known.Policy] = true
+		}
+	}
+	if g.seen != nil && !g.seen[policy] {
+		g.seen[policy] = true
+		return -1
+	}
+	return slices.IndexFunc(g.list, func(known EffectivePolicy) bool { return known.Policy == policy })
 }
 
 func (g *gathering) endLevel() {

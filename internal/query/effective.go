@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -72,7 +73,8 @@ type EffectivePolicyFilter struct {
 // EffectivePolicies returns the policies that reach the object, nearest first.
 func (o *Object) EffectivePolicies(ctx context.Context, details bool) ([]*EffectivePolicy, error) {
 	known, err := o.inheritance(ctx)
-	if err != nil {
+	// With a warm cache, nothing else would notice that the request has ended.
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
 	reaching := known.Effective(o.node)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -73,6 +74,11 @@ func newSpecimen(b *testing.B, server *harness.Process, tables int) *specimen {
 	var admin *harness.Caller
 	admin, s.imported = l.load(b, server)
 	s.page = policyLoad(b, admin, [][]string{page})
+
+	// Reading every table once fills the cache, so that the peak of memory is a real one.
+	for some := range slices.Chunk(l.tables, 1000) {
+		policyLoad(b, admin, [][]string{some}).once(b, 0)
+	}
 
 	s.three = []string{page[5], page[50], page[95]}
 	role := admin.Allow("nell", "METALAKE", "USE_CATALOG", "USE_SCHEMA")

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -10,13 +11,13 @@ import (
 const writesPerSecond = 20
 
 // BenchmarkWrites reads from one server, in turn with and without writes to the same metalake.
-// The ratio means what it should only if writes/s, the rate achieved, is near 20.
+// The writes change what the reader depends on: tables, their catalogs, and a role that it holds.
 func BenchmarkWrites(b *testing.B) {
 	l := governedLake(b)
 	onEachStore(b, func(b *testing.B, serve func() *harness.Process) {
 		admin, _ := l.load(b, serve())
 		admin.CreatePolicy("changing")
-		w := &writer{admin: admin, role: admin.Allow("walter", "METALAKE", "USE_CATALOG"), tables: pick(l.chance, l.tables, 100)}
+		w := &writer{admin: admin, role: admin.Allow("@public", "METALAKE", "USE_CATALOG"), tables: pick(l.chance, l.tables, 100)}
 		atEachPageSize(b, l, func(b *testing.B, pages [][]string) {
 			reads := policyLoad(b, admin, pages)
 			var achieved []float64
@@ -33,7 +34,9 @@ func BenchmarkWrites(b *testing.B) {
 				return rate
 			}
 			compare(b, side{"writing", disturbed}, side{"quiet", reads.rate})
-			b.ReportMetric(middle(achieved), "writes/s")
+			if b.ReportMetric(middle(achieved), "writes/s"); middle(achieved) < 0.9*writesPerSecond {
+				b.Errorf("only %.1f writes a second got through, which flatters the ratio", middle(achieved))
+			}
 		})
 	})
 }
@@ -63,7 +66,9 @@ func (w *writer) write() error {
 	w.written++
 	if step%2 == 0 {
 		member := []string{"policiesToAdd", "policiesToRemove"}[step/2]
-		return tryMutate(w.admin, "associatePolicies", M{"object": harness.Ref("TABLE " + table), member: "changing"})
+		catalog, _, _ := strings.Cut(table, ".")
+		target := []string{"TABLE " + table, "CATALOG " + catalog}[(w.written-1)/4%2]
+		return tryMutate(w.admin, "associatePolicies", M{"object": harness.Ref(target), member: "changing"})
 	}
 	mutation := []string{"grantPrivileges", "revokePrivileges"}[step/2]
 	return tryMutate(w.admin, mutation, M{"role": w.role, "grants": grants("TABLE", []string{table}, "SELECT_TABLE")})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,4 +85,22 @@ func TestAPageOfTablesTakesFewAllocations(t *testing.T) {
 	if each > mostForEach {
 		t.Errorf("%.0f allocations for each table; want at most %d", each, mostForEach)
 	}
+}
+
+func TestFragmentsThatMultiplyCostNothingWithoutData(t *testing.T) {
+	document := "query($m: String!) { metadataObjects(metalake: $m) { nodes { ...f0 } } } fragment f40 on MetadataObject { name }"
+	for i := range 40 {
+		branch := fmt.Sprintf("effectivePolicies { sources { object { ...f%d } } }", i+1)
+		document += fmt.Sprintf(" fragment f%d on MetadataObject { a: %s b: %s }", i, branch, branch)
+	}
+	is(t, newLake(t).Query(document, nil).Get("nodes.0"), `{"a": [], "b": []}`)
+}
+
+func TestLongListHasEachPolicyOnceWithAllItsSources(t *testing.T) {
+	admin := newLake(t)
+	for i := range 40 {
+		admin.Enforce(fmt.Sprint("p", i), orders)
+		admin.Attach(lake, fmt.Sprint("p", i))
+	}
+	are(t, texts(admin.Object(orders, "effectivePolicies { sources { kind } }").Get("effectivePolicies.#.sources.#")), slices.Repeat([]string{"2"}, 40)...)
 }
