@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"slices"
 	"sync"
 	"testing"
 
@@ -19,7 +20,7 @@ import (
 
 var (
 	rounds = flag.Int("rounds", 1, "how often the replicas go through each fault")
-	stride = flag.Int64("stride", 10, "reads and writes that a server must answer before, during and after a fault")
+	stride = flag.Int64("stride", 6, "calls of each kind that a server must answer before, during and after a fault")
 )
 
 func TestReplicasStayLinearizableThroughFaults(t *testing.T) {
@@ -34,12 +35,11 @@ func TestReplicasStayLinearizableThroughFaults(t *testing.T) {
 		suffer func(t *testing.T, w *workload, round int)
 	}{
 		{"PrimaryCutOff", func(t *testing.T, w *workload, _ int) {
-			defer set.Heal()
-			t.Log("two primaries at once:", set.CutOffPrimary(t))
-			answered := w.reads[1].Load() + w.writes[1].Load()
-			w.awaitProgress(0)
-			if more := w.reads[1].Load() + w.writes[1].Load() - answered; more > 2*clientsOfEachKind {
-				t.Errorf("the server that has no majority answered %d calls, more than were under way", more)
+			old := set.CutOffPrimary(t)
+			defer set.Heal(t, old)
+			wantNoAnswerFromTheMinority(t, w)
+			if !old.TakesWrites() {
+				t.Error("the old primary resigned, so no read met a stale primary")
 			}
 		}},
 		{"PrimaryStepsDown", func(t *testing.T, _ *workload, _ int) { set.StepDown(t) }},
@@ -79,6 +79,26 @@ func TestReplicasStayLinearizableThroughFaults(t *testing.T) {
 	}
 }
 
+// wantNoAnswerFromTheMinority reads through server 1, whose primary lacks a write that server 0 has acknowledged.
+func wantNoAnswerFromTheMinority(t *testing.T, w *workload) {
+	t.Helper()
+	before := w.answeredBy(1)
+	w.insist(0, create)
+	var probes sync.WaitGroup
+	for _, action := range []verb{read, fetch} {
+		probes.Go(func() {
+			if got := w.do(1, action, 0); got != unavailable {
+				t.Errorf("a %s at the stale primary gave %s, want %s", action, got, unavailable)
+			}
+		})
+	}
+	probes.Wait()
+	w.awaitProgress(0)
+	if more := w.answeredBy(1) - before; more > int64(len(kinds)*clientsOfEachKind) {
+		t.Errorf("the server that has no majority answered %d calls, more than were under way", more)
+	}
+}
+
 func wantWholeMutations(t *testing.T, history []porcupine.Operation) {
 	t.Helper()
 	for _, op := range history {
@@ -93,10 +113,14 @@ func wantEachWriteOnce(t *testing.T, uri string, w *workload, history []porcupin
 	t.Helper()
 	unrecorded, unknown := map[string]answer{}, 0
 	var acknowledged int64
+	var created []string
 	for _, op := range history {
 		got := op.Output.(answer)
-		if asked := op.Input.(call); asked.verb != read {
+		if asked := op.Input.(call); asked.verb.writes() {
 			unrecorded[asked.id], acknowledged = got, max(acknowledged, got.revision)
+			if asked.verb == create && !got.unknown {
+				created = append(created, asked.id)
+			}
 		}
 		if got.unknown {
 			unknown++
@@ -116,7 +140,12 @@ func wantEachWriteOnce(t *testing.T, uri string, w *workload, history []porcupin
 		}
 		delete(unrecorded, id)
 	}
-	t.Logf("%d calls, %d revisions, %d writes of unknown outcome", len(history), len(changes), unknown)
+	for _, id := range created {
+		if _, missing := unrecorded[id]; missing {
+			t.Errorf("policy %q was acknowledged, and is in no change record", id)
+		}
+	}
+	t.Logf("%d calls, %d revisions, %d new policies, %d writes of unknown outcome", len(history), len(changes), len(created), unknown)
 }
 
 // changesAfter reads change records from the database itself, past any server's cache.
@@ -182,16 +211,23 @@ func (s *trusting) Write(ctx context.Context, name string, decide func(store.Rea
 }
 
 func TestCheckerCatchesReplicasThatSkipTheRevisionCheck(t *testing.T) {
-	check := func(t *testing.T, wrap func(store.Store) store.Store) porcupine.CheckResult {
+	check := func(t *testing.T, wrap func(store.Store) store.Store, want porcupine.CheckResult) {
 		shared := mongotest.Open(t)
 		w := startWorkload(t, harness.Start(t, harness.On(wrap(shared))), harness.Start(t, harness.On(wrap(shared))), 0)
 		w.awaitProgress(0, 1)
-		return linearizable(w.start, w.finish())
+		history := w.finish()
+		// Either kind of reader must be enough without the other.
+		for _, omitted := range []verb{read, fetch} {
+			rest := slices.DeleteFunc(slices.Clone(history), func(op porcupine.Operation) bool { return op.Input.(call).verb == omitted })
+			if got := linearizable(w.start, rest); got != want {
+				t.Errorf("with no %s the history is %s, want %s", omitted, got, want)
+			}
+		}
 	}
 	t.Run("WithTheCheck", func(t *testing.T) {
-		harness.Equal(t, check(t, func(s store.Store) store.Store { return s }), porcupine.Ok)
+		check(t, func(s store.Store) store.Store { return s }, porcupine.Ok)
 	})
 	t.Run("WithoutIt", func(t *testing.T) {
-		harness.Equal(t, check(t, func(s store.Store) store.Store { return &trusting{Store: s} }), porcupine.Illegal)
+		check(t, func(s store.Store) store.Store { return &trusting{Store: s} }, porcupine.Illegal)
 	})
 }

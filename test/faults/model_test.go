@@ -7,7 +7,7 @@ import (
 	"github.com/anishathalye/porcupine"
 )
 
-// Every write changes a pair of things at once: two policies on a table, or a privilege on two tables.
+// Every write but create changes a pair of things at once: two policies on a table, or a privilege on two tables.
 const pairs = 2
 
 type verb string
@@ -17,8 +17,12 @@ const (
 	detach verb = "detach"
 	grant  verb = "grant"
 	revoke verb = "revoke"
-	read   verb = "read"
+	create verb = "create" // a policy with a new name, so it cannot be repeated unnoticed
+	read   verb = "read"   // the admin reads the whole state
+	fetch  verb = "fetch"  // ann asks for the tables as entities, and gets null for those not granted
 )
+
+func (v verb) writes() bool { return v != read && v != fetch }
 
 // A call is what a client asked for.
 type call struct {
@@ -51,13 +55,13 @@ func (s state) after(write call) state {
 	case grant, revoke:
 		next.granted[write.pair] = [2]bool{on, on}
 	}
-	if next != s {
+	if next != s || write.verb == create {
 		next.revision++
 	}
 	return next
 }
 
-// An answer to a write has only the revision.
+// An answer to a write has only the revision, and one to a fetch only what is granted.
 type answer struct {
 	state
 	unknown bool // the write may take effect at any later time, or never
@@ -69,8 +73,11 @@ func linearizable(start state, history []porcupine.Operation) porcupine.CheckRes
 		Init: func() any { return start },
 		Step: func(current, input, output any) (bool, any) {
 			before, asked, got := current.(state), input.(call), output.(answer)
-			if asked.verb == read {
+			switch asked.verb {
+			case read:
 				return got.state == before, before
+			case fetch:
+				return got.granted == before.granted, before
 			}
 			next := before.after(asked)
 			return got.unknown || got.revision == next.revision, next

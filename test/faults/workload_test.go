@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	clientsOfEachKind = 2 // readers and writers, on each server
+	clientsOfEachKind = 2 // on each server
 	longestPause      = 20 * time.Millisecond
 	governed          = "TABLE lake.s.governed"
 
@@ -31,6 +31,20 @@ const (
 		metalake(name: $m) { revision }
 		metadataObject(metalake: $m, type: TABLE, fullName: "lake.s.governed") { effectivePolicies { name } }
 		accessDecisions(input: {metalake: $m, subject: {user: "ann"}, requests: $requests}) { allowed } }`
+
+	fetchDocument = `query($tables: [_Any!]!) { _entities(representations: $tables) { ... on MetadataObject { fullName } } }`
+)
+
+// Each kind of client has its own verbs.
+var kinds = [...][]verb{{read}, {fetch}, {attach, detach, grant, revoke, create}}
+
+// An outcome is how a call ended.
+type outcome string
+
+const (
+	answered    outcome = "an answer"
+	unavailable outcome = "UNAVAILABLE"
+	failed      outcome = "another failure"
 )
 
 func policyOf(pair, half int) string { return fmt.Sprintf("p%d_%d", pair, half) }
@@ -40,13 +54,14 @@ func tableOf(pair, half int) string  { return fmt.Sprintf("TABLE lake.s.t%d_%d",
 type workload struct {
 	t       *testing.T
 	through [2]*harness.Caller
+	ann     [2]*harness.Caller
 	role    string
 	start   state
 	began   time.Time
 	stop    func()
 
-	calls         atomic.Int64
-	reads, writes [2]atomic.Int64 // that succeeded, by server
+	calls   atomic.Int64
+	answers [2][len(kinds)]atomic.Int64 // by server and kind of client
 
 	mu      sync.Mutex
 	history []porcupine.Operation
@@ -63,6 +78,7 @@ func startWorkload(t *testing.T, first, second *harness.Server, seed uint64) *wo
 	}
 	w := &workload{t: t, through: [2]*harness.Caller{admin, second.Caller(t, admin.Metalake, harness.Admin)}, began: time.Now()}
 	w.role = admin.Allow("ann", "METALAKE", "USE_CATALOG", "USE_SCHEMA")
+	w.ann = [2]*harness.Caller{w.through[0].As("ann"), w.through[1].As("ann")}
 	w.start.revision = admin.Lake("revision").Get("revision").Int()
 
 	var clients sync.WaitGroup
@@ -74,12 +90,16 @@ func startWorkload(t *testing.T, first, second *harness.Server, seed uint64) *wo
 	t.Cleanup(w.stop)
 	var stream uint64
 	for server := range w.through {
-		for _, verbs := range slices.Repeat([][]verb{{read}, {attach, detach, grant, revoke}}, clientsOfEachKind) {
+		for client := range len(kinds) * clientsOfEachKind {
+			kind := client % len(kinds)
+			verbs := kinds[kind]
 			stream++
 			random := rand.New(rand.NewPCG(seed, stream))
 			clients.Go(func() {
 				for !stopped.Load() {
-					w.do(server, verbs[random.IntN(len(verbs))], random.IntN(pairs))
+					if w.do(server, verbs[random.IntN(len(verbs))], random.IntN(pairs)) == answered {
+						w.answers[server][kind].Add(1)
+					}
 					time.Sleep(time.Duration(random.Int64N(int64(longestPause))))
 				}
 			})
@@ -88,12 +108,20 @@ func startWorkload(t *testing.T, first, second *harness.Server, seed uint64) *wo
 	return w
 }
 
-// awaitProgress waits until each of the servers has answered more reads and more writes.
+func (w *workload) answeredBy(server int) (total int64) {
+	for kind := range kinds {
+		total += w.answers[server][kind].Load()
+	}
+	return total
+}
+
+// awaitProgress waits until each of the servers has answered more calls of every kind of client.
 func (w *workload) awaitProgress(servers ...int) {
 	w.t.Helper()
 	goals := map[*atomic.Int64]int64{}
 	for _, server := range servers {
-		for _, count := range []*atomic.Int64{&w.reads[server], &w.writes[server]} {
+		for kind := range kinds {
+			count := &w.answers[server][kind]
 			goals[count] = count.Load() + *stride
 		}
 	}
@@ -107,49 +135,61 @@ func (w *workload) awaitProgress(servers ...int) {
 func (w *workload) finish() []porcupine.Operation {
 	w.t.Helper()
 	w.stop()
-	insist := func(server int, action verb) {
-		harness.Eventually(w.t, "a last call succeeds", func() bool { return w.do(server, action, 0) })
-	}
 	for server := range w.through {
-		for _, action := range []verb{grant, revoke} {
-			insist(server, action)
-			insist(1-server, read)
+		for _, action := range []verb{grant, revoke, create} {
+			w.insist(server, action)
+			w.insist(1-server, fetch)
+			w.insist(1-server, read)
 		}
 	}
 	return w.history
 }
 
-// do makes a call, and reports whether it succeeded. It leaves out of the history only a failed
-// read, and a write that is certain not to have been made.
-func (w *workload) do(server int, action verb, pair int) bool {
-	asked := call{action, pair, fmt.Sprint("call ", w.calls.Add(1))}
+func (w *workload) insist(server int, action verb) {
+	w.t.Helper()
+	harness.Eventually(w.t, fmt.Sprintf("server %d answers a %s", server, action), func() bool { return w.do(server, action, 0) == answered })
+}
+
+// do makes a call. It leaves out of the history only a failed read or fetch, and a write that is
+// certain not to have been made.
+func (w *workload) do(server int, action verb, pair int) outcome {
+	asked := call{action, pair, fmt.Sprint("call_", w.calls.Add(1))}
 	caller := w.through[server]
+	if action == fetch {
+		caller = w.ann[server]
+	}
 	body := caller.Body(w.request(asked))
 	op := porcupine.Operation{ClientId: server, Input: asked, Call: int64(time.Since(w.began))}
 	response, err := caller.TrySend(http.MethodPost, "/graphql", body)
 	op.Return = int64(time.Since(w.began))
 
 	failure := response.JSON().Get("errors.0")
-	succeeded := err == nil && !failure.Exists()
-	if err == nil && !succeeded && failure.Get("extensions.code").String() != string(catalog.Unavailable) {
-		w.t.Errorf("%v through server %d gave %s; the only failure allowed is UNAVAILABLE", asked, server, failure.Raw)
+	ended := failed
+	switch {
+	case err != nil:
+	case response.Status == http.StatusOK && !failure.Exists():
+		ended = answered
+	case failure.Get("extensions.code").String() == string(catalog.Unavailable):
+		ended = unavailable
+	default:
+		w.t.Errorf("%v through server %d gave %s; the only failure allowed is UNAVAILABLE", asked, server, response.Body)
 	}
 	switch data := response.JSON().Get("data"); {
-	case succeeded && action == read:
+	case ended == answered && action == read:
 		op.Output = answer{state: stateOf(data)}
-		w.reads[server].Add(1)
-	case succeeded:
+	case ended == answered && action == fetch:
+		op.Output = answer{state: stateOfEntities(data)}
+	case ended == answered:
 		op.Output = answer{state: state{revision: data.Get("*.revision").Int()}}
-		w.writes[server].Add(1)
-	case action == read, errors.Is(err, syscall.ECONNREFUSED), strings.Contains(failure.Get("message").String(), "the store cannot be reached"):
-		return false
+	case !action.writes(), errors.Is(err, syscall.ECONNREFUSED), strings.Contains(failure.Get("message").String(), "the store cannot be reached"):
+		return ended
 	default:
 		op.Output, op.Return = answer{unknown: true}, math.MaxInt64
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.history = append(w.history, op)
-	return succeeded
+	return ended
 }
 
 func (w *workload) request(asked call) (document string, variables M) {
@@ -162,6 +202,15 @@ func (w *workload) request(asked call) (document string, variables M) {
 			requests = append(requests, M{"operation": "READ", "object": harness.Ref(tableOf(i/2, i%2))})
 		}
 		return readDocument, M{"requests": requests}
+	case fetch:
+		var tables []M
+		for i := range 2 * pairs {
+			path := strings.Split(strings.TrimPrefix(tableOf(i/2, i%2), "TABLE "), ".")
+			tables = append(tables, M{"__typename": "MetadataObject", "metalake": w.through[0].Metalake, "kind": "TABLE", "path": path})
+		}
+		return fetchDocument, M{"tables": tables}
+	case create:
+		mutation, input["name"], input["content"] = "createPolicy", asked.id, harness.Custom
 	case attach:
 		input["object"], input["policiesToAdd"] = harness.Ref(governed), policies
 	case detach:
@@ -174,6 +223,13 @@ func (w *workload) request(asked call) (document string, variables M) {
 		mutation, input["role"], input["grants"] = string(asked.verb)+"Privileges", w.role, grants
 	}
 	return w.through[0].Operation("mutation", mutation, input, "revision")
+}
+
+func stateOfEntities(data gjson.Result) (seen state) {
+	for i := range 2 * pairs {
+		seen.granted[i/2][i%2] = data.Get(fmt.Sprint("_entities.", i)).IsObject()
+	}
+	return seen
 }
 
 func stateOf(data gjson.Result) state {

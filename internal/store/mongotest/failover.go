@@ -27,10 +27,12 @@ func WithMinority(uri string) string {
 	return uri + "?compressors=" + minorityCompressor
 }
 
-// CutOffPrimary parts the primary from its peers until Heal, and has them elect another at
-// once. It reports whether the old one still took itself for the primary after that election.
-func (r *ReplicaSet) CutOffPrimary(t testing.TB) (twoPrimaries bool) {
+// CutOffPrimary parts the primary from its peers, and has them elect another at once.
+// It returns the old one, which takes itself for the primary until Heal.
+func (r *ReplicaSet) CutOffPrimary(t testing.TB) *Server {
 	t.Helper()
+	// A primary resigns when it has heard from no majority for this long.
+	r.setElectionTimeout(t, time.Hour)
 	old := r.Primary(t)
 	r.network.isolate(portOf(old.Addr))
 	await(t, "the majority elects a primary", func() bool {
@@ -38,11 +40,43 @@ func (r *ReplicaSet) CutOffPrimary(t testing.TB) (twoPrimaries bool) {
 			return member != old && member.run(bson.D{{Key: "replSetStepUp", Value: 1}}) == nil
 		})
 	})
-	return old.takesWrites()
+	return old
 }
 
 // Heal undoes CutOffPrimary.
-func (r *ReplicaSet) Heal() { r.network.isolate("") }
+func (r *ReplicaSet) Heal(t testing.TB, old *Server) {
+	t.Helper()
+	r.network.isolate("")
+	await(t, "the old primary resigns", func() bool { return !old.TakesWrites() })
+	r.setElectionTimeout(t, electionTimeout)
+}
+
+func (r *ReplicaSet) setElectionTimeout(t testing.TB, timeout time.Duration) {
+	t.Helper()
+	reconfigure := func(ctx context.Context, client *mongo.Client) error {
+		var current struct {
+			Config struct {
+				Version  int64  `bson:"version"`
+				Settings bson.M `bson:"settings"`
+				Rest     bson.M `bson:",inline"`
+			} `bson:"config"`
+		}
+		admin := client.Database("admin")
+		if err := admin.RunCommand(ctx, bson.M{"replSetGetConfig": 1}).Decode(&current); err != nil {
+			return err
+		}
+		current.Config.Version++
+		current.Config.Settings["electionTimeoutMillis"] = timeout.Milliseconds()
+		return admin.RunCommand(ctx, bson.M{"replSetReconfig": current.Config}).Err()
+	}
+	await(t, "the set takes a new election timeout", func() bool {
+		err := r.Primary(t).connect(reconfigure)
+		if err != nil {
+			t.Log("reconfigure the set:", err)
+		}
+		return err == nil
+	})
+}
 
 // StepDown has the primary give up its office, whether or not a secondary has caught up.
 func (r *ReplicaSet) StepDown(t testing.TB) {

@@ -11,7 +11,10 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
 
-const setName = "precept"
+const (
+	setName         = "precept"
+	electionTimeout = 1500 * time.Millisecond
+)
 
 // A ReplicaSet is servers that a test has to itself, to break as it likes.
 type ReplicaSet struct {
@@ -88,7 +91,7 @@ func (r *ReplicaSet) initiate() error {
 	config := bson.M{
 		"_id":      setName,
 		"members":  members,
-		"settings": bson.M{"electionTimeoutMillis": 1500, "heartbeatIntervalMillis": 250},
+		"settings": bson.M{"electionTimeoutMillis": electionTimeout.Milliseconds(), "heartbeatIntervalMillis": 250},
 	}
 	return r.Members[0].connect(func(ctx context.Context, client *mongo.Client) error {
 		return client.Database("admin").RunCommand(ctx, bson.M{"replSetInitiate": config}).Err()
@@ -98,7 +101,7 @@ func (r *ReplicaSet) initiate() error {
 func (r *ReplicaSet) awaitPrimary() (*Server, error) {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(pollInterval) {
 		for _, member := range r.Members {
-			if member.takesWrites() {
+			if member.TakesWrites() {
 				return member, nil
 			}
 		}
@@ -106,7 +109,8 @@ func (r *ReplicaSet) awaitPrimary() (*Server, error) {
 	return nil, fmt.Errorf("the replica set elected no primary within %v", patience)
 }
 
-func (s *Server) takesWrites() bool {
+// TakesWrites reports whether the server takes itself for the primary.
+func (s *Server) TakesWrites() bool {
 	select {
 	case <-s.exited:
 		return false
