@@ -17,10 +17,13 @@ type rounds struct {
 	running sync.WaitGroup
 
 	mu sync.Mutex
-	// next has a key for each name with a look under way. The value is the round
-	// that follows it, nil until someone is waiting for that.
-	next map[string]*round
+	// next has the round that callers of a name are joining, and looking counts its looks under way.
+	next    map[string]*round
+	looking map[string]int
 }
+
+// maxLooks of one name run at once. With one, most callers would wait out another's look before their own.
+const maxLooks = 2
 
 type round struct {
 	done chan struct{}
@@ -30,7 +33,7 @@ type round struct {
 
 func newRounds(look func(context.Context, string) (pin, error)) *rounds {
 	life, end := context.WithCancel(context.Background())
-	return &rounds{look: look, life: life, end: end, next: map[string]*round{}}
+	return &rounds{look: look, life: life, end: end, next: map[string]*round{}, looking: map[string]int{}}
 }
 
 func (r *rounds) await(ctx context.Context, name string) (pin, error) {
@@ -57,13 +60,14 @@ func (r *rounds) join(name string) (*round, error) {
 	if r.stopped() {
 		return nil, errStoreClosed
 	}
-	next, underWay := r.next[name]
+	next := r.next[name]
 	if next == nil {
 		next = &round{done: make(chan struct{})}
 		r.next[name] = next
-	}
-	if !underWay {
-		r.running.Go(func() { r.serve(name) })
+		if r.looking[name] < maxLooks {
+			r.looking[name]++
+			r.running.Go(func() { r.serve(name) })
+		}
 	}
 	return next, nil
 }
@@ -80,10 +84,10 @@ func (r *rounds) take(name string) *round {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	next := r.next[name]
-	if next == nil {
-		delete(r.next, name)
-	} else {
-		r.next[name] = nil
+	if delete(r.next, name); next == nil {
+		if r.looking[name]--; r.looking[name] == 0 {
+			delete(r.looking, name)
+		}
 	}
 	return next
 }

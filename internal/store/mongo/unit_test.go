@@ -3,6 +3,7 @@ package mongo
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 )
@@ -25,9 +26,12 @@ func TestSuccessorIsTheLeastTextAboveThePrefix(t *testing.T) {
 
 func TestLatecomersShareTheNextLookWhoeverLeaves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		answers := make(chan int64)
+		var looks atomic.Int64
+		answer := make(chan struct{})
 		r := newRounds(func(ctx context.Context, _ string) (pin, error) {
-			return pin{head: headDocument{Revision: <-answers}}, ctx.Err()
+			revision := looks.Add(1)
+			<-answer
+			return pin{head: headDocument{Revision: revision}}, ctx.Err()
 		})
 		defer r.stop()
 		expect := func(ctx context.Context, revision int64, want error) {
@@ -39,19 +43,20 @@ func TestLatecomersShareTheNextLookWhoeverLeaves(t *testing.T) {
 			synctest.Wait()
 		}
 
-		expect(t.Context(), 1, nil)
+		for look := range int64(maxLooks) {
+			expect(t.Context(), look+1, nil)
+		}
 		leaving, leave := context.WithCancel(t.Context())
 		expect(leaving, 0, context.Canceled)
 		for range 10 {
-			expect(t.Context(), 2, nil)
+			expect(t.Context(), maxLooks+1, nil)
 		}
 		leave()
 		synctest.Wait()
-		answers <- 1
-		answers <- 2
+		close(answer)
 		synctest.Wait()
-		if len(r.next) != 0 {
-			t.Errorf("rounds are left: %v", r.next)
+		if len(r.next)+len(r.looking) != 0 {
+			t.Errorf("rounds are left: %v, %v", r.next, r.looking)
 		}
 	})
 }
