@@ -121,3 +121,7 @@ models:
   TagMatchType: { model: github.com/precept-gql/precept/internal/enforce.MatchType }
   EvaluationOutcome: { model: github.com/precept-gql/precept/internal/enforce.Outcome }
   AccessLogEntry: { model: github.com/precept-gql/precept/internal/audit.Entry }
+
+  ChangedItem: { model: github.com/precept-gql/precept/internal/query.ChangedItem }
+  ChangeAction: { model: github.com/precept-gql/precept/internal/catalog.ChangeAction }
+  ChangedKind: { model: github.com/precept-gql/precept/internal/catalog.ChangedKind }

@@ -1357,6 +1357,11 @@ func (ec *executionContext) unmarshalNAccessRequestInput2ᚕgithubᚗcomᚋprece
 	return res, nil
 }
 
+func (ec *executionContext) unmarshalNAccessSubjectInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInput(ctx context.Context, v any) (*query.AccessSubjectInput, error) {
+	res, err := ec.unmarshalInputAccessSubjectInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNAppliedMask2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAppliedMask(ctx context.Context, sel ast.SelectionSet, v query.AppliedMask) graphql.Marshaler {
 	return ec._AppliedMask(ctx, sel, &v)
 }
@@ -1482,6 +1487,23 @@ func (ec *executionContext) marshalOAccessDecision2ᚕᚖgithubᚗcomᚋprecept�
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOAccessSubjectInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInputᚄ(ctx context.Context, v any) ([]*query.AccessSubjectInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*query.AccessSubjectInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNAccessSubjectInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalOAccessSubjectInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInput(ctx context.Context, v any) (*query.AccessSubjectInput, error) {

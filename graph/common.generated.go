@@ -34,6 +34,7 @@ type QueryResolver interface {
 	MetadataObjects(ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string) (*query.Page[*query.Object], error)
 	Policy(ctx context.Context, metalake string, name string) (*query.Policy, error)
 	Policies(ctx context.Context, metalake string, filter *query.PolicyFilter, first int, after *string) (*query.Page[*query.Policy], error)
+	SimulatePolicyChange(ctx context.Context, input query.SimulatePolicyChangeInput) (*query.PolicySimulation, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -274,6 +275,20 @@ func (ec *executionContext) field_Query_rewriteQuery_args(ctx context.Context, r
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (query.RewriteQueryInput, error) {
 			return ec.unmarshalNRewriteQueryInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐRewriteQueryInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_simulatePolicyChange_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (query.SimulatePolicyChangeInput, error) {
+			return ec.unmarshalNSimulatePolicyChangeInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐSimulatePolicyChangeInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1045,6 +1060,50 @@ func (ec *executionContext) fieldContext_Query_policies(ctx context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_simulatePolicyChange(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_simulatePolicyChange(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().SimulatePolicyChange(ctx, fc.Args["input"].(query.SimulatePolicyChangeInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.PolicySimulation) graphql.Marshaler {
+			return ec.marshalOPolicySimulation2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPolicySimulation(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_simulatePolicyChange(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PolicySimulation(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_simulatePolicyChange_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query__entities(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1470,6 +1529,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_policies(ctx, field)
+				})
+		case "simulatePolicyChange":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_simulatePolicyChange(ctx, field)
 				})
 		case "_entities":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

@@ -1492,6 +1492,23 @@ func (ec *executionContext) unmarshalOMetadataObjectFilter2ᚖgithubᚗcomᚋpre
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalOMetadataObjectRef2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx context.Context, v any) ([]catalog.Ref, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]catalog.Ref, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNMetadataObjectRef2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
 func (ec *executionContext) unmarshalOMetadataObjectRef2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx context.Context, v any) (*catalog.Ref, error) {
 	if v == nil {
 		return nil, nil
@@ -1534,6 +1551,25 @@ func (ec *executionContext) marshalOMetadataObjectType2ᚕgithubᚗcomᚋprecept
 	}
 
 	return ret
+}
+
+func (ec *executionContext) unmarshalOMetadataObjectType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx context.Context, v any) (*catalog.ObjectType, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := catalog.ObjectType(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOMetadataObjectType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx context.Context, sel ast.SelectionSet, v *catalog.ObjectType) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOViewSecurityMode2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐSecurityMode(ctx context.Context, v any) (*catalog.SecurityMode, error) {

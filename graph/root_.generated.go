@@ -101,6 +101,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RegisterMetadataObjectsInput", ec.unmarshalInputRegisterMetadataObjectsInput),
 			graphql.NewInputUnmarshaler("RenameMetadataObjectInput", ec.unmarshalInputRenameMetadataObjectInput),
 			graphql.NewInputUnmarshaler("RewriteQueryInput", ec.unmarshalInputRewriteQueryInput),
+			graphql.NewInputUnmarshaler("RollbackPolicyInput", ec.unmarshalInputRollbackPolicyInput),
 			graphql.NewInputUnmarshaler("RowFilterContentInput", ec.unmarshalInputRowFilterContentInput),
 			graphql.NewInputUnmarshaler("RowFilterRuleInput", ec.unmarshalInputRowFilterRuleInput),
 			graphql.NewInputUnmarshaler("RuleAudienceInput", ec.unmarshalInputRuleAudienceInput),
@@ -108,8 +109,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SetMetalakeUserInput", ec.unmarshalInputSetMetalakeUserInput),
 			graphql.NewInputUnmarshaler("SetPoliciesEnabledInput", ec.unmarshalInputSetPoliciesEnabledInput),
 			graphql.NewInputUnmarshaler("SetSecurableOwnerInput", ec.unmarshalInputSetSecurableOwnerInput),
+			graphql.NewInputUnmarshaler("SimulatePolicyChangeInput", ec.unmarshalInputSimulatePolicyChangeInput),
 			graphql.NewInputUnmarshaler("SubjectTestInput", ec.unmarshalInputSubjectTestInput),
 			graphql.NewInputUnmarshaler("TagAssignmentInput", ec.unmarshalInputTagAssignmentInput),
+			graphql.NewInputUnmarshaler("TagTargetInput", ec.unmarshalInputTagTargetInput),
 			graphql.NewInputUnmarshaler("UpdateMetadataTagInput", ec.unmarshalInputUpdateMetadataTagInput),
 			graphql.NewInputUnmarshaler("UpdatePolicyInput", ec.unmarshalInputUpdatePolicyInput),
 		)
@@ -1193,6 +1196,154 @@ type SetSecurableOwnerPayload @rule(needs: "parent") {
   revision: BigInt!
 }
 `, BuiltIn: false},
+	{Name: "../schema/history.graphqls", Input: `extend type Policy {
+  "Its versions, newest first."
+  versions(
+    "How many, from 0 to 1,000."
+    first: Int! = 100
+    "Lists only the versions below this one."
+    beforeVersion: Int
+  ): [PolicyVersion!]
+}
+
+extend type Metalake {
+  "The record of each revision, oldest first. They are kept for good. Needs VIEW_AUDIT, or owning the metalake."
+  changes(
+    "Lists only the revisions after this one."
+    afterRevision: BigInt
+    "How many, from 0 to 1,000."
+    first: Int! = 100
+  ): [MetalakeChange!] @rule(needs: "metalake AUDIT")
+}
+
+extend type Mutation {
+  "Gives a policy all that an old version had but its name, as a new version. Needs what ` + "`" + `updatePolicy` + "`" + ` does."
+  rollbackPolicy("The policy and the version." input: RollbackPolicyInput!): PolicyPayload @rule(needs: "token")
+}
+
+"What a policy was from one change to the next. Seen by whoever may read the policy."
+type PolicyVersion @rule(needs: "parent") {
+  "Its number, from 1."
+  version: Int!
+  "The name that the policy had."
+  name: String!
+  "Its comment."
+  comment: String
+  "Whether it was enabled."
+  enabled: Boolean!
+  "Its priority."
+  priority: Int!
+  "Whether it was global."
+  global: Boolean!
+  "Its rules."
+  content: PolicyContent!
+  "The user who made this version."
+  author: String!
+  "When they did."
+  time: DateTime!
+  "The reason that they gave."
+  reason: String
+}
+
+"A policy to roll back."
+input RollbackPolicyInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name that the policy has now."
+  name: String!
+  "The version to go back to."
+  toVersion: Int!
+  "The version that the policy is thought to be at. If it has moved on, the rollback is CONFLICT."
+  expectedVersion: Int
+  "Why, for the change record."
+  reason: String
+}
+
+"The record of one revision. Seen with VIEW_AUDIT, and by the metalake's owner."
+type MetalakeChange @rule(needs: "parent") {
+  "The revision that the mutation made."
+  revision: BigInt!
+  "When it was made."
+  time: DateTime!
+  "The user who made it."
+  author: String!
+  "The name of the mutation, such as ` + "`" + `createPolicy` + "`" + `."
+  mutation: String!
+  "The reason that they gave."
+  reason: String
+  "What it changed. What went with a drop or a deletion is not listed."
+  items(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): ChangedItemConnection
+}
+
+"One thing that a mutation changed. Seen by whoever may see the change."
+type ChangedItem @rule(needs: "parent") {
+  "What was done to it."
+  action: ChangeAction!
+  "What it is."
+  kind: ChangedKind!
+  "Its type, if it is an object."
+  objectType: MetadataObjectType
+  "Its ` + "`" + `id` + "`" + `; null for a user."
+  itemId: ID
+  "Its name, or an object's full name, after the change."
+  name: String!
+  "What changed, as it was, for people to read; null for a creation. Members are named like this schema's fields."
+  before: JSON
+  "The same as it became; null for a deletion. For a role's members and grants, the two hold only what left and came."
+  after: JSON
+}
+
+"A page of changed items. Seen by whoever may read the field that lists them."
+type ChangedItemConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [ChangedItem!]!
+  "The same items, each with its cursor."
+  edges: [ChangedItemEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of changed items. Seen by whoever may see the page."
+type ChangedItemEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: ChangedItem!
+}
+
+"What a mutation did to something."
+enum ChangeAction {
+  "It made it."
+  CREATE
+  "It changed it."
+  UPDATE
+  "It deleted or dropped it."
+  DELETE
+}
+
+"The kinds of thing that change."
+enum ChangedKind {
+  "The metalake itself."
+  METALAKE
+  "An object or column, with the policies and tags on it."
+  OBJECT
+  "A policy."
+  POLICY
+  "A tag, with the policies on it."
+  TAG
+  "A role, with its grants and members."
+  ROLE
+  "What is stored about a user."
+  USER
+}
+`, BuiltIn: false},
 	{Name: "../schema/metalake.graphqls", Input: `extend type Query {
   "The metalakes that the caller owns or has a role in, by name. A service admin sees them all."
   metalakes: [Metalake!] @rule(needs: "token")
@@ -2013,6 +2164,140 @@ input RuleAudienceInput {
   condition: String
 }
 `, BuiltIn: false},
+	{Name: "../schema/simulation.graphqls", Input: `extend type Query {
+  """
+  What a change to one policy would do. It stores and logs nothing. Needs reading the policy, or the
+  right to create one, and is null without.
+  """
+  simulatePolicyChange("The change." input: SimulatePolicyChangeInput!): PolicySimulation @rule(needs: "token")
+}
+
+"A change to a policy that exists, or a new policy. A member that is left out stays as it is."
+input SimulatePolicyChangeInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name of the policy. A new one needs ` + "`" + `content` + "`" + `."
+  name: String!
+  "Its new content."
+  content: PolicyContentInput
+  "Enables or disables it."
+  enabled: Boolean
+  "Its new priority."
+  priority: Int
+  "Makes it global, or stops it being so."
+  global: Boolean
+  "Registered objects to attach it to."
+  attachTo: [MetadataObjectRef!]
+  "Registered objects to detach it from."
+  detachFrom: [MetadataObjectRef!]
+  "Tags to attach it to."
+  attachToTags: [TagTargetInput!]
+  "Tags to detach it from."
+  detachFromTags: [TagTargetInput!]
+  "Deletes it, whatever else is given."
+  delete: Boolean! = false
+  "Up to 100 users for ` + "`" + `accessChanges` + "`" + `. Giving any needs EVALUATE_ACCESS or VIEW_AUDIT, or owning the metalake."
+  subjects: [AccessSubjectInput!]
+  "A JSON object that conditions read as ` + "`" + `context` + "`" + `."
+  context: JSON
+  "The SQL to answer in."
+  dialect: SqlDialect! = POSTGRESQL
+}
+
+"A tag as a policy is attached to it."
+input TagTargetInput {
+  "The name of the tag."
+  tag: String!
+  "The value that it must have; null for any."
+  value: String
+}
+
+"The effect of a change that was not made. Seen by the caller who asked."
+type PolicySimulation @rule(needs: "parent") {
+  "The registered objects that the caller may see and the change affects, columns aside, depth first."
+  affected(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): SimulatedObjectConnection
+  "Each table or view that the caller may see, with each subject whose rows or columns of it change."
+  accessChanges(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): SimulatedAccessConnection
+}
+
+"An object that a change affects. Seen by whoever may see the simulation."
+type SimulatedObject @rule(needs: "parent") {
+  "The object, as it is now."
+  object: MetadataObject!
+  "How it is affected."
+  effect: SimulatedEffect!
+}
+
+"What one user gets of one table, before and after a change. Seen by whoever may see the simulation."
+type SimulatedAccess @rule(needs: "parent") {
+  "The user."
+  user: String!
+  "What they get now."
+  before: DataAccess!
+  "What they would get."
+  after: DataAccess!
+}
+
+"How a change affects an object. Arriving from another source is no change."
+enum SimulatedEffect {
+  "The policy starts to reach it enabled."
+  GAINS
+  "The policy stops reaching it enabled."
+  LOSES
+  "The policy reaches it before and after, with other content or priority."
+  CHANGES
+}
+
+"A page of affected objects. Seen by whoever may read the field that lists them."
+type SimulatedObjectConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [SimulatedObject!]!
+  "The same items, each with its cursor."
+  edges: [SimulatedObjectEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of affected objects. Seen by whoever may see the page."
+type SimulatedObjectEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: SimulatedObject!
+}
+
+"A page of changes of access. Seen by whoever may read the field that lists them."
+type SimulatedAccessConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [SimulatedAccess!]!
+  "The same items, each with its cursor."
+  edges: [SimulatedAccessEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of changes of access. Seen by whoever may see the page."
+type SimulatedAccessEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: SimulatedAccess!
+}
+`, BuiltIn: false},
 	{Name: "../schema/tag.graphqls", Input: `extend type Metalake {
   "One tag. Needs APPLY_TAG, VIEW_TAG or VIEW_AUDIT, or owning it or the metalake."
   tag("The name of the tag, in any letter case." name: String!): MetadataTag
@@ -2457,6 +2742,50 @@ func (ec *executionContext) childFields_AppliedMask(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type AppliedMask", field.Name)
 }
 
+func (ec *executionContext) childFields_ChangedItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "action":
+		return ec.fieldContext_ChangedItem_action(ctx, field)
+	case "kind":
+		return ec.fieldContext_ChangedItem_kind(ctx, field)
+	case "objectType":
+		return ec.fieldContext_ChangedItem_objectType(ctx, field)
+	case "itemId":
+		return ec.fieldContext_ChangedItem_itemId(ctx, field)
+	case "name":
+		return ec.fieldContext_ChangedItem_name(ctx, field)
+	case "before":
+		return ec.fieldContext_ChangedItem_before(ctx, field)
+	case "after":
+		return ec.fieldContext_ChangedItem_after(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedItem", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangedItemConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_ChangedItemConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_ChangedItemConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ChangedItemConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_ChangedItemConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedItemConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_ChangedItemEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ChangedItemEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ChangedItemEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChangedItemEdge", field.Name)
+}
+
 func (ec *executionContext) childFields_ColumnMaskRule(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "audience":
@@ -2797,6 +3126,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_callerPrivileges(ctx, field)
 	case "accessLog":
 		return ec.fieldContext_Metalake_accessLog(ctx, field)
+	case "changes":
+		return ec.fieldContext_Metalake_changes(ctx, field)
 	case "role":
 		return ec.fieldContext_Metalake_role(ctx, field)
 	case "roles":
@@ -2809,6 +3140,24 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_user(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Metalake", field.Name)
+}
+
+func (ec *executionContext) childFields_MetalakeChange(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "revision":
+		return ec.fieldContext_MetalakeChange_revision(ctx, field)
+	case "time":
+		return ec.fieldContext_MetalakeChange_time(ctx, field)
+	case "author":
+		return ec.fieldContext_MetalakeChange_author(ctx, field)
+	case "mutation":
+		return ec.fieldContext_MetalakeChange_mutation(ctx, field)
+	case "reason":
+		return ec.fieldContext_MetalakeChange_reason(ctx, field)
+	case "items":
+		return ec.fieldContext_MetalakeChange_items(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetalakeChange", field.Name)
 }
 
 func (ec *executionContext) childFields_MetalakePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2975,6 +3324,8 @@ func (ec *executionContext) childFields_Policy(ctx context.Context, field graphq
 		return ec.fieldContext_Policy_callerCanAlter(ctx, field)
 	case "attachedObjects":
 		return ec.fieldContext_Policy_attachedObjects(ctx, field)
+	case "versions":
+		return ec.fieldContext_Policy_versions(ctx, field)
 	case "attachedTags":
 		return ec.fieldContext_Policy_attachedTags(ctx, field)
 	}
@@ -3015,6 +3366,16 @@ func (ec *executionContext) childFields_PolicyPayload(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type PolicyPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_PolicySimulation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "affected":
+		return ec.fieldContext_PolicySimulation_affected(ctx, field)
+	case "accessChanges":
+		return ec.fieldContext_PolicySimulation_accessChanges(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PolicySimulation", field.Name)
+}
+
 func (ec *executionContext) childFields_PolicySource(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "kind":
@@ -3025,6 +3386,32 @@ func (ec *executionContext) childFields_PolicySource(ctx context.Context, field 
 		return ec.fieldContext_PolicySource_tag(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PolicySource", field.Name)
+}
+
+func (ec *executionContext) childFields_PolicyVersion(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "version":
+		return ec.fieldContext_PolicyVersion_version(ctx, field)
+	case "name":
+		return ec.fieldContext_PolicyVersion_name(ctx, field)
+	case "comment":
+		return ec.fieldContext_PolicyVersion_comment(ctx, field)
+	case "enabled":
+		return ec.fieldContext_PolicyVersion_enabled(ctx, field)
+	case "priority":
+		return ec.fieldContext_PolicyVersion_priority(ctx, field)
+	case "global":
+		return ec.fieldContext_PolicyVersion_global(ctx, field)
+	case "content":
+		return ec.fieldContext_PolicyVersion_content(ctx, field)
+	case "author":
+		return ec.fieldContext_PolicyVersion_author(ctx, field)
+	case "time":
+		return ec.fieldContext_PolicyVersion_time(ctx, field)
+	case "reason":
+		return ec.fieldContext_PolicyVersion_reason(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PolicyVersion", field.Name)
 }
 
 func (ec *executionContext) childFields_PrivilegeGrant(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3141,6 +3528,76 @@ func (ec *executionContext) childFields_SetSecurableOwnerPayload(ctx context.Con
 		return ec.fieldContext_SetSecurableOwnerPayload_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SetSecurableOwnerPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedAccess(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_SimulatedAccess_user(ctx, field)
+	case "before":
+		return ec.fieldContext_SimulatedAccess_before(ctx, field)
+	case "after":
+		return ec.fieldContext_SimulatedAccess_after(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedAccess", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedAccessConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_SimulatedAccessConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_SimulatedAccessConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SimulatedAccessConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SimulatedAccessConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedAccessConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedAccessEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SimulatedAccessEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SimulatedAccessEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedAccessEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedObject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "object":
+		return ec.fieldContext_SimulatedObject_object(ctx, field)
+	case "effect":
+		return ec.fieldContext_SimulatedObject_effect(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedObject", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedObjectConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_SimulatedObjectConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_SimulatedObjectConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_SimulatedObjectConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_SimulatedObjectConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedObjectConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_SimulatedObjectEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_SimulatedObjectEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_SimulatedObjectEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SimulatedObjectEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_SubjectTest(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

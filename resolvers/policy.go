@@ -35,6 +35,14 @@ func (m mutations) SetPoliciesEnabled(ctx context.Context, input govern.SetPolic
 	return m.writes.SetPoliciesEnabled(ctx, caller(ctx), input)
 }
 
+func (m mutations) RollbackPolicy(ctx context.Context, input govern.RollbackPolicyInput) (*govern.Result, error) {
+	return m.writes.RollbackPolicy(ctx, caller(ctx), input)
+}
+
+func (queries) SimulatePolicyChange(ctx context.Context, input query.SimulatePolicyChangeInput) (*query.PolicySimulation, error) {
+	return session(ctx).Simulate(ctx, input)
+}
+
 func (m mutations) DeletePolicy(ctx context.Context, input govern.DeletePolicyInput) (*govern.Deletion, error) {
 	return m.writes.DeletePolicy(ctx, caller(ctx), input)
 }

@@ -36,7 +36,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand())
+	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand(), historyCommand())
 	return root
 }
 

@@ -55,6 +55,11 @@ export const typePolicies = {
   // An answer holds for one subject and context, and not for the table as such.
   DataAccess: partOfParent,
   RewrittenQuery: partOfParent,
+  PolicySimulation: partOfParent,
+  // These tell of the past, under names that things had then.
+  PolicyVersion: partOfParent,
+  MetalakeChange: partOfParent,
+  ChangedItem: partOfParent,
 
   // A user and a group may share a name. A new owner replaces the old one whole.
   MetalakePrincipal: { keyFields: false, merge: false },
@@ -63,11 +68,14 @@ export const typePolicies = {
 
   MetadataPageInfo: partOfParent,
   AccessLogConnection: partOfParent,
+  ChangedItemConnection: partOfParent,
   MetadataObjectConnection: partOfParent,
   MetadataTagConnection: partOfParent,
   MetalakePrincipalConnection: partOfParent,
   MetalakeRoleConnection: partOfParent,
   PolicyConnection: partOfParent,
   PrivilegeGrantConnection: partOfParent,
+  SimulatedAccessConnection: partOfParent,
+  SimulatedObjectConnection: partOfParent,
   TagAttachmentConnection: partOfParent,
 };

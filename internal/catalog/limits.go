@@ -4,13 +4,14 @@ import "time"
 
 // Limits on a request.
 const (
-	MaxBodyBytes       = 16 << 20
-	MaxSelectionDepth  = 20 // introspection aside
-	MaxPageSize        = 1000
-	MaxRepresentations = 10_000
-	MaxBatch           = 1000    // objects, names, members or grants in one call
-	MaxCounted         = 100_000 // candidates looked at before totalCount gives up
-	RequestTimeout     = 30 * time.Second
+	MaxBodyBytes         = 16 << 20
+	MaxSelectionDepth    = 20 // introspection aside
+	MaxPageSize          = 1000
+	MaxRepresentations   = 10_000
+	MaxBatch             = 1000    // objects, names, members or grants in one call
+	MaxCounted           = 100_000 // candidates looked at before totalCount gives up
+	MaxSimulatedSubjects = 100
+	RequestTimeout       = 30 * time.Second
 )
 
 // Limits on what is stored.

@@ -50,8 +50,21 @@ func (d *Definition) Normalize() error {
 	if err := cmp.Or(CheckName("policy", d.Name), CheckText("comment", d.Comment), d.Content.Normalize()); err != nil {
 		return err
 	}
+	return d.CheckGlobal()
+}
+
+// CheckGlobal refuses a global policy of a type that cannot be.
+func (d *Definition) CheckGlobal() error {
 	if d.Global && !d.Enforcing() {
 		return Errorf(BadInput, "a %s policy cannot be global; attach %q to each catalog instead", d.PolicyType(), d.Name)
+	}
+	return nil
+}
+
+// CheckSuccessor refuses a definition of another type.
+func (d *Definition) CheckSuccessor(next *Definition) error {
+	if next.PolicyType() != d.PolicyType() {
+		return Errorf(BadInput, "policy %q is %s, and a policy's type never changes; create a new one for %s content", d.Name, d.PolicyType(), next.PolicyType())
 	}
 	return nil
 }

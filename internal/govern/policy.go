@@ -170,9 +170,8 @@ func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definitio
 	if reflect.DeepEqual(definition, policy.Definition) {
 		return nil
 	}
-	if definition.PolicyType() != policy.PolicyType() {
-		return catalog.Errorf(catalog.BadInput, "policy %q is %s, and a policy's type never changes; create a new one for %s content",
-			policy.Name, policy.PolicyType(), definition.PolicyType())
+	if err := policy.CheckSuccessor(&definition); err != nil {
+		return err
 	}
 	if catalog.Fold(definition.Name) != catalog.Fold(policy.Name) {
 		if err := checkFree(ctx, c, record.Policies, definition.Name); err != nil {

@@ -78,7 +78,7 @@ func (b *Batch) Commit(head store.Head, change catalog.Change, receipt catalog.I
 	head.Untidy = head.Untidy || b.untidy
 	change.Revision, change.Items = head.Revision, len(b.items)
 	for i := range b.items {
-		Put(b, Items(head.Revision).entry(numberPart(i)), &b.items[i])
+		Put(b, Item(head.Revision, i), &b.items[i])
 	}
 	Put(b, Change(head.Revision), &ChangeHeader{Change: change, Receipt: receipt, Touched: packFingerprints(b.touched)})
 	commit, err := b.Housekeeping(head)

@@ -177,9 +177,9 @@ func Change(revision int64) Key[ChangeHeader] {
 	return Prefix[ChangeHeader]("change" + sep).entry(numberPart(revision))
 }
 
-// Items starts the items of a change, in order.
-func Items(revision int64) Prefix[catalog.ChangedItem] {
-	return prefix[catalog.ChangedItem]("item", numberPart(revision))
+// Item is the key of one item of a change. They count from 0.
+func Item(revision int64, index int) Key[catalog.ChangedItem] {
+	return prefix[catalog.ChangedItem]("item", numberPart(revision)).entry(numberPart(index))
 }
 
 // Tombstones starts the deletions whose leftovers are still to be swept.

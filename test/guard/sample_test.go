@@ -22,7 +22,10 @@ const (
 
 	// A decision repeats the name that it was asked about. In capitals, that is told from the registered one.
 	askedTable = "SECRET_LAKE.SALES.ORDERS"
-	askedSQL   = `SELECT * FROM "ORDERS"`
+
+	// A query must spell a table as it is registered, so this one is secret in all but its name.
+	queriedTable = "TABLE shop.sales.orders"
+	askedSQL     = "SELECT * FROM orders"
 )
 
 // furnish gives every field of the schema a value somewhere, and returns the owner.
@@ -34,7 +37,7 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 
 	owner.RegisterObjects(harness.Ref(table, harness.M{"comment": "secret orders"}, harness.Columns("secret_id bigint")))
 	owner.CreatePolicy("secret_policy")
-	owner.Mutate("updatePolicy", harness.M{"name": "secret_policy", "comment": "secret rules"})
+	owner.Mutate("updatePolicy", harness.M{"name": "secret_policy", "comment": "secret rules", "reason": "secret reason"})
 	owner.CreatePolicy("secret_spare")
 	owner.Attach("CATALOG secret_lake", "secret_policy")
 	owner.RegisterObjects(harness.Ref(view, harness.M{"securityMode": "DEFINER"}))
@@ -77,6 +80,8 @@ func furnishEnforcement(owner *harness.Caller) {
 		"enforcementActions": []harness.M{{"actionType": "LOG"}, {"actionType": "NOTIFY", "message": "secret notice"}, {"actionType": "MASK", "columns": "secret_id"}},
 		"maxRows":            10,
 	}))
+	owner.RegisterObjects(harness.Ref(queriedTable, harness.Columns("secret_id bigint")))
+	owner.Attach(queriedTable, "secret_mask", "secret_filter", "secret_control")
 	owner.Ask("dataAccess", harness.M{"table": askedTable}, "allowed")
 }
 
@@ -113,8 +118,14 @@ var samples = map[string][]harness.M{
 		{"operation": "READ", "object": harness.Ref("TABLE " + askedTable)},
 		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
 	}}),
-	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "SECRET_LAKE", "defaultSchema": "SALES"}),
+	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
 
+	"Query.simulatePolicyChange": inputs(
+		harness.M{"name": "secret_filter", "delete": true, "subjects": harness.M{"user": harness.Admin}},
+		harness.M{"name": "another", "content": harness.Custom, "attachTo": harness.Ref(table)},
+	),
+
+	"Metalake.changes":                      {{"first": 8}},
 	"Metalake.role":                         {{"name": "secret_role"}},
 	"Metalake.tag":                          {{"name": "secret_tag"}},
 	"Metalake.user":                         {{"name": "reader"}},
@@ -145,6 +156,7 @@ var samples = map[string][]harness.M{
 	"Mutation.createPolicy":       inputs(harness.M{"name": "another", "content": harness.Custom}),
 	"Mutation.updatePolicy":       inputs(harness.M{"name": "secret_policy", "priority": 1}),
 	"Mutation.setPoliciesEnabled": inputs(harness.M{"names": []string{"secret_policy"}, "enabled": false}),
+	"Mutation.rollbackPolicy":     inputs(harness.M{"name": "secret_policy", "toVersion": 1}),
 	"Mutation.deletePolicy":       inputs(harness.M{"name": "secret_policy"}),
 	"Mutation.associatePolicies": inputs(
 		harness.M{"object": harness.Ref(table), "policiesToAdd": []string{"secret_spare"}},

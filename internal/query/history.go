@@ -1,0 +1,112 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A PolicyVersion is one of a policy that the caller may read.
+type PolicyVersion struct{ *catalog.PolicyVersion }
+
+// A MetalakeChange is the record of a revision, for a caller who may audit.
+type MetalakeChange struct {
+	catalog.Change
+	lake *lake
+}
+
+// A ChangedItem is one item of such a record.
+type ChangedItem struct {
+	*catalog.ChangedItem
+	index int
+}
+
+// A ChangedItemConnection is a page of changed items.
+type ChangedItemConnection = Page[*ChangedItem]
+
+// A ChangedItemEdge is one of a page of changed items.
+type ChangedItemEdge = Edge[*ChangedItem]
+
+// fetchAll returns rows that must exist.
+func fetchAll[V any](ctx context.Context, l *lake, keys []record.Key[V]) ([]*V, error) {
+	values, err := loaders.Fetch(ctx, l.view, keys)
+	if slices.Contains(values, nil) {
+		return nil, errors.New("a row of the history is missing")
+	}
+	return values, err
+}
+
+// Versions returns the policy's versions, newest first.
+func (p *Policy) Versions(ctx context.Context, first int, beforeVersion *int) ([]*PolicyVersion, error) {
+	if err := checkPageSize(first); err != nil {
+		return nil, err
+	}
+	version := p.Version
+	if beforeVersion != nil {
+		version = min(version, *beforeVersion-1)
+	}
+	var keys []record.Key[catalog.PolicyVersion]
+	for ; version > 0 && len(keys) < first; version-- {
+		keys = append(keys, record.Version(p.Policy.ID, version))
+	}
+	versions, err := fetchAll(ctx, p.lake, keys)
+	return loaders.Each(versions, func(v *catalog.PolicyVersion) *PolicyVersion { return &PolicyVersion{v} }), err
+}
+
+// Content returns the rules that the version had.
+func (v *PolicyVersion) Content() catalog.Content { return v.PolicyVersion.Content.Body() }
+
+// Changes returns the records of the revisions after one, oldest first.
+func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, first int) ([]*MetalakeChange, error) {
+	if err := cmp.Or(Require(m, authz.Audit), checkPageSize(first)); err != nil {
+		return nil, err
+	}
+	var keys []record.Key[record.ChangeHeader]
+	for revision := max(*cmp.Or(afterRevision, new(int64)), 0); revision < m.Revision() && len(keys) < first; revision++ {
+		keys = append(keys, record.Change(revision+1))
+	}
+	headers, err := fetchAll(ctx, m.lake, keys)
+	return loaders.Each(headers, func(h *record.ChangeHeader) *MetalakeChange { return &MetalakeChange{h.Change, m.lake} }), err
+}
+
+// Items lists what the mutation changed, in order.
+func (c *MetalakeChange) Items(ctx context.Context, first int, after *string) (*ChangedItemConnection, error) {
+	position := func(item *ChangedItem) string { return strconv.Itoa(item.index) }
+	return listing[*ChangedItem]{"items", position, func(ctx context.Context, after string, expected int, visit visitor[*ChangedItem]) error {
+		last, err := strconv.Atoi(cmp.Or(after, "-1"))
+		if err != nil || last < -1 || last > catalog.MaxChangedItems {
+			return errBadCursor
+		}
+		for next := last + 1; next < c.Change.Items; {
+			keys := make([]record.Key[catalog.ChangedItem], min(expected, catalog.MaxPageSize, c.Change.Items-next))
+			for i := range keys {
+				keys[i] = record.Item(c.Revision, next+i)
+			}
+			items, err := fetchAll(ctx, c.lake, keys)
+			if err != nil {
+				return err
+			}
+			for _, item := range items {
+				if next++; !visit(&ChangedItem{item, next - 1}, true) {
+					return nil
+				}
+			}
+		}
+		return nil
+	}}.page(ctx, first, after)
+}
+
+// ItemID returns the id of what changed, which a user lacks.
+func (i *ChangedItem) ItemID() *catalog.ID {
+	if i.ChangedItem.ItemID == "" {
+		return nil
+	}
+	return &i.ChangedItem.ItemID
+}

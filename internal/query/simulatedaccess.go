@@ -1,0 +1,99 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/enforce"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// A SimulatedAccess is what one user gets of one table, before and after a change.
+type SimulatedAccess struct {
+	User          string
+	Before, After *DataAccess
+
+	table   *Object
+	subject int
+}
+
+// A SimulatedAccessConnection is a page of changes of access.
+type SimulatedAccessConnection = Page[*SimulatedAccess]
+
+// A SimulatedAccessEdge is one of a page of changes of access.
+type SimulatedAccessEdge = Edge[*SimulatedAccess]
+
+// AccessChanges lists each table, with each subject whose rows or columns of it change.
+func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *string) (*SimulatedAccessConnection, error) {
+	const name = "access changes"
+	if s.subjects == nil {
+		return nothing[*SimulatedAccess](name).page(ctx, first, after)
+	}
+	t := s.tree(catalog.Table, catalog.View)
+	position := func(a *SimulatedAccess) string {
+		return fmt.Sprint(a.subject, " ", a.table.ID(), " ", t.position(a.table))
+	}
+	return listing[*SimulatedAccess]{name, position, func(ctx context.Context, after string, expected int, visit visitor[*SimulatedAccess]) error {
+		compare := func(nodes []*catalog.Node, skipped int) (bool, error) {
+			tables, err := t.admit(ctx, nodes)
+			for some := range slices.Chunk(present(tables), tablesAtOnce) {
+				changes, err := s.compare(ctx, some)
+				if err != nil || !visitAll(changes[min(skipped, len(changes)):], visit) {
+					return false, err
+				}
+			}
+			return err == nil, err
+		}
+		if after != "" {
+			// A page may have ended among the subjects of one table.
+			parts := strings.SplitN(after, " ", 3)
+			subject, err := strconv.ParseUint(parts[0], 10, 16)
+			if err != nil || len(parts) < 3 || catalog.CheckName("", parts[1]) != nil {
+				return errBadCursor
+			}
+			nodes, err := s.before.view.Nodes(ctx, []catalog.ID{catalog.ID(parts[1])})
+			if err != nil {
+				return err
+			}
+			if more, err := compare(nodes, int(subject)+1); !more {
+				return err
+			}
+			after = parts[2]
+		}
+		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) { return compare(nodes, 0) })
+	}}.page(ctx, first, after)
+}
+
+// compare returns an item for each table and subject, nil where nothing changes.
+func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*SimulatedAccess, error) {
+	requests := loaders.Each(tables, func(table *Object) request { return request{operation: authz.Read, path: table.node.Path()} })
+	changes := make([]*SimulatedAccess, len(tables)*len(s.subjects))
+	for j, subject := range s.subjects {
+		before, err := subject.before.decide(ctx, requests)
+		if err != nil {
+			return nil, err
+		}
+		after, err := subject.after.decide(ctx, requests)
+		if err != nil {
+			return nil, err
+		}
+		for i := range after {
+			if !sameTerms(before[i], after[i]) {
+				changes[i*len(s.subjects)+j] = &SimulatedAccess{subject.before.about.Name, &DataAccess{before[i]}, &DataAccess{after[i]}, tables[i], j}
+			}
+		}
+	}
+	return changes, nil
+}
+
+func sameTerms(a, b *Verdict) bool {
+	x, y := a.decision, b.decision
+	return a.Allowed() == b.Allowed() && x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows) &&
+		slices.EqualFunc(x.Masks, y.Masks, func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression })
+}
