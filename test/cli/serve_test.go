@@ -16,6 +16,7 @@ var printedCurl = regexp.MustCompile(`curl -s http://\S+(/graphql) .*Bearer ([^'
 
 func TestDemoPrintsAQueryThatReturnsAnInheritedPolicy(t *testing.T) {
 	demo := harness.Launch(t, t.TempDir(), "demo")
+	harness.Eventually(t, "the welcome is printed", func() bool { return strings.Contains(demo.Stdout.String(), "Ctrl-C") })
 	curl := printedCurl.FindStringSubmatch(demo.Stdout.String())
 	if curl == nil {
 		t.Fatalf("no curl command in:\n%s", demo.Stdout.String())
