@@ -5,7 +5,6 @@ import "time"
 // Limits on a request.
 const (
 	MaxBodyBytes         = 16 << 20
-	MaxSelectionDepth    = 20 // introspection aside
 	MaxPageSize          = 1000
 	MaxRepresentations   = 10_000
 	MaxBatch             = 1000    // objects, names, members or grants in one call

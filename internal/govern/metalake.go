@@ -68,11 +68,11 @@ func (s *Service) DeleteMetalake(ctx context.Context, caller *catalog.Caller, in
 }
 
 func (c *change) firstChild(ctx context.Context, parent catalog.ID) (*catalog.Object, error) {
-	children, err := loaders.Scan(ctx, c.view, loaders.Span[catalog.Object]{Prefix: record.Children(parent)}, 1)
+	children, err := loaders.ScanAll(ctx, c.view, 1, record.Children(parent))
 	if len(children) == 0 {
 		return nil, err
 	}
-	return children[0].Value, nil
+	return &children[0], nil
 }
 
 func (c *change) saveMetalake(before, after *catalog.Metalake) {

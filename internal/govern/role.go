@@ -45,7 +45,7 @@ func (s *Service) CreateRole(ctx context.Context, caller *catalog.Caller, in Cre
 		}
 		role := &catalog.Role{ID: newID(), Name: in.Name, Comment: in.Comment, Owner: caller.Principal(), Audit: c.created()}
 		c.ids = append(c.ids, role.ID)
-		record.Roles.Save(&c.batch, role.ID, "", role.Name, role)
+		c.batch.SaveRole(nil, role)
 		c.log(roleItem(role), nil, describeRole(role))
 		return nil
 	})
@@ -62,7 +62,7 @@ func (s *Service) DeleteRole(ctx context.Context, caller *catalog.Caller, in Del
 			return err
 		}
 		// Deleting a role lifts its denials, so it is a change to its members' rights.
-		holders, err := loaders.Scan(ctx, c.view, loaders.Span[catalog.Principal]{Prefix: record.Members(role.ID)}, 1)
+		holders, err := loaders.ScanAll(ctx, c.view, 1, record.Members(role.ID))
 		if err != nil {
 			return err
 		}
@@ -136,12 +136,12 @@ func (c *change) role(ctx context.Context, action authz.Action, name string) (*c
 // updateRole stamps and saves a role. before and after describe just what changed about it.
 func (c *change) updateRole(role catalog.Role, before, after members) {
 	c.modified(&role.Audit)
-	record.Roles.Save(&c.batch, role.ID, role.Name, role.Name, &role)
+	c.batch.SaveRole(&role, &role) // a role's name never changes
 	c.log(roleItem(&role), before, after)
 }
 
 func (c *change) removeRole(role *catalog.Role) {
-	record.Roles.Remove(&c.batch, role.ID, role.Name)
+	c.batch.SaveRole(role, nil)
 	c.batch.Bury(catalog.RoleChanged, role.ID)
 	c.log(roleItem(role), describeRole(role), nil)
 }

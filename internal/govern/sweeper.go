@@ -81,12 +81,12 @@ func (s *Sweeper) round(ctx context.Context, metalake string) (untidy bool, err 
 			return nil, nil
 		}
 		w := &sweep{view: loaders.Uncached(reader)}
-		tombstones, err := loaders.Scan(ctx, w.view, loaders.Span[record.Tombstone]{Prefix: record.Tombstones}, 1)
+		tombstones, err := loaders.ScanAll(ctx, w.view, 1, record.Tombstones)
 		if err != nil {
 			return nil, err
 		}
 		if head.Untidy = len(tombstones) > 0; head.Untidy {
-			if err := w.advance(ctx, tombstones[0].Value); err != nil {
+			if err := w.advance(ctx, &tombstones[0]); err != nil {
 				return nil, err
 			}
 		}

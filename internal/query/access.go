@@ -146,8 +146,13 @@ func (a DataAccess) Revision() int64 { return a.inquiry.lake.view.Revision }
 // Restricted reports whether an allowed read comes with a filter, a mask or a row limit. Raw
 // files hold every column, so those that were not asked about count too.
 func (d AccessDecision) Restricted() bool {
-	if !d.Allowed() || d.operation != authz.Read || d.decision.Restricted() || d.columns == nil {
-		return d.Allowed() && d.operation == authz.Read && d.decision.Restricted()
+	switch {
+	case !d.Allowed() || d.operation != authz.Read:
+		return false
+	case d.decision.Restricted():
+		return true
+	case d.columns == nil:
+		return false
 	}
 	whole := d.question
 	whole.Columns = whole.Registered

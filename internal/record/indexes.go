@@ -1,6 +1,8 @@
 package record
 
 import (
+	"cmp"
+
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -78,14 +80,7 @@ func columnIndexes(table catalog.ID, columns *catalog.Columns) indexes {
 // SavePolicy replaces before with after, and keeps the index of global policies. Either may be nil.
 func (b *Batch) SavePolicy(before, after *catalog.Policy) {
 	b.reindex(policyIndexes(before), policyIndexes(after))
-	switch {
-	case after == nil:
-		Policies.Remove(b, before.ID, before.Name)
-	case before == nil:
-		Policies.Save(b, after.ID, "", after.Name, after)
-	default:
-		Policies.Save(b, after.ID, before.Name, after.Name, after)
-	}
+	Policies.replace(b, before, after, func(p *catalog.Policy) (catalog.ID, string) { return p.ID, p.Name })
 }
 
 func policyIndexes(policy *catalog.Policy) indexes {
@@ -98,14 +93,7 @@ func policyIndexes(policy *catalog.Policy) indexes {
 // SaveTag replaces before with after, and keeps the index of its policies. Either may be nil.
 func (b *Batch) SaveTag(before, after *catalog.Tag) {
 	b.reindex(tagIndexes(before), tagIndexes(after))
-	switch {
-	case after == nil:
-		Tags.Remove(b, before.ID, before.Name)
-	case before == nil:
-		Tags.Save(b, after.ID, "", after.Name, after)
-	default:
-		Tags.Save(b, after.ID, before.Name, after.Name, after)
-	}
+	Tags.replace(b, before, after, func(t *catalog.Tag) (catalog.ID, string) { return t.ID, t.Name })
 }
 
 func tagIndexes(tag *catalog.Tag) indexes {
@@ -119,22 +107,26 @@ func tagIndexes(tag *catalog.Tag) indexes {
 	return x
 }
 
-// Save writes a thing, and moves its name if that changed. oldName is empty for a new one.
-func (d Directory[V]) Save(b *Batch, id catalog.ID, oldName, name string, value *V) {
-	Put(b, d.Key(id), value)
-	if catalog.Fold(oldName) == catalog.Fold(name) {
-		return
-	}
-	if oldName != "" {
-		Delete(b, d.Name(oldName))
-	}
-	Put(b, d.Name(name), &id)
+// SaveRole replaces before with after. Either may be nil.
+func (b *Batch) SaveRole(before, after *catalog.Role) {
+	Roles.replace(b, before, after, func(r *catalog.Role) (catalog.ID, string) { return r.ID, r.Name })
 }
 
-// Remove deletes a thing and frees its name.
-func (d Directory[V]) Remove(b *Batch, id catalog.ID, name string) {
-	Delete(b, d.Key(id))
-	Delete(b, d.Name(name))
+// replace writes or removes a thing, and moves or frees its name. Either side may be nil.
+func (d Directory[V]) replace(b *Batch, before, after *V, identify func(*V) (id catalog.ID, name string)) {
+	names := func(thing *V) indexes {
+		if thing == nil {
+			return nil
+		}
+		id, name := identify(thing)
+		return indexes{d.Name(name): id}
+	}
+	b.reindex(names(before), names(after))
+	if id, _ := identify(cmp.Or(after, before)); after == nil {
+		Delete(b, d.Key(id))
+	} else {
+		Put(b, d.Key(id), after)
+	}
 }
 
 // SaveGrant writes a grant under its role and its securable, or removes one that is empty.
