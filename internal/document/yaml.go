@@ -1,0 +1,164 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+var (
+	jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
+	yamlFault  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+)
+
+type yamlParser struct {
+	remarks
+	anchored map[*yaml.Node]*expansion // nil while it is being read
+	size     int                       // in bytes, were every alias written out
+	line     int
+}
+
+// An expansion is what an alias stands for.
+type expansion struct {
+	value       *Value
+	size, depth int
+}
+
+func parseYAML(text []byte) ([]*Value, []Remark) {
+	p := &yamlParser{anchored: map[*yaml.Node]*expansion{}}
+	var documents []*Value
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var root yaml.Node
+		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+			return documents, p.remarks
+		} else if err != nil {
+			p.add(faultLine(err, text), "the YAML cannot be read: %s", yamlFault.ReplaceAllString(err.Error(), ""))
+			return nil, p.remarks
+		}
+		read, err := p.expand(root.Content[0], 0)
+		if err != nil {
+			p.add(p.line, "%v", err)
+			return nil, p.remarks
+		}
+		if read.value.Kind != Null {
+			documents = append(documents, read.value)
+		}
+	}
+}
+
+// faultLine finds the line of a fault. The library gives none for an alias without an anchor.
+func faultLine(err error, text []byte) int {
+	if match := yamlFault.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
+		line, _ := strconv.Atoi(match[1])
+		return line
+	}
+	if _, name, found := strings.Cut(err.Error(), "unknown anchor '"); found {
+		name, _, _ = strings.Cut(name, "'")
+		before, _, _ := bytes.Cut(text, []byte("*"+name))
+		return 1 + bytes.Count(before, []byte("\n"))
+	}
+	return 1
+}
+
+// expand reads each node once, however many aliases it has, and only adds up what they come to.
+func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
+	p.line = node.Line
+	if node.Kind == yaml.AliasNode {
+		read := p.anchored[node.Alias]
+		if read == nil {
+			return nil, fmt.Errorf("the alias *%s stands for a key, or for something that holds it", node.Value)
+		}
+		if p.size += read.size; p.size > catalog.MaxBodyBytes {
+			return nil, fmt.Errorf("with its aliases written out, the file has more than %d bytes, which is the limit", catalog.MaxBodyBytes)
+		}
+		if depth+read.depth > catalog.MaxDocumentDepth {
+			return nil, errTooDeep
+		}
+		return read, nil
+	}
+	if depth > catalog.MaxDocumentDepth {
+		return nil, errTooDeep
+	}
+	read, start := &expansion{value: &Value{Line: node.Line}}, p.size
+	p.size += len(node.Value) + 2
+	var children []*Value
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			p.size += len(child.Value) + 2
+			continue
+		}
+		below, err := p.expand(child, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		children, read.depth = append(children, below.value), max(read.depth, below.depth+1)
+	}
+	switch tag := node.ShortTag(); {
+	case node.Kind == yaml.ScalarNode:
+		p.scalar(read.value, node)
+	case tag == "!!seq":
+		read.value.Kind, read.value.Items = List, children
+	case tag == "!!map":
+		p.mapping(read.value, node, children)
+	default:
+		return nil, fmt.Errorf("the YAML tag %.40s has no meaning here; remove it", tag)
+	}
+	if read.size = p.size - start; node.Anchor != "" {
+		p.anchored[node] = read
+	}
+	return read, nil
+}
+
+func (p *yamlParser) scalar(value *Value, node *yaml.Node) {
+	value.Kind, value.Text = String, node.Value
+	switch tag := node.ShortTag(); {
+	case node.Style == 0 && jsonNumber.MatchString(node.Value):
+		value.Kind = Number
+	case tag == "!!str" || tag == "!!timestamp":
+	case node.Style != 0:
+		p.add(node.Line, "the YAML tag %.40s has no meaning here; remove it, or put the text in quotes", tag)
+	case tag == "!!null":
+		value.Kind, value.Text = Null, ""
+	case tag == "!!bool":
+		value.Kind, value.Text = Bool, strings.ToLower(node.Value)
+	case tag != "!!merge":
+		p.add(node.Line, "%.40s could be a number or text; write it as JSON would, or put it in quotes", node.Value)
+	}
+}
+
+// mapping gives a Map its own members, and then those of its << keys that it lacks.
+func (p *yamlParser) mapping(mapping *Value, node *yaml.Node, values []*Value) {
+	mapping.Kind = Map
+	lines := map[string]int{}
+	var merged []*Value
+	for i, value := range values {
+		switch key := node.Content[2*i]; {
+		case key.Kind != yaml.ScalarNode:
+			p.add(key.Line, "a key must be plain text; put text that starts with a bracket or * in quotes")
+		case key.ShortTag() != "!!merge":
+			p.addMember(mapping, lines, Member{key.Value, key.Line, value})
+		case value.Kind == List:
+			merged = append(merged, value.Items...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	for _, source := range merged {
+		if source.Kind != Map {
+			p.add(source.Line, "<< merges mappings, but this is %s", source.Kind)
+		}
+		for _, member := range source.Members {
+			if _, overridden := lines[member.Key]; !overridden {
+				p.addMember(mapping, lines, member)
+			}
+		}
+	}
+}
