@@ -1,0 +1,73 @@
+package foreign
+
+import (
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/document"
+)
+
+var gravitinoTypes = map[string]func(*mapping) catalog.PolicyContent{
+	string(catalog.Custom):     customContent,
+	string(catalog.Compaction): compactionContent,
+	string(catalog.Encryption): encryptionContent,
+}
+
+// GravitinoDefinition reads the body of Gravitino's request to create a policy. The
+// definition is of use only if there are no problems, and has yet to be normalized.
+func GravitinoDefinition(body *document.Value) (definition catalog.Definition, warnings, problems []document.Remark) {
+	var found report
+	m, name := found.openPolicy(body)
+	definition = catalog.Definition{Name: name, Comment: m.optional("comment"), Enabled: m.flag("enabled", true)}
+	m.need("content")
+	if read := choice(m, "policyType", m.required("policyType"), gravitinoTypes); read != nil && m.has("content") {
+		content := m.child("content")
+		definition.Content = read(content)
+		content.close()
+	}
+	m.skip("audit", "inherited") // of a policy that was read from Gravitino
+	m.close()
+	return definition, byLine(found.warnings), byLine(found.problems)
+}
+
+func customContent(m *mapping) catalog.PolicyContent {
+	content := &catalog.CustomContent{Types: []catalog.ObjectType{}, CustomRules: m.json("customRules"), Facts: m.json("properties")}
+	m.need("supportedObjectTypes")
+	for _, name := range m.texts("supportedObjectTypes") {
+		objectType, err := catalog.ParseObjectType(name)
+		if err != nil {
+			m.refuse("supportedObjectTypes", "%v", err)
+		}
+		content.Types = append(content.Types, objectType)
+	}
+	return catalog.PolicyContent{Custom: content}
+}
+
+func compactionContent(m *mapping) catalog.PolicyContent {
+	return catalog.PolicyContent{IcebergCompaction: &catalog.CompactionContent{
+		MinDataFileMse:         m.whole("minDataFileMse", 64),
+		MinDeleteFileNumber:    m.whole("minDeleteFileNumber", 64),
+		DataFileMseWeight:      m.whole("dataFileMseWeight", 64),
+		DeleteFileNumberWeight: m.whole("deleteFileNumberWeight", 64),
+		MaxPartitionNum:        m.whole("maxPartitionNum", 64),
+		RewriteOptions:         m.json("rewriteOptions"),
+	}}
+}
+
+func encryptionContent(m *mapping) catalog.PolicyContent {
+	m.need("schemaVersion")
+	if version := m.integer("schemaVersion", 1); version != 1 {
+		m.refuse("schemaVersion", "schemaVersion is %d, but only 1 is known", version)
+	}
+	content := &catalog.EncryptionContent{AllowedKeys: []catalog.KmsKey{}, Enforcement: catalog.Report, Required: new(m.flag("required", true))}
+	switch enforcement := m.optional("enforcement"); {
+	case enforcement == nil, *enforcement == "report":
+	case *enforcement == "deny-create":
+		content.Enforcement = catalog.DenyCreate
+	default:
+		m.refuse("enforcement", "enforcement is %.80q; use report or deny-create", *enforcement)
+	}
+	for _, key := range m.children("allowedKeys") {
+		content.AllowedKeys = append(content.AllowedKeys, catalog.KmsKey{Provider: key.required("provider"), KeyID: key.required("keyId")})
+		key.close()
+	}
+	return catalog.PolicyContent{IcebergEncryption: content}
+}

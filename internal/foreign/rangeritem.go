@@ -1,0 +1,203 @@
+package foreign
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+var maskTypes = map[string]catalog.MaskType{
+	"MASK":                catalog.Redact,
+	"MASK_SHOW_FIRST_4":   catalog.ShowFirst4,
+	"MASK_SHOW_LAST_4":    catalog.ShowLast4,
+	"MASK_HASH":           catalog.Hash,
+	"MASK_DATE_SHOW_YEAR": catalog.DateShowYear,
+	"MASK_NULL":           catalog.Nullify,
+	"MASK_NONE":           catalog.NoMask,
+	"NONE":                catalog.NoMask,
+	"CUSTOM":              catalog.CustomMask,
+}
+
+var (
+	macro         = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
+	userAttribute = regexp.MustCompile(`^\s*USER(?:\.(\w+)|\['([\w.-]+)'\]|\["([\w.-]+)"\])\s*$`)
+	sqlString     = regexp.MustCompile(`'[^']*'`)
+)
+
+// An item is one of a policy's that applies to reading, with whom it is for.
+type item struct {
+	*mapping
+	audience catalog.Audience
+	info     *mapping
+}
+
+func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
+	var rules []*catalog.ColumnMaskRule
+	for _, item := range r.items(policy, "dataMaskPolicyItems", "dataMaskInfo") {
+		info := item.info
+		written := info.required("dataMaskType")
+		name, own := r.own(info, "dataMaskType", written)
+		if !own {
+			item.warn("", "an item with the mask %.80q is for another type of service, and is skipped", written)
+			continue
+		}
+		rule := &catalog.ColumnMaskRule{Audience: item.audience, MaskType: maskTypes[strings.ToUpper(name)]}
+		switch expression := info.text("valueExpr"); {
+		case rule.MaskType == "" && written != "":
+			rule.MaskType = catalog.Nullify
+			info.warn("dataMaskType", "the mask type %.80q is unknown here, and becomes NULLIFY", written)
+		case rule.MaskType != catalog.CustomMask:
+			info.skip("valueExpr")
+		case expression == "":
+			rule.MaskType = catalog.Nullify // as in Ranger
+		default:
+			rule.Expression = new(translate(info, "valueExpr", expression, r.isHive(policy)))
+		}
+		info.forbid("conditionExpr", "write it as a CUSTOM mask with CASE")
+		info.close()
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func (r *ranger) filters(policy *mapping) []*catalog.RowFilterRule {
+	var rules []*catalog.RowFilterRule
+	for _, item := range r.items(policy, "rowFilterPolicyItems", "rowFilterInfo") {
+		switch expression := item.info.optional("filterExpr"); {
+		case expression == nil:
+			item.warn("", "an item without a filterExpr decides nothing, and is skipped")
+		case *expression == "":
+			rules = append(rules, &catalog.RowFilterRule{Audience: item.audience})
+		default:
+			rules = append(rules, &catalog.RowFilterRule{
+				Audience: item.audience, Expression: new(translate(item.info, "filterExpr", *expression, r.isHive(policy))),
+			})
+		}
+		item.info.close()
+	}
+	return rules
+}
+
+func (r *ranger) items(policy *mapping, key, infoKey string) []item {
+	var items []item
+	afterPublic := false
+	for _, m := range policy.children(key) {
+		if !r.selects(m) {
+			m.warn("", "an item for another type of service is skipped")
+			continue
+		}
+		audience, info := r.audience(m), m.child(infoKey)
+		m.forbid("conditions", "remove them, and give the rule a condition in CEL after importing")
+		m.skip("delegateAdmin")
+		m.close()
+		named := len(audience.Users) + len(audience.Groups) + len(audience.Roles)
+		if named == 0 {
+			m.warn("", "an item that names nobody is skipped")
+			continue
+		}
+		public := slices.Contains(audience.Groups, catalog.PublicGroup)
+		if afterPublic && (!public || named > 1) {
+			m.warn("", "Ranger never reaches this item, as one for everyone comes first; here it wins for those it names")
+		}
+		afterPublic = afterPublic || public
+		items = append(items, item{m, audience, info})
+	}
+	return items
+}
+
+// own strips the type of service that a tag policy puts before a name, and reports whether it is this service's.
+func (r *ranger) own(in *mapping, key, written string) (name string, own bool) {
+	prefix, name, prefixed := strings.Cut(written, ":")
+	if !prefixed {
+		return written, true
+	}
+	prefix = strings.ToLower(prefix)
+	if r.serviceType == "" {
+		r.serviceType, r.guessed = prefix, true
+	}
+	if prefix != r.serviceType && r.guessed {
+		in.refuse(key, "%.80q is for another type of service than %.80q, and the file does not say which is meant; keep the items of one", written, r.serviceType)
+	}
+	return name, prefix == r.serviceType || r.guessed
+}
+
+// selects is false for an item whose accesses are all another service's. It refuses any other that is not about reading.
+func (r *ranger) selects(item *mapping) bool {
+	accesses, foreign, selects := item.children("accesses"), 0, false
+	for _, access := range accesses {
+		name, own := r.own(access, "type", access.required("type"))
+		allowed := access.flag("isAllowed", true)
+		access.close()
+		if !own {
+			foreign++
+		}
+		selects = selects || own && allowed && (strings.EqualFold(name, "select") || strings.EqualFold(name, "all"))
+	}
+	if foreign > 0 && foreign == len(accesses) {
+		return false
+	}
+	if !selects {
+		item.refuse("accesses", "an item's accesses do not allow select, but here it would apply to reading; add select, or remove the item")
+	}
+	return true
+}
+
+func (r *ranger) audience(item *mapping) catalog.Audience {
+	audience := catalog.Audience{Users: item.texts("users"), Groups: item.texts("groups"), Roles: item.texts("roles")}
+	if slices.Contains(audience.Users, "{USER}") {
+		audience.Users = slices.DeleteFunc(audience.Users, func(user string) bool { return user == "{USER}" })
+		audience.Groups = distinct(append(audience.Groups, catalog.PublicGroup), strings.Clone)
+	}
+	for _, name := range slices.Concat(audience.Users, audience.Groups, audience.Roles) {
+		if strings.Contains(name, "{") {
+			item.refuse("users", "the macro %.80q has no counterpart here; name users, groups or roles", name)
+		}
+	}
+	for _, role := range audience.Roles {
+		r.keepApart(item, "roles", "roles", role)
+	}
+	return audience
+}
+
+// isHive reports whether a policy's SQL was written for Hive.
+func (r *ranger) isHive(policy *mapping) bool {
+	return r.serviceType == "hive" || policy.value.Get("resources").Get("database") != nil
+}
+
+// translate turns the macros in some SQL into placeholders, and refuses what would change its meaning here.
+func translate(in *mapping, key, expression string, hive bool) string {
+	plain := macro.ReplaceAllString(expression, "")
+	if strings.Contains(plain, "${") {
+		in.refuse(key, "%s has a ${ that starts no macro of Ranger's, but would start a placeholder here; write ${{USER.x}}", key)
+	}
+	for _, name := range []string{"{colType}", "{type}"} {
+		if strings.Contains(plain, name) {
+			in.refuse(key, "the macro %s has no counterpart here; write the type", name)
+		}
+	}
+	if strings.Contains(plain, "{USER}") {
+		in.warn(key, "{USER} in %s is plain text, as in Ranger; the user's name is ${{USER._name}}", key)
+	}
+	if hive && (strings.Contains(plain, `\`) || strings.Contains(sqlString.ReplaceAllString(plain, ""), `"`)) {
+		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; write strings in single quotes, without escapes", key)
+	}
+	return macro.ReplaceAllStringFunc(expression, func(written string) string {
+		found := userAttribute.FindStringSubmatch(macro.FindStringSubmatch(written)[1])
+		if found == nil {
+			in.refuse(key, "the macro %.200q has no counterpart here; only ${{USER.x}} has, so write this policy in a bundle", written)
+			return written
+		}
+		switch attribute := cmp.Or(found[1:]...); attribute {
+		case "_name":
+			return placeholderFor("name")
+		case "name", "groups", "roles":
+			in.refuse(key, "the macro %.200q is an attribute, but %s here is the user's own %s; rename the attribute", written, placeholderFor(attribute), attribute)
+			return written
+		default:
+			return placeholderFor(attribute)
+		}
+	})
+}
