@@ -28,6 +28,8 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/coder/websocket v1.8.15 // indirect
+
 require (
 	cel.dev/cel-go v0.33.4
 	cel.dev/expr v0.25.1 // indirect

@@ -44,6 +44,7 @@ models:
   MetadataAudit: { model: github.com/precept-gql/precept/internal/catalog.Audit }
   MetadataPageInfo: { model: github.com/precept-gql/precept/internal/query.PageInfo }
   MetadataDeletionPayload: { model: github.com/precept-gql/precept/internal/govern.Deletion }
+  ApplyPolicyBundlePayload: { model: github.com/precept-gql/precept/internal/govern.Plan, fields: { items: { resolver: true } } }
   MetalakePayload: { model: github.com/precept-gql/precept/internal/govern.Result, fields: { metalake: { resolver: true } } }
 
   PolicyType: { model: github.com/precept-gql/precept/internal/catalog.PolicyType }

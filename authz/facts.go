@@ -60,6 +60,7 @@ const (
 	Evaluate    Action = "EVALUATE"
 	Audit       Action = "AUDIT"
 	Lift        Action = "LIFT"
+	Bundle      Action = "BUNDLE"
 )
 
 // Operations are the actions that the schema calls object operations.
@@ -68,7 +69,7 @@ var Operations = []Action{
 	Compact, ExpireSnapshots, RemoveOrphanFiles, RewriteManifests,
 }
 
-var actions = slices.Concat(Operations, []Action{Own, Sync, Apply, Assign, ReadMembers, ReadGrants, Enforce, Evaluate, Audit, Lift})
+var actions = slices.Concat(Operations, []Action{Own, Sync, Apply, Assign, ReadMembers, ReadGrants, Enforce, Evaluate, Audit, Lift, Bundle})
 
 // Standing is a set of ways in which a caller is related to a target.
 type Standing uint8

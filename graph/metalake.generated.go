@@ -24,6 +24,7 @@ type MetalakePayloadResolver interface {
 type MutationResolver interface {
 	CreateMetalake(ctx context.Context, input govern.CreateMetalakeInput) (*govern.Result, error)
 	DeleteMetalake(ctx context.Context, input govern.DeleteMetalakeInput) (*govern.Deletion, error)
+	ApplyPolicyBundle(ctx context.Context, input govern.ApplyPolicyBundleInput) (*govern.Plan, error)
 	GrantPrivileges(ctx context.Context, input govern.ChangePrivilegesInput) (*govern.Result, error)
 	RevokePrivileges(ctx context.Context, input govern.ChangePrivilegesInput) (*govern.Result, error)
 	SetSecurableOwner(ctx context.Context, input govern.SetSecurableOwnerInput) (*govern.Ownership, error)
@@ -186,6 +187,20 @@ func (ec *executionContext) field_Metalake_user_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_applyPolicyBundle_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (govern.ApplyPolicyBundleInput, error) {
+			return ec.unmarshalNApplyPolicyBundleInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐApplyPolicyBundleInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -738,6 +753,29 @@ func (ec *executionContext) fieldContext_Metalake_accessLog(ctx context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _Metalake_policyBundle(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Metalake_policyBundle(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PolicyBundle(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v catalog.JSON) graphql.Marshaler {
+			return ec.marshalOJSON2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐJSON(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Metalake_policyBundle(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Metalake", field, true, false, "JSON")
+}
+
 func (ec *executionContext) _Metalake_changes(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1139,6 +1177,50 @@ func (ec *executionContext) fieldContext_Mutation_deleteMetalake(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_deleteMetalake_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_applyPolicyBundle(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_applyPolicyBundle(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ApplyPolicyBundle(ctx, fc.Args["input"].(govern.ApplyPolicyBundleInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *govern.Plan) graphql.Marshaler {
+			return ec.marshalOApplyPolicyBundlePayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐPlan(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_applyPolicyBundle(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ApplyPolicyBundlePayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_applyPolicyBundle_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2238,6 +2320,12 @@ func (ec *executionContext) _Metalake(ctx context.Context, sel ast.SelectionSet,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Metalake_accessLog(ctx, field, obj)
 				})
+		case "policyBundle":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Metalake_policyBundle(ctx, field, obj)
+				})
 		case "changes":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -2359,6 +2447,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "deleteMetalake":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_deleteMetalake(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "applyPolicyBundle":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_applyPolicyBundle(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

@@ -22,6 +22,7 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	ApplyPolicyBundlePayload() ApplyPolicyBundlePayloadResolver
 	MetadataObjectPayload() MetadataObjectPayloadResolver
 	MetadataTagPayload() MetadataTagPayloadResolver
 	MetalakePayload() MetalakePayloadResolver
@@ -31,6 +32,7 @@ type ResolverRoot interface {
 	PoliciesPayload() PoliciesPayloadResolver
 	PolicyPayload() PolicyPayloadResolver
 	Query() QueryResolver
+	Subscription() SubscriptionResolver
 }
 
 type DirectiveRoot struct {
@@ -66,6 +68,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AccessRequestInput", ec.unmarshalInputAccessRequestInput),
 			graphql.NewInputUnmarshaler("AccessRequirementInput", ec.unmarshalInputAccessRequirementInput),
 			graphql.NewInputUnmarshaler("AccessSubjectInput", ec.unmarshalInputAccessSubjectInput),
+			graphql.NewInputUnmarshaler("ApplyPolicyBundleInput", ec.unmarshalInputApplyPolicyBundleInput),
 			graphql.NewInputUnmarshaler("AssignMetalakeRoleInput", ec.unmarshalInputAssignMetalakeRoleInput),
 			graphql.NewInputUnmarshaler("AssociateMetadataTagsInput", ec.unmarshalInputAssociateMetadataTagsInput),
 			graphql.NewInputUnmarshaler("AssociatePoliciesInput", ec.unmarshalInputAssociatePoliciesInput),
@@ -159,6 +162,23 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
 			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
 			var buf bytes.Buffer
+			data.MarshalGQL(&buf)
+
+			return &graphql.Response{
+				Data: buf.Bytes(),
+			}
+		}
+	case ast.Subscription:
+		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
+
+		var buf bytes.Buffer
+		return func(ctx context.Context) *graphql.Response {
+			buf.Reset()
+			data := next(ctx)
+
+			if data == nil {
+				return nil
+			}
 			data.MarshalGQL(&buf)
 
 			return &graphql.Response{
@@ -621,6 +641,46 @@ type AccessLogEdge @rule(needs: "parent") {
   node: AccessLogEntry!
 }
 `, BuiltIn: false},
+	{Name: "../schema/bundle.graphqls", Input: `extend type Metalake {
+  """
+  Its tags, policies and roles with their attachments, grants, members and owners, as a bundle. Equal states
+  give equal bundles. ` + "`" + `precept schema --bundle` + "`" + ` prints the format. Needs owning the metalake.
+  """
+  policyBundle: JSON @rule(needs: "metalake BUNDLE")
+}
+
+extend type Mutation {
+  """
+  Makes what a bundle names match it, as one revision or not at all. The error for a bundle that cannot be applied
+  lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Needs owning the metalake.
+  """
+  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "token")
+}
+
+"A bundle to apply."
+input ApplyPolicyBundleInput {
+  "The name of the metalake."
+  metalake: String!
+  "A JSON object like that of ` + "`" + `Metalake.policyBundle` + "`" + `."
+  bundle: JSON!
+  "Works out the plan and changes nothing."
+  dryRun: Boolean! = false
+  "Also deletes the tags, policies and roles that the bundle lacks, and empties the lists that its entries leave out."
+  prune: Boolean! = false
+  "The revision that was planned against. If the metalake has moved on, the call is CONFLICT."
+  expectedRevision: BigInt
+  "Why, for the change record."
+  reason: String
+}
+
+"What applying a bundle did, or would do. Seen by the caller who sent it."
+type ApplyPolicyBundlePayload @rule(needs: "parent") {
+  "The plan, as the change record has it. In a dry run, no item has an ` + "`" + `itemId` + "`" + `."
+  items: [ChangedItem!]!
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
+}
+`, BuiltIn: false},
 	{Name: "../schema/columnmask.graphqls", Input: `"The content of a COLUMN_MASK policy. Of those that reach a column, one wins. Seen by whoever may see the policy."
 type ColumnMaskContent implements PolicyContent @rule(needs: "parent") {
   "Always CATALOG, SCHEMA, TABLE and VIEW."
@@ -963,6 +1023,21 @@ type IcebergEncryptionCheck @rule(needs: "parent") {
   reason: String
   "The one policy that decided; null if there is none, or the caller may not read it."
   policy: Policy
+}
+`, BuiltIn: false},
+	{Name: "../schema/feed.graphqls", Input: `"What a client can follow as it happens, over graphql-transport-ws or server-sent events."
+type Subscription {
+  """
+  The record of each revision of a metalake, in order, with no gap or repeat. Needs VIEW_AUDIT, or owning the
+  metalake, when each event is sent. It ends with an error when that right is lost, the token expires or the
+  metalake is deleted.
+  """
+  metalakeChanged(
+    "The name of the metalake."
+    metalake: String!
+    "The last revision that the client has seen; 0 for the whole record. Without it, the feed starts now."
+    afterRevision: BigInt
+  ): MetalakeChange! @rule(needs: "token")
 }
 `, BuiltIn: false},
 	{Name: "../schema/grant.graphqls", Input: `extend type MetadataObject {
@@ -2742,6 +2817,16 @@ func (ec *executionContext) childFields_AppliedMask(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type AppliedMask", field.Name)
 }
 
+func (ec *executionContext) childFields_ApplyPolicyBundlePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_ApplyPolicyBundlePayload_items(ctx, field)
+	case "revision":
+		return ec.fieldContext_ApplyPolicyBundlePayload_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApplyPolicyBundlePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_ChangedItem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "action":
@@ -3126,6 +3211,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_callerPrivileges(ctx, field)
 	case "accessLog":
 		return ec.fieldContext_Metalake_accessLog(ctx, field)
+	case "policyBundle":
+		return ec.fieldContext_Metalake_policyBundle(ctx, field)
 	case "changes":
 		return ec.fieldContext_Metalake_changes(ctx, field)
 	case "role":

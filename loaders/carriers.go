@@ -25,3 +25,17 @@ func (v *View) Carriers(ctx context.Context, policies ...catalog.ID) ([]record.P
 	tags, err := v.TagsOf(ctx, policies...)
 	return append(Each(policies, record.Attached), Each(tags, func(tag *catalog.Tag) record.Prefix[catalog.ID] { return record.Tagged(tag.ID) })...), err
 }
+
+// Carrying returns the objects and columns that have any of the policies attached or carry any
+// of the tags, each once, in the order of catalog.SortNodes.
+func (v *View) Carrying(ctx context.Context, policies, tags []catalog.ID) ([]*catalog.Node, error) {
+	ids, err := ScanAll(ctx, v, 0, append(Each(policies, record.Attached), Each(tags, record.Tagged)...)...)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(ids)
+	nodes, err := v.Nodes(ctx, slices.Compact(ids))
+	nodes = slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil })
+	catalog.SortNodes(nodes)
+	return nodes, err
+}

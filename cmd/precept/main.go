@@ -36,7 +36,8 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand(), historyCommand())
+	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand(), historyCommand(),
+		exportCommand(), applyCommand())
 	return root
 }
 

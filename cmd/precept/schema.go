@@ -5,15 +5,20 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/schema"
 )
 
 func schemaCommand() *cobra.Command {
-	return &cobra.Command{
+	var ofBundle bool
+	command := &cobra.Command{
 		Use:   "schema",
 		Short: "Print the subgraph's SDL, for composition",
 		Args:  arguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
+			if ofBundle {
+				return printJSON(command, bundle.JSONSchema())
+			}
 			sdl, err := schema.SDL()
 			if err != nil {
 				return err
@@ -22,4 +27,6 @@ func schemaCommand() *cobra.Command {
 			return err
 		},
 	}
+	command.Flags().BoolVar(&ofBundle, "bundle", false, "print the JSON Schema of a bundle instead, for editors")
+	return command
 }

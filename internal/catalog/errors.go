@@ -28,6 +28,14 @@ const (
 type Error struct {
 	Code    Code
 	Message string // what is wrong, with which value, and what to do
+
+	Problems []Problem // all that is wrong with a document, if it is about one
+}
+
+// A Problem is one thing that is wrong with a document.
+type Problem struct {
+	Pointer string `json:"pointer"` // a JSON Pointer to the value
+	Message string `json:"message"`
 }
 
 func (e *Error) Error() string { return e.Message }

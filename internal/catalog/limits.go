@@ -10,7 +10,8 @@ const (
 	MaxBatch             = 1000    // objects, names, members or grants in one call
 	MaxCounted           = 100_000 // candidates looked at before totalCount gives up
 	MaxSimulatedSubjects = 100
-	MaxDocumentDepth     = 128 // of a bundle or another system's policy file
+	MaxProblems          = 10_000 // listed for one bundle
+	MaxDocumentDepth     = 128    // of a bundle or another system's policy file
 	RequestTimeout       = 30 * time.Second
 )
 

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 )
 
@@ -115,3 +116,12 @@ func (n *Node) String() string { return n.Path().String() }
 
 // Securable returns the object as grants name it.
 func (n *Node) Securable() Securable { return Securable{SecurableType(n.Type), n.Path().FullName()} }
+
+// SortNodes sorts by folded full name, and then by type.
+func SortNodes(nodes []*Node) {
+	names := make(map[*Node]string, len(nodes))
+	for _, node := range nodes {
+		names[node] = Fold(node.Path().FullName())
+	}
+	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a.Type, b.Type)) })
+}

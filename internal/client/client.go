@@ -59,7 +59,8 @@ type answer struct {
 	Errors []struct {
 		Message    string `json:"message"`
 		Extensions struct {
-			Code catalog.Code `json:"code"`
+			Code     catalog.Code      `json:"code"`
+			Problems []catalog.Problem `json:"problems"`
 		} `json:"extensions"`
 	} `json:"errors"`
 }
@@ -127,7 +128,9 @@ func (c *Client) dataOf(response *http.Response, text []byte) (json.RawMessage, 
 		if code == catalog.Unauthenticated && c.token == "" {
 			return nil, c.tokenRefused()
 		}
-		return nil, c.errorf(code, "%s", message)
+		failure := c.errorf(code, "%s", message)
+		failure.Problems = first.Extensions.Problems
+		return nil, failure
 	case status == http.StatusOK && bytes.HasPrefix(got.Data, []byte("{")):
 		return got.Data, nil
 	case status == http.StatusUnauthorized:
@@ -185,7 +188,7 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 }
 
 // errorf allows for a server, or a proxy, that echoes the token or sends terminal escapes.
-func (c *Client) errorf(code catalog.Code, format string, args ...any) error {
+func (c *Client) errorf(code catalog.Code, format string, args ...any) *catalog.Error {
 	message := fmt.Sprintf(format, args...)
 	if len(c.token) >= minTokenBytes {
 		message = strings.ReplaceAll(message, c.token, "[token]")

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -77,27 +74,10 @@ func WriteHistory(w io.Writer, versions []Version) error {
 		if i+1 < len(versions) {
 			before = versions[i+1].leaves()
 		}
-		paths := slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(after)))
-		slices.Sort(paths)
-		for _, path := range slices.Compact(paths) {
-			if was := before[path]; was != "" && was != after[path] {
-				lines = append(lines, "  - "+path+": "+was)
-			}
-			if is := after[path]; is != "" && is != before[path] {
-				lines = append(lines, "  + "+path+": "+is)
-			}
-		}
+		lines = append(lines, differences(before, after)...)
 	}
-	for _, line := range lines {
-		if _, err := fmt.Fprintln(w, Printable(line)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writeLines(w, lines)
 }
-
-// leaves are the values inside some JSON, as JSON, by path.
-type leaves map[string]string
 
 func (v Version) leaves() leaves {
 	name, _ := catalog.NewJSON(v.Name) // text always encodes
@@ -112,24 +92,4 @@ func (v Version) leaves() leaves {
 	found.add("rules", v.Content.Rules)
 	found.add("properties", v.Content.Properties)
 	return found
-}
-
-func (l leaves) add(path string, value json.RawMessage) {
-	var members map[string]json.RawMessage
-	var items []json.RawMessage
-	switch {
-	case json.Unmarshal(value, &members) == nil && len(members) > 0:
-		for key, member := range members {
-			if strings.ContainsAny(key, `.["`) {
-				key = strconv.Quote(key)
-			}
-			l.add(path+"."+key, member)
-		}
-	case json.Unmarshal(value, &items) == nil && len(items) > 0:
-		for i, item := range items {
-			l.add(fmt.Sprintf("%s[%d]", path, i), item)
-		}
-	default:
-		l[path] = string(value)
-	}
 }

@@ -47,3 +47,12 @@ func writeTable(w io.Writer, rows [][]string) error {
 	_, err := io.WriteString(w, table.String())
 	return err
 }
+
+func writeLines(w io.Writer, lines []string) error {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString(Printable(line) + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}

@@ -89,27 +89,36 @@ func tagValues(assignments []TagAssignmentInput) (map[string]catalog.TagValue, e
 
 // setCarried replaces the tags on an object or column.
 func (c *change) setCarried(ctx context.Context, node *catalog.Node, before, after carried) error {
+	column, err := c.carry(node, before, after)
+	if column == nil {
+		return err
+	}
+	return c.replaceColumn(ctx, node, column)
+}
+
+// carry is setCarried, but returns a column that changes instead of saving it, as a table's columns are one record.
+func (c *change) carry(node *catalog.Node, before, after carried) (*catalog.ColumnDef, error) {
 	if maps.Equal(before, after) {
-		return nil
+		return nil, nil
 	}
 	if len(after) > catalog.MaxTagsPerObject {
-		return catalog.Errorf(catalog.LimitExceeded, "%s would carry %d tags; the limit is %d", node, len(after), catalog.MaxTagsPerObject)
+		return nil, catalog.Errorf(catalog.LimitExceeded, "%s would carry %d tags; the limit is %d", node, len(after), catalog.MaxTagsPerObject)
 	}
 	c.log(objectItem(node), members{"tags": before.describe()}, members{"tags": after.describe()})
 	assignments := loaders.Each(after.byName(), func(tag *catalog.Tag) catalog.Assignment { return catalog.Assignment{Tag: tag.ID, Value: after[tag]} })
 	if node.Column != nil {
 		column := *node.Column
 		column.Tags = assignments
-		return c.replaceColumn(ctx, node, &column)
+		return &column, nil
 	}
 	object := *node.Object
 	object.Tags = assignments
 	c.batch.SaveObject(node.Object, &object)
-	return nil
+	return nil, nil
 }
 
 func (tags carried) byName() []*catalog.Tag {
-	return slices.SortedFunc(maps.Keys(tags), func(a, b *catalog.Tag) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.SortedFunc(maps.Keys(tags), compareTags)
 }
 
 func (tags carried) describe() []TagAssignmentInput {

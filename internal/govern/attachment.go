@@ -24,8 +24,8 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 	if err := cmp.Or(err, checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove)); err != nil {
 		return nil, err
 	}
-	if path.Type == catalog.Column {
-		return nil, catalog.Errorf(catalog.BadInput, "%s cannot carry a policy; attach it to the table, whose columns inherit it", path)
+	if err := checkCarrier(path); err != nil {
+		return nil, err
 	}
 	return s.commit(ctx, caller, "associatePolicies", in.Request, func(c *change) error {
 		node, err := c.object(ctx, path, authz.Describe)
@@ -62,6 +62,13 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 	})
 }
 
+func checkCarrier(path catalog.Path) error {
+	if path.Type == catalog.Column {
+		return catalog.Errorf(catalog.BadInput, "%s cannot carry a policy; attach it to the table, whose columns inherit it", path)
+	}
+	return nil
+}
+
 // setAttached replaces the policies that are attached to an object.
 func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy) error {
 	if slices.Equal(policyNames(before), policyNames(after)) {
@@ -73,6 +80,7 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 	object := *node.Object
 	object.Policies = loaders.Each(after, policyID)
 	c.batch.SaveObject(node.Object, &object)
+	node.Object = &object // a bundle goes on to its tags
 	c.log(objectItem(node), members{"policies": policyNames(before)}, members{"policies": policyNames(after)})
 	return nil
 }

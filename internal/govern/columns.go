@@ -52,19 +52,23 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 
 // replaceColumn saves a column in the place of a registered one. nil removes it.
 func (c *change) replaceColumn(ctx context.Context, node *catalog.Node, next *catalog.ColumnDef) error {
-	table := node.Parent.ID()
-	columns, err := loaders.LoadOne(ctx, c.view, record.Columns(table))
+	return c.replaceColumns(ctx, node.Parent, map[int]*catalog.ColumnDef{node.Column.Number: next})
+}
+
+// replaceColumns is replaceColumn for some columns of one table, by number.
+func (c *change) replaceColumns(ctx context.Context, table *catalog.Node, replacements map[int]*catalog.ColumnDef) error {
+	columns, err := loaders.LoadOne(ctx, c.view, record.Columns(table.ID()))
 	if err != nil {
 		return err
 	}
 	edited := columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
-		if column.Number == node.Column.Number {
+		if next, replaced := replacements[column.Number]; replaced {
 			return next
 		}
 		return column
 	})
-	c.batch.SaveColumns(table, columns, edited)
-	return c.permitColumns(ctx, node.Parent, columns, edited)
+	c.batch.SaveColumns(table.ID(), columns, edited)
+	return c.permitColumns(ctx, table, columns, edited)
 }
 
 // describeColumns lists the columns that the other side lacks or has in another form,

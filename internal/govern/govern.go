@@ -53,6 +53,7 @@ type change struct {
 	ids       []catalog.ID
 	seen      bool // the caller has a right to something that they named
 	removal   bool // the metalake itself goes
+	dryRun    bool // nothing is stored
 	newGlobal int  // policies that it has made global
 	err       error
 }
@@ -96,7 +97,9 @@ func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation st
 		} else {
 			commit, err = c.batch.Commit(head, catalog.Change{Time: c.now, Author: caller.Name, Mutation: mutation, Reason: c.reason}, newID())
 		}
-		if commit != nil {
+		if c.dryRun {
+			commit = nil
+		} else if commit != nil {
 			head = commit.Head
 		}
 		result = &Result{request.Metalake, head.Revision, c.ids}

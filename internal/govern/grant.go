@@ -119,25 +119,29 @@ func (grant PrivilegeGrantInput) check(metalake string) error {
 func gatherGrants(targets []*securable, grants []PrivilegeGrantInput) (map[catalog.ID]catalog.Grant, error) {
 	gathered := map[catalog.ID]catalog.Grant{}
 	for i, given := range grants {
-		// What was named as a table may have turned out to be a view.
-		for _, privilege := range given.Privileges {
-			if err := privilege.CheckGrantable(targets[i].Type); err != nil {
-				return nil, err
-			}
-		}
-		set, err := catalog.NewPrivilegeSet(given.Privileges...)
-		if err != nil {
-			return nil, err
-		}
 		sum := gathered[targets[i].id]
-		if given.Effect == catalog.Allow {
-			sum.Allowed |= set
-		} else {
-			sum.Denied |= set
+		if err := given.addTo(&sum, targets[i].Type); err != nil {
+			return nil, err
 		}
 		gathered[targets[i].id] = sum
 	}
 	return gathered, nil
+}
+
+// addTo adds the privileges to a sum. It takes the type that was found, as what was named as a table may be a view.
+func (grant PrivilegeGrantInput) addTo(sum *catalog.Grant, found catalog.SecurableType) error {
+	for _, privilege := range grant.Privileges {
+		if err := privilege.CheckGrantable(found); err != nil {
+			return err
+		}
+	}
+	set, err := catalog.NewPrivilegeSet(grant.Privileges...)
+	if grant.Effect == catalog.Allow {
+		sum.Allowed |= set
+	} else {
+		sum.Denied |= set
+	}
+	return err
 }
 
 func describeGrant(described []members, on catalog.Securable, grant catalog.Grant) []members {

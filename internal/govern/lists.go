@@ -2,6 +2,7 @@ package govern
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -60,4 +61,24 @@ func assign[T any](member, given *T) {
 	if given != nil {
 		*member = *given
 	}
+}
+
+// present yields the items that are not nil, with their indexes.
+func present[T any](items []*T) iter.Seq2[int, *T] {
+	return func(yield func(int, *T) bool) {
+		for i, item := range items {
+			if item != nil && !yield(i, item) {
+				return
+			}
+		}
+	}
+}
+
+// lacking returns the items that others lacks.
+func lacking[T comparable](items, others []T) []T {
+	has := make(map[T]bool, len(others))
+	for _, item := range others {
+		has[item] = true
+	}
+	return append([]T{}, without(items, func(item T) bool { return has[item] })...)
 }

@@ -45,8 +45,7 @@ func (s *Service) CreateTag(ctx context.Context, caller *catalog.Caller, in Crea
 		}
 		tag := &catalog.Tag{ID: newID(), Name: in.Name, Comment: in.Comment, Owner: caller.Principal(), Audit: c.created()}
 		c.ids = append(c.ids, tag.ID)
-		c.batch.SaveTag(nil, tag)
-		c.log(tagItem(tag), nil, describeTag(tag))
+		c.addTag(tag)
 		return nil
 	})
 }
@@ -110,6 +109,11 @@ func (c *change) tagsToChange(ctx context.Context, action authz.Action, names ..
 	return tags, c.permitGuarded(ctx, tags...)
 }
 
+func (c *change) addTag(tag *catalog.Tag) {
+	c.batch.SaveTag(nil, tag)
+	c.log(tagItem(tag), nil, describeTag(tag))
+}
+
 // updateTag stamps and saves a tag. before and after describe what changed about it.
 func (c *change) updateTag(tag *catalog.Tag, next catalog.Tag, before, after members) {
 	c.modified(&next.Audit)
@@ -122,6 +126,10 @@ func (c *change) removeTag(tag *catalog.Tag) {
 	c.batch.Bury(catalog.TagChanged, tag.ID)
 	c.log(tagItem(tag), describeTag(tag), nil)
 }
+
+func tagID(tag *catalog.Tag) catalog.ID { return tag.ID }
+
+func compareTags(a, b *catalog.Tag) int { return cmp.Compare(a.Name, b.Name) }
 
 func tagItem(tag *catalog.Tag) catalog.ChangedItem {
 	return catalog.ChangedItem{Kind: catalog.TagChanged, ItemID: tag.ID, Name: tag.Name}

@@ -59,6 +59,9 @@ func (b *Batch) Discard(key string) { b.set(key, "", nil) }
 // Log adds an item to the change record.
 func (b *Batch) Log(item catalog.ChangedItem) { b.items = append(b.items, item) }
 
+// Items returns the change record so far.
+func (b *Batch) Items() []catalog.ChangedItem { return b.items }
+
 // Len returns the number of rows written or removed so far.
 func (b *Batch) Len() int { return len(b.rows) }
 

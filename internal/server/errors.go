@@ -67,6 +67,9 @@ func public(ctx context.Context, err error) *catalog.Error {
 func present(ctx context.Context, err error) *gqlerror.Error {
 	shown := public(ctx, err)
 	presented := &gqlerror.Error{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}
+	if shown.Problems != nil {
+		presented.Extensions["problems"] = shown.Problems
+	}
 	if placed, ok := errors.AsType[*gqlerror.Error](graphql.ErrorOnPath(ctx, err)); ok {
 		presented.Path, presented.Locations = placed.Path, placed.Locations
 	}

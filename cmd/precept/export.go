@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/internal/document"
+)
+
+func exportCommand() *cobra.Command {
+	var remote remoteFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "export",
+		Short:   "Print a metalake's tags, policies and roles as a bundle",
+		Example: "  precept export --metalake demo > policies.yaml",
+		Args:    arguments(0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			server, err := remote.client()
+			if err != nil {
+				return err
+			}
+			exported, err := server.Export(command.Context(), remote.metalake)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(command, exported)
+			}
+			arranged, err := bundle.Arrange(exported)
+			if err != nil {
+				return err
+			}
+			return document.WriteYAML(command.OutOrStdout(), arranged)
+		},
+	}
+	remote.add(command.Flags())
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON instead of YAML")
+	return command
+}

@@ -1,0 +1,103 @@
+package govern
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/enforce"
+)
+
+// A bundleCheck applies the checks of the single mutations to each entry of a bundle.
+type bundleCheck struct {
+	*bundle.Problems
+	metalake string
+}
+
+const bundleRoot bundle.Pointer = ""
+
+func (b bundleCheck) run(ctx context.Context, given *bundle.Bundle) error {
+	tags, policies, roles := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for i, tag := range present(given.Tags) {
+		at := bundleRoot.Item("tags", i)
+		b.entry(at, "tag", tags, tag.Name, tag.Comment, tag.Owner)
+		for j, assignment := range tag.AttachedObjects {
+			b.Check(at.Item("attachedObjects", j), func() error {
+				_, err := catalog.NewTagValue(assignment.Value)
+				return err
+			})
+		}
+	}
+	for i, policy := range present(given.Policies) {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		at := bundleRoot.Item("policies", i)
+		b.entry(at, "policy", policies, policy.Name, policy.Comment, policy.Owner)
+		b.policy(at, policy)
+	}
+	for i, role := range present(given.Roles) {
+		at := bundleRoot.Item("roles", i)
+		b.entry(at, "role", roles, role.Name, role.Comment, role.Owner)
+		for j, member := range role.Members {
+			b.Check(at.Item("members", j), member.Check)
+		}
+		for j, grant := range role.Grants {
+			b.Check(at.Item("grants", j), func() error { return grantInput(grant).check(b.metalake) })
+		}
+	}
+	return nil
+}
+
+func (b bundleCheck) entry(at bundle.Pointer, noun string, seen map[string]bool, name string, comment *string, owner *catalog.Principal) {
+	b.Check(at.Key("name"), func() error {
+		if seen[catalog.Fold(name)] {
+			return catalog.Errorf(catalog.BadInput, "an earlier %s has the name %.300q too, whatever the letter case; keep one", noun, name)
+		}
+		seen[catalog.Fold(name)] = true
+		return catalog.CheckName(noun, name)
+	})
+	b.Check(at.Key("comment"), func() error { return catalog.CheckText("comment", comment) })
+	if owner != nil {
+		b.Check(at.Key("owner"), owner.Check)
+	}
+}
+
+func (b bundleCheck) policy(at bundle.Pointer, policy *bundle.Policy) {
+	if content := at.Key("content"); b.Sound(content) {
+		if err := enforce.Check(&policy.Content); err != nil {
+			b.Add(content+ruleOf(&policy.Content, err), err)
+		} else {
+			b.Check(at.Key("global"), policy.CheckGlobal)
+		}
+	}
+	for i, target := range policy.AttachedTags {
+		b.Check(at.Item("attachedTags", i), func() error {
+			_, err := catalog.NewTagValue(target.Value)
+			if err != nil {
+				return err
+			}
+			return catalog.CheckName("tag", target.Tag)
+		})
+	}
+}
+
+var (
+	rulePrefix = regexp.MustCompile(`^(\w+)\[(\d+)\]: `)
+	onlyMember = regexp.MustCompile(`^\{"(\w+)"`)
+)
+
+// ruleOf points from some content to the rule that an error starts by naming, if it does.
+func ruleOf(content *catalog.PolicyContent, err error) bundle.Pointer {
+	text, _ := catalog.NewJSON(content)
+	member, rule := onlyMember.FindStringSubmatch(string(text)), rulePrefix.FindStringSubmatch(err.Error())
+	if member == nil || rule == nil {
+		return ""
+	}
+	return bundleRoot.Key(member[1]).Key(rule[1]).Key(rule[2])
+}
+
+func grantInput(grant bundle.Grant) PrivilegeGrantInput {
+	return PrivilegeGrantInput{SecurableRef(grant.On), grant.Privileges, grant.Effect}
+}

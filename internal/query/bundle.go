@@ -1,0 +1,88 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// PolicyBundle returns the metalake's tags, policies and roles, sorted so that equal states give equal text.
+func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
+	if err := Require(m, authz.Bundle); err != nil {
+		return "", err
+	}
+	view := m.lake.view
+	tags, tagsErr := loaders.All(ctx, view, record.Tags)
+	policies, policiesErr := loaders.All(ctx, view, record.Policies)
+	roles, rolesErr := exportRoles(ctx, view)
+	if err := cmp.Or(tagsErr, policiesErr, rolesErr); err != nil {
+		return "", err
+	}
+	exported := &bundle.Bundle{Version: bundle.Version, Tags: []*bundle.Tag{}, Policies: []*bundle.Policy{}, Roles: roles}
+	tagByID, policyByID := map[catalog.ID]*bundle.Tag{}, map[catalog.ID]*bundle.Policy{}
+	for _, policy := range policies {
+		entry := &bundle.Policy{Definition: policy.Definition, Owner: &policy.Owner, AttachedObjects: []bundle.Object{}, AttachedTags: []bundle.TagTarget{}}
+		exported.Policies, policyByID[policy.ID] = append(exported.Policies, entry), entry
+	}
+	for _, tag := range tags {
+		entry := &bundle.Tag{Name: tag.Name, Comment: tag.Comment, Owner: &tag.Owner, AttachedObjects: []bundle.Assignment{}}
+		exported.Tags, tagByID[tag.ID] = append(exported.Tags, entry), entry
+		for _, attachment := range slices.SortedFunc(slices.Values(tag.Attachments), func(a, b catalog.TagAttachment) int { return cmp.Compare(a.Value, b.Value) }) {
+			if policy := policyByID[attachment.Policy]; policy != nil {
+				policy.AttachedTags = append(policy.AttachedTags, bundle.TagTarget{Tag: tag.Name, Value: attachment.Value.Text()})
+			}
+		}
+	}
+	nodes, err := view.Carrying(ctx, slices.Collect(maps.Keys(policyByID)), slices.Collect(maps.Keys(tagByID)))
+	if err != nil {
+		return "", err
+	}
+	for _, node := range nodes {
+		object := bundle.Object{Type: node.Type, FullName: node.Path().FullName()}
+		for _, id := range node.Attached() {
+			if policy := policyByID[id]; policy != nil {
+				policy.AttachedObjects = append(policy.AttachedObjects, object)
+			}
+		}
+		for _, assignment := range node.Assignments() {
+			if tag := tagByID[assignment.Tag]; tag != nil {
+				tag.AttachedObjects = append(tag.AttachedObjects, bundle.Assignment{Object: object, Value: assignment.Value.Text()})
+			}
+		}
+	}
+	return exported.JSON()
+}
+
+func exportRoles(ctx context.Context, view *loaders.View) ([]*bundle.Role, error) {
+	roles, err := loaders.All(ctx, view, record.Roles)
+	if err != nil {
+		return nil, err
+	}
+	holdings, err := view.HoldingsOf(ctx, roles)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]*bundle.Role, len(roles))
+	for i, role := range roles {
+		entries[i] = &bundle.Role{Name: role.Name, Comment: role.Comment, Owner: &role.Owner, Members: holdings[i].Members, Grants: []bundle.Grant{}}
+		for _, grant := range holdings[i].Grants {
+			on := bundle.Securable{Type: grant.Securable.Type}
+			if on.Type != catalog.MetalakeSecurable {
+				on.Name = &grant.Securable.Name
+			}
+			for _, side := range []bundle.Grant{{On: on, Privileges: grant.Allowed.List(), Effect: catalog.Allow}, {On: on, Privileges: grant.Denied.List(), Effect: catalog.Deny}} {
+				if slices.Sort(side.Privileges); len(side.Privileges) > 0 {
+					entries[i].Grants = append(entries[i].Grants, side)
+				}
+			}
+		}
+	}
+	return entries, nil
+}
