@@ -177,7 +177,7 @@ func (m *mapping) texts(key string) []string {
 	texts := []string{}
 	for _, item := range m.items(key) {
 		if item.Kind != document.String {
-			m.report.problems = append(m.report.problems, remark(item.Line, "%seach of %s must be text, not %s", m.prefix, key, item.Kind))
+			m.report.problems = append(m.report.problems, remark(item.Line, "%s%s must list text, not %s", m.prefix, key, item.Kind))
 			continue
 		}
 		texts = append(texts, item.Text)

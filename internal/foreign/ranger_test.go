@@ -45,6 +45,13 @@ func TestRangerMaskTypesHaveTheirCounterpartOrBecomeNullify(t *testing.T) {
 	is(t, converted(t, hashWith("MASK_HASH", "SHUFFLE"), `"SHUFFLE" is unknown here, and becomes NULLIFY`).Get(path), "NULLIFY")
 }
 
+func TestHivesShowFunctionsBecomeSQLThatOtherEnginesRun(t *testing.T) {
+	const path = "0.content.columnMask.masks.0.expression"
+	is(t, converted(t, custom("upper(MASK_SHOW_FIRST_N({col})) || mask_show_last_n({col}, 2, 'x', ')', 'x', -1, '1')"), "but the first 4", "but the last 2").Get(path),
+		`"upper(rpad(substr({col}, 1, 4), length({col}), 'x')) || lpad(substr({col}, greatest(length({col}) - 2, 0) + 1), length({col}), 'x')"`)
+	is(t, converted(t, custom("udf.mask_show_last_n({col}, 2)")).Get(path), `"udf.mask_show_last_n({col}, 2)"`)
+}
+
 func TestRangerRowFiltersKeepWhatEachItemDecides(t *testing.T) {
 	policy := converted(t, `name: p
 policyType: 2

@@ -1,8 +1,6 @@
 package foreign
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,12 +18,6 @@ var maskTypes = map[string]catalog.MaskType{
 	"NONE":                catalog.NoMask,
 	"CUSTOM":              catalog.CustomMask,
 }
-
-var (
-	macro         = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
-	userAttribute = regexp.MustCompile(`^\s*USER(?:\.(\w+)|\['([\w.-]+)'\]|\["([\w.-]+)"\])\s*$`)
-	sqlString     = regexp.MustCompile(`'[^']*'`)
-)
 
 // An item is one of a policy's that applies to reading, with whom it is for.
 type item struct {
@@ -54,7 +46,7 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 		case expression == "":
 			rule.MaskType = catalog.Nullify // as in Ranger
 		default:
-			rule.Expression = new(translate(info, "valueExpr", expression, r.isHive(policy)))
+			rule.Expression = new(withoutShowCalls(info, "valueExpr", translate(info, "valueExpr", expression, r.isHive(policy))))
 		}
 		info.forbid("conditionExpr", "write it as a CUSTOM mask with CASE")
 		info.close()
@@ -160,44 +152,4 @@ func (r *ranger) audience(item *mapping) catalog.Audience {
 		r.keepApart(item, "roles", "roles", role)
 	}
 	return audience
-}
-
-// isHive reports whether a policy's SQL was written for Hive.
-func (r *ranger) isHive(policy *mapping) bool {
-	return r.serviceType == "hive" || policy.value.Get("resources").Get("database") != nil
-}
-
-// translate turns the macros in some SQL into placeholders, and refuses what would change its meaning here.
-func translate(in *mapping, key, expression string, hive bool) string {
-	plain := macro.ReplaceAllString(expression, "")
-	if strings.Contains(plain, "${") {
-		in.refuse(key, "%s has a ${ that starts no macro of Ranger's, but would start a placeholder here; write ${{USER.x}}", key)
-	}
-	for _, name := range []string{"{colType}", "{type}"} {
-		if strings.Contains(plain, name) {
-			in.refuse(key, "the macro %s has no counterpart here; write the type", name)
-		}
-	}
-	if strings.Contains(plain, "{USER}") {
-		in.warn(key, "{USER} in %s is plain text, as in Ranger; the user's name is ${{USER._name}}", key)
-	}
-	if hive && (strings.Contains(plain, `\`) || strings.Contains(sqlString.ReplaceAllString(plain, ""), `"`)) {
-		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; write strings in single quotes, without escapes", key)
-	}
-	return macro.ReplaceAllStringFunc(expression, func(written string) string {
-		found := userAttribute.FindStringSubmatch(macro.FindStringSubmatch(written)[1])
-		if found == nil {
-			in.refuse(key, "the macro %.200q has no counterpart here; only ${{USER.x}} has, so write this policy in a bundle", written)
-			return written
-		}
-		switch attribute := cmp.Or(found[1:]...); attribute {
-		case "_name":
-			return placeholderFor("name")
-		case "name", "groups", "roles":
-			in.refuse(key, "the macro %.200q is an attribute, but %s here is the user's own %s; rename the attribute", written, placeholderFor(attribute), attribute)
-			return written
-		default:
-			return placeholderFor(attribute)
-		}
-	})
 }

@@ -1,0 +1,70 @@
+package foreign
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var (
+	macro         = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
+	userAttribute = regexp.MustCompile(`^\s*USER(?:\.(\w+)|\['([\w.-]+)'\]|\["([\w.-]+)"\])\s*$`)
+	sqlString     = regexp.MustCompile(`'[^']*'`)
+
+	// showCall matches a call of one of Hive's two functions on the column, with literal arguments.
+	showCall = regexp.MustCompile(`(?i)(^|[^\w.])mask_show_(first|last)_n\s*\(\s*(?-i:\{col\})(?:\s*,\s*(\d{1,4})(?:\s*,\s*(?:'[^']'|-?\d+))*)?\s*\)`)
+)
+
+// isHive reports whether a policy's SQL was written for Hive.
+func (r *ranger) isHive(policy *mapping) bool {
+	return r.serviceType == "hive" || policy.value.Get("resources").Get("database") != nil
+}
+
+// translate turns the macros in some SQL into placeholders, and refuses what would change its meaning here.
+func translate(in *mapping, key, expression string, hive bool) string {
+	plain := macro.ReplaceAllString(expression, "")
+	if strings.Contains(plain, "${") {
+		in.refuse(key, "%s has a ${ that starts no macro of Ranger's, but would start a placeholder here; write ${{USER.x}}", key)
+	}
+	for _, name := range []string{"{colType}", "{type}"} {
+		if strings.Contains(plain, name) {
+			in.refuse(key, "the macro %s has no counterpart here; write the type", name)
+		}
+	}
+	if strings.Contains(plain, "{USER}") {
+		in.warn(key, "{USER} in %s is plain text, as in Ranger; the user's name is ${{USER._name}}", key)
+	}
+	if hive && (strings.Contains(plain, `\`) || strings.Contains(sqlString.ReplaceAllString(plain, ""), `"`)) {
+		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; write strings in single quotes, without escapes", key)
+	}
+	return macro.ReplaceAllStringFunc(expression, func(written string) string {
+		found := userAttribute.FindStringSubmatch(macro.FindStringSubmatch(written)[1])
+		if found == nil {
+			in.refuse(key, "the macro %.200q has no counterpart here; only ${{USER.x}} has, so write this policy in a bundle", written)
+			return written
+		}
+		switch attribute := cmp.Or(found[1:]...); attribute {
+		case "_name":
+			return placeholderFor("name")
+		case "name", "groups", "roles":
+			in.refuse(key, "the macro %.200q is an attribute, but %s here is the user's own %s; rename the attribute", written, placeholderFor(attribute), attribute)
+			return written
+		default:
+			return placeholderFor(attribute)
+		}
+	})
+}
+
+// withoutShowCalls writes Hive's mask_show_first_n and mask_show_last_n in SQL that PostgreSQL and
+// Trino share. As those share no way to replace a class of letters, it hides punctuation as well.
+func withoutShowCalls(in *mapping, key, expression string) string {
+	return showCall.ReplaceAllStringFunc(expression, func(call string) string {
+		found := showCall.FindStringSubmatch(call)
+		before, end, shown := found[1], strings.ToLower(found[2]), cmp.Or(found[3], "4")
+		in.warn(key, "Hive's mask_show_%s_n becomes SQL that turns every character but the %[1]s %s into x", end, shown)
+		if end == "first" {
+			return before + "rpad(substr({col}, 1, " + shown + "), length({col}), 'x')"
+		}
+		return before + "lpad(substr({col}, greatest(length({col}) - " + shown + ", 0) + 1), length({col}), 'x')"
+	})
+}
