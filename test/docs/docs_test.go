@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/policyfiles"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -60,6 +61,24 @@ func TestGraphQLExamplesGiveTheAnswersShown(t *testing.T) {
 	}
 	if answers == 0 {
 		t.Fatal("no example with an answer was found")
+	}
+}
+
+var bundleExample = regexp.MustCompile("(?s)```yaml\n(version: 1\n.*?)```")
+
+func TestBundleExamplesApplyToTheDemo(t *testing.T) {
+	admin, found := harness.Start(t, func(s *harness.Settings) { s.Demo = true }).Caller(t, demo.Metalake, harness.Admin), 0
+	for _, text := range pages(t) {
+		for _, example := range bundleExample.FindAllStringSubmatch(text, -1) {
+			var files policyfiles.Set
+			files.Read("-", strings.NewReader(example[1]))
+			bundle := files.Bundle()
+			harness.Are(t, files.Problems())
+			found += len(admin.Mutate("applyPolicyBundle", harness.M{"bundle": bundle}, "items { name }").Get("items").Array())
+		}
+	}
+	if found == 0 {
+		t.Fatal("no example of a bundle changed anything")
 	}
 }
 

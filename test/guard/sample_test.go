@@ -100,6 +100,8 @@ var usual = harness.M{"metalake": lake, "first": 2}
 // samples are the further arguments of each field. A root field is walked once with each, and any other with its first.
 // Each sample of a mutation must change something when the owner sends it to a metalake that was just furnished.
 var samples = map[string][]harness.M{
+	"Subscription.metalakeChanged": {{"afterRevision": 1}, {"afterRevision": 3}},
+
 	"Query.metalake": {{"name": lake}},
 	"Query.policy": {
 		{"name": "secret_policy"}, {"name": "secret_compaction"}, {"name": "secret_encryption"},
@@ -157,6 +159,7 @@ var samples = map[string][]harness.M{
 	"Mutation.updatePolicy":       inputs(harness.M{"name": "secret_policy", "priority": 1}),
 	"Mutation.setPoliciesEnabled": inputs(harness.M{"names": []string{"secret_policy"}, "enabled": false}),
 	"Mutation.rollbackPolicy":     inputs(harness.M{"name": "secret_policy", "toVersion": 1}),
+	"Mutation.applyPolicyBundle":  inputs(harness.M{"bundle": harness.M{"version": 1}, "prune": true}),
 	"Mutation.deletePolicy":       inputs(harness.M{"name": "secret_policy"}),
 	"Mutation.associatePolicies": inputs(
 		harness.M{"object": harness.Ref(table), "policiesToAdd": []string{"secret_spare"}},
