@@ -1,23 +1,66 @@
 package server
 
 import (
-	"net/http"
+	"context"
 	"strings"
+	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/identity"
 )
 
-// authenticate returns the caller, or nil if the request brings no token at all.
-func authenticate(r *http.Request, verifier *identity.Verifier) (*catalog.Caller, error) {
-	header := r.Header.Get("Authorization")
-	if header == "" {
+// recheckInterval is how soon a stream that sends nothing notices that its token no longer holds.
+const recheckInterval = 500 * time.Millisecond
+
+// authenticate returns the caller that the value of an Authorization header names, or nil if it is empty.
+func (e *endpoint) authenticate(ctx context.Context, authorization string) (*catalog.Caller, error) {
+	if authorization == "" {
 		return nil, nil
 	}
-	scheme, token, _ := strings.Cut(header, " ")
+	scheme, token, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return nil, catalog.Errorf(catalog.Unauthenticated, "the Authorization header must be `Bearer TOKEN`")
 	}
-	caller, _, err := verifier.Verify(r.Context(), strings.TrimSpace(token))
+	caller, _, err := e.verifier.Verify(ctx, strings.TrimSpace(token))
 	return caller, err
+}
+
+var (
+	errShuttingDown = catalog.Errorf(catalog.Unavailable, "the server is shutting down; connect again, and resume from the last revision that you got")
+	errAnonymous    = catalog.Errorf(catalog.Unauthenticated, "a connection without a token lasts %s; send one in connection_init", idleTimeout)
+)
+
+// lease returns a context for as long as a stream may go on. It ends, with the reason as its cause, when the
+// server shuts down or the token no longer passes: it has expired, or its issuer has withdrawn the key.
+func (e *endpoint) lease(ctx context.Context, authorization string) (_ context.Context, release func()) {
+	ctx, end := context.WithCancelCause(ctx)
+	watched := make(chan struct{})
+	go func() {
+		defer close(watched)
+		end(e.outlast(ctx, authorization))
+	}()
+	return ctx, func() {
+		end(nil)
+		<-watched
+	}
+}
+
+func (e *endpoint) outlast(ctx context.Context, authorization string) (err error) {
+	defer contain(ctx, &err)
+	var overstayed <-chan time.Time
+	if authorization == "" {
+		overstayed = time.After(idleTimeout)
+	}
+	for recheck := time.Tick(recheckInterval); err == nil; {
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-e.closing:
+			err = errShuttingDown
+		case <-overstayed:
+			err = errAnonymous
+		case <-recheck:
+			_, err = e.authenticate(ctx, authorization)
+		}
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,13 +10,16 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/rs/cors"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/query"
 )
 
 // The media types of a response.
@@ -24,12 +28,18 @@ const (
 	graphqlJSON = "application/graphql-response+json"
 )
 
-// An endpoint speaks GraphQL over HTTP. gqlgen's own transports answer with other
-// statuses than that specification asks for, and echo a bad body back.
+// An endpoint speaks GraphQL over HTTP, server-sent events and WebSockets. gqlgen's own transports
+// answer with other statuses than that specification asks for, and echo a bad body back.
 type endpoint struct {
 	executor *executor
 	verifier *identity.Verifier
 	log      *slog.Logger
+
+	watcher *query.Watcher
+	times   StreamTimes
+	origins *cors.Cors    // nil if CORS is off
+	closing chan struct{} // closed to end the streams
+	sockets sync.WaitGroup
 }
 
 // A statusError is a fault of the HTTP request, as opposed to its GraphQL document.
@@ -45,52 +55,69 @@ func refuse(status int, format string, args ...any) error {
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if wantsSocket(r) {
+		e.serveSocket(w, r)
+		return
+	}
 	ctx, cancel := context.WithTimeout(withIncident(r.Context(), e.log), catalog.RequestTimeout)
 	defer cancel()
 	mediaType := negotiate(r.Header.Get("Accept"))
 	status := http.StatusOK
-	response, err := e.answer(ctx, w, r, mediaType)
-	if err != nil {
+	response, subscription, err := e.answer(ctx, w, r, mediaType)
+	switch {
+	case err != nil:
 		status, response = statusOf(err), &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
-	} else if response.Data == nil && mediaType == graphqlJSON {
+	case subscription != nil:
+		e.serveEvents(w, r, subscription)
+		return
+	case mediaType == "":
+		e.newEventWriter(w, cancel).last(response)
+		return
+	case response.Data == nil && mediaType == graphqlJSON:
 		status = http.StatusBadRequest
 	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	}
-	if mediaType == "" {
-		mediaType = plainJSON
-	}
-	write(w, status, mediaType, response)
+	write(w, status, cmp.Or(mediaType, plainJSON), response)
 }
 
-func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = recovered(ctx, value)
-		}
-	}()
-	if mediaType == "" {
-		return nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s or %s", graphqlJSON, plainJSON)
+// answer returns the response to a request, or else the subscription that it asks for.
+func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, subscription *graphql.OperationContext, err error) {
+	defer contain(ctx, &err)
+	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
+		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s", graphqlJSON, plainJSON, eventStream)
 	}
-	caller, err := authenticate(r, e.verifier)
+	caller, err := e.authenticate(ctx, r.Header.Get("Authorization"))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	request, err := readRequest(w, r)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	operation, errs := e.executor.prepare(request)
-	if len(errs) > 0 {
-		return &graphql.Response{Errors: errs}, nil
-	}
-	if r.Method == http.MethodGet && operation.Operation.Operation != ast.Query {
+	switch {
+	case len(errs) > 0:
+		return &graphql.Response{Errors: errs}, nil, nil
+	case subscribes(operation) && acceptsEvents(r.Header.Get("Accept")):
+		return nil, operation, nil
+	case subscribes(operation):
+		return nil, nil, refuse(http.StatusNotAcceptable, "a subscription needs the header `Accept: %s`, or a WebSocket with the subprotocol %s", eventStream, subprotocol)
+	case r.Method == http.MethodGet && operation.Operation.Operation != ast.Query:
 		w.Header().Set("Allow", http.MethodPost)
-		return nil, refuse(http.StatusMethodNotAllowed, "a %s must be sent with POST", operation.Operation.Operation)
+		return nil, nil, refuse(http.StatusMethodNotAllowed, "a %s must be sent with POST", operation.Operation.Operation)
 	}
 	operation.Headers = r.Header
-	return e.executor.execute(ctx, caller, operation)
+	response, err := e.executor.execute(ctx, caller, operation)
+	return response, nil, err
+}
+
+// contain turns a panic into an error, when it is deferred.
+func contain(ctx context.Context, err *error) {
+	if value := recover(); value != nil {
+		*err = recovered(ctx, value)
+	}
 }
 
 func statusOf(err error) int {
@@ -106,7 +133,7 @@ func statusOf(err error) int {
 	return http.StatusInternalServerError
 }
 
-// negotiate returns the media type that the client likes best, or "" if it takes neither of ours.
+// negotiate returns the media type that the client likes best, or "" if it takes neither kind of JSON.
 func negotiate(accept string) string {
 	if accept == "" || accept == "*/*" {
 		return plainJSON
@@ -128,27 +155,40 @@ func negotiate(accept string) string {
 	return best
 }
 
-// write sends a response. It has no data member if execution never started.
-func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
-	var body []byte
+// unencodable stands for a list of errors that could not be written as JSON.
+const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]`
+
+// encode returns a response as JSON, or else an internal error and false. It has no data member if execution never started.
+func encode(response *graphql.Response) (body []byte, ok bool) {
 	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
 		// The data is JSON already, and encoding it would scan it all again.
-		body = append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}')
-	} else {
-		var err error
-		if body, err = json.Marshal(struct {
-			Errors     gqlerror.List   `json:"errors,omitempty"`
-			Data       json.RawMessage `json:"data,omitempty"`
-			Extensions map[string]any  `json:"extensions,omitempty"`
-		}{response.Errors, response.Data, response.Extensions}); err != nil {
-			status, body = http.StatusInternalServerError, []byte(`{"errors":[{"message":"internal error","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]}`)
-		}
+		return append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}'), true
 	}
-	header := w.Header()
-	header.Set("Content-Type", mediaType+"; charset=utf-8")
-	header.Set("Content-Length", strconv.Itoa(len(body)))
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
+	body, err := json.Marshal(struct {
+		Errors     gqlerror.List   `json:"errors,omitempty"`
+		Data       json.RawMessage `json:"data,omitempty"`
+		Extensions map[string]any  `json:"extensions,omitempty"`
+	}{response.Errors, response.Data, response.Extensions})
+	if err != nil {
+		return []byte(`{"errors":` + unencodable + `}`), false
+	}
+	return body, true
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
+	body, ok := encode(response)
+	if !ok {
+		status = http.StatusInternalServerError
+	}
+	setContentType(w, mediaType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has gone needs no answer
+}
+
+func setContentType(w http.ResponseWriter, mediaType string) {
+	header := w.Header()
+	header.Set("Content-Type", mediaType+"; charset=utf-8")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
 }

@@ -71,10 +71,15 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 	if operation.Operation == ast.Mutation {
 		prepared.RootResolverMiddleware = e.root.AroundMutation
 	}
+	// gqlparser counts names and not aliases, and cannot know what @skip leaves.
+	if subscribes(prepared) && len(graphql.CollectFields(prepared, operation.SelectionSet, []string{e.schema.Subscription.Name})) != 1 {
+		return nil, coded(errcode.ValidationFailed, gqlerror.ErrorPosf(operation.Position, "a subscription must select exactly one top level field"))
+	}
 	return prepared, nil
 }
 
-// execute runs a query or a mutation. It fails only if ctx ends before it starts.
+// execute runs a query, a mutation, or a subscription as far as its next event: nil if there is none
+// yet. It fails only if ctx ends before there is a response.
 func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
 	ctx, end := e.root.Begin(ctx, caller)
 	defer end()

@@ -32,7 +32,7 @@ func readRequest(w http.ResponseWriter, r *http.Request) (parsed *request, err e
 		return nil, refuse(http.StatusMethodNotAllowed, "send GraphQL with POST, or a query with GET")
 	}
 	if err == nil && parsed.Query == "" {
-		return nil, refuse(http.StatusBadRequest, `the request has no query; send a body such as {"query": "{ metalakes { name } }"}`)
+		return nil, errNoQuery
 	}
 	return parsed, err
 }
@@ -74,6 +74,8 @@ func readBody(w http.ResponseWriter, r *http.Request) (*request, error) {
 	parsed := new(request)
 	return parsed, decodeObject("the body", body.Bytes(), parsed)
 }
+
+var errNoQuery = refuse(http.StatusBadRequest, `the request has no query; send a body such as {"query": "{ metalakes { name } }"}`)
 
 var errBodyTooLarge = statusError{http.StatusRequestEntityTooLarge,
 	catalog.Errorf(catalog.LimitExceeded, "the body is larger than the limit of %d MiB", catalog.MaxBodyBytes>>20)}

@@ -1,4 +1,4 @@
-// Package server is Precept's HTTP side: routes, authentication, the GraphQL transport and shutdown.
+// Package server is Precept's HTTP side: routes, authentication, the GraphQL transports and shutdown.
 package server
 
 import (
@@ -43,6 +43,7 @@ type Config struct {
 	CacheBytes      uint64
 	CORSOrigins     []string // none turns CORS off
 	NoIntrospection bool
+	Streams         StreamTimes
 }
 
 // A Server answers HTTP requests from one store.
@@ -51,6 +52,7 @@ type Server struct {
 
 	config  Config
 	audit   *audit.Log
+	graphql *endpoint
 	handler http.Handler
 }
 
@@ -70,22 +72,23 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}
+	s.graphql = &endpoint{
+		executor: operations, verifier: config.Verifier, log: config.Log,
+		watcher: query.NewWatcher(config.Store), times: config.Streams.orDefaults(), closing: make(chan struct{}),
+	}
 	routes := http.NewServeMux()
-	routes.Handle("/graphql", &endpoint{executor: operations, verifier: config.Verifier, log: config.Log})
+	routes.Handle("/graphql", s.graphql)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.ready)
 	if !config.NoIntrospection {
 		routes.Handle("GET /playground", playground.Handler("Precept", "/graphql"))
 	}
-	s.handler = allowOrigins(routes, config.CORSOrigins)
-	return s, nil
-}
-
-func allowOrigins(next http.Handler, origins []string) http.Handler {
-	if len(origins) == 0 {
-		return next
+	s.handler = routes
+	if len(config.CORSOrigins) > 0 {
+		s.graphql.origins = cors.New(cors.Options{AllowedOrigins: config.CORSOrigins, AllowedHeaders: []string{"*"}, MaxAge: 600})
+		s.handler = s.graphql.origins.Handler(routes)
 	}
-	return cors.New(cors.Options{AllowedOrigins: origins, AllowedHeaders: []string{"*"}, MaxAge: 600}).Handler(next)
+	return s, nil
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
@@ -99,7 +102,8 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintln(w, "ok")
 }
 
-// Serve answers requests and sweeps until ctx ends, and then finishes what is in flight.
+// Serve answers requests and sweeps until ctx ends, and then ends the subscriptions and finishes
+// what is in flight. Call it once.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{
 		Handler:           s.handler,
@@ -129,6 +133,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	group.Go(func() error {
 		defer stopRecording()
 		<-ctx.Done()
+		close(s.graphql.closing)
+		defer s.graphql.sockets.Wait()
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), catalog.RequestTimeout)
 		defer cancel()
 		return errors.Join(web.Shutdown(grace), web.Close())

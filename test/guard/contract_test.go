@@ -53,7 +53,7 @@ func shapesOf(t *testing.T, sdl string) map[string]shape {
 	return shapes
 }
 
-// The schema may add to the contract, as long as a request written for the contract stays valid.
+// The schema has all of the contract, and may add to it as long as a request written for the contract stays valid.
 func TestServedSchemaKeepsToTheContract(t *testing.T) {
 	text, err := os.ReadFile(harness.OutsideData(t, filepath.Join("..", "design", "api.graphql")))
 	if err != nil {
@@ -76,8 +76,10 @@ func TestServedSchemaKeepsToTheContract(t *testing.T) {
 			added = append(added, name)
 		}
 	}
-	if len(added) == len(served) {
-		t.Error("the schema and the contract have no name in common")
+	for _, name := range slices.Sorted(maps.Keys(contract)) {
+		if _, isServed := served[name]; !isServed {
+			t.Errorf("the contract has %s, which is not served", name)
+		}
 	}
-	t.Logf("%d of the contract's %d names are served, and beyond them: %s", len(served)-len(added), len(contract), strings.Join(added, " "))
+	t.Logf("served beyond the contract's %d names: %s", len(contract), strings.Join(added, " "))
 }

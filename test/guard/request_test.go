@@ -25,15 +25,23 @@ type request struct {
 
 func (r request) mutates() bool { return strings.HasPrefix(r.field, "Mutation.") }
 
+func (r request) subscribes() bool { return strings.HasPrefix(r.field, "Subscription.") }
+
+// send returns the answer, which for a subscription is its first.
 func (r request) send(caller *harness.Caller) gjson.Result {
+	if r.subscribes() {
+		stream := caller.OverEvents(r.document, r.variables)
+		defer stream.Close()
+		return stream.Next()
+	}
 	return caller.Raw(r.document, r.variables)
 }
 
-// requests returns the walk: a request for each sample of each query and mutation. owner has a furnished metalake.
+// requests returns the walk: a request for each sample of each root field. owner has a furnished metalake.
 func requests(t *testing.T, served types, owner *harness.Caller) []request {
 	t.Helper()
 	var walk []request
-	for _, root := range []string{"Query", "Mutation"} {
+	for _, root := range []string{"Query", "Mutation", "Subscription"} {
 		for _, field := range served[root].Fields {
 			name := root + "." + field.Name
 			given := samples[name]

@@ -56,7 +56,7 @@ func (s *site) walkInVain(t *testing.T, caller *harness.Caller, codes []catalog.
 		if strings.Contains(answer.Get("data").Raw, secret) {
 			t.Errorf("%s tells a secret: %s", r.field, answer.Raw)
 		}
-		if r.mutates() && (!answer.Get("errors").Exists() || answer.Get("data.*").Type != gjson.Null) {
+		if (r.mutates() || r.subscribes()) && (!answer.Get("errors").Exists() || answer.Get("data.*").Type != gjson.Null) {
 			t.Errorf("%s was not refused: %s", r.field, answer.Raw)
 		}
 		for _, code := range harness.Strings(answer.Get("errors.#.extensions.code")) {
@@ -108,6 +108,25 @@ func TestOwnerOfAnotherMetalakeReadsNoSecretAndChangesNothing(t *testing.T) {
 	s.walkInVain(t, s.owner.As("neighbour"), refusals, func(_ request, answer gjson.Result) { noteFields(reached, answer.Get("data")) })
 	if !reached["Metalake.roles"] {
 		t.Error("the neighbour never got into their own metalake")
+	}
+}
+
+func TestStreamingTransportsRefuseWhatHTTPRefuses(t *testing.T) {
+	s := walkedSite(t, introspect(t))
+	// Fields resolve side by side, so their errors come in any order.
+	outcome := func(answer gjson.Result) []string {
+		return append(slices.Sorted(slices.Values(harness.Strings(answer.Get("errors")))), answer.Get("data").Raw)
+	}
+	for _, caller := range []*harness.Caller{s.owner.WithToken(""), s.owner.As(insider)} {
+		s.walkInVain(t, caller, append(refusals, catalog.Unauthenticated), func(r request, answer gjson.Result) {
+			for name, open := range harness.Transports {
+				stream := open(caller, r.document, r.variables)
+				if streamed := stream.Next(); !slices.Equal(outcome(streamed), outcome(answer)) {
+					t.Errorf("over %s, %s gives\n%s\ninstead of\n%s", name, r.field, streamed.Raw, answer.Raw)
+				}
+				stream.Close()
+			}
+		})
 	}
 }
 

@@ -1,0 +1,164 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// maxOperations bounds those that one WebSocket runs at once. Their messages together may be as large as one HTTP body.
+const maxOperations = 32
+
+// operations are those of one socket.
+type operations struct {
+	socket *socket
+
+	mu   sync.Mutex
+	byID map[string]*operation
+}
+
+type operation struct {
+	bytes  int
+	cancel context.CancelFunc
+	done   chan struct{}
+
+	stopped  atomic.Bool // the client wants to hear no more
+	executed atomic.Bool // only its last messages are left to send
+}
+
+// start runs the operation of a subscribe message. A subscription has its place in the
+// record before the next message is read, so it sees the mutations that are sent after it.
+func (all *operations) start(m message) {
+	s, e := all.socket, all.socket.endpoint
+	parsed := new(request)
+	if err := decodeObject("the payload", m.Payload, parsed); err != nil {
+		s.close(closeBadMessage, err.Error())
+		return
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	size, held := len(m.ID)+len(m.Payload), all.reap()
+	var err error
+	switch {
+	case all.byID[m.ID] != nil:
+		s.close(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
+		return
+	case s.lease.Err() != nil:
+		err = context.Cause(s.lease)
+	case parsed.Query == "":
+		err = errNoQuery
+	case len(all.byID) >= maxOperations:
+		err = catalog.Errorf(catalog.LimitExceeded, "this connection runs %d operations, which is the limit; complete one, or open another connection", maxOperations)
+	case held+size > catalog.MaxBodyBytes:
+		err = catalog.Errorf(catalog.LimitExceeded, "the operations of this connection would be larger than the limit of %d MiB; let one end first", catalog.MaxBodyBytes>>20)
+	}
+	if err != nil {
+		all.fail(m.ID, e.errorsOf(s.wire, err))
+		return
+	}
+	prepared, errs := all.prepare(parsed)
+	if errs != nil {
+		all.fail(m.ID, errs)
+		return
+	}
+
+	// A query or a mutation that has begun outlasts the lease, as it would over HTTP.
+	parent := s.wire
+	if subscribes(prepared) {
+		parent = s.lease
+	}
+	ctx, cancel := context.WithCancel(parent)
+	op := &operation{bytes: size, cancel: cancel, done: make(chan struct{})}
+	execute := func() result { return e.once(ctx, s.authorization, prepared) }
+	if subscribes(prepared) {
+		subscribed := e.subscribe(ctx, s.authorization, prepared)
+		execute = func() result {
+			return result{fatal: subscribed.follow(ctx, func(event *graphql.Response) { all.next(m.ID, event) }, func() {})}
+		}
+	} else {
+		prepared.Headers = s.header
+	}
+	all.byID[m.ID] = op
+	go func() {
+		defer close(op.done)
+		defer cancel()
+		all.finish(m.ID, op, execute())
+	}()
+}
+
+func (all *operations) prepare(r *request) (prepared *graphql.OperationContext, errs gqlerror.List) {
+	defer func() {
+		if value := recover(); value != nil {
+			errs = all.socket.endpoint.errorsOf(all.socket.lease, recovered(all.socket.lease, value))
+		}
+	}()
+	return all.socket.endpoint.executor.prepare(r)
+}
+
+func (all *operations) finish(id string, op *operation, last result) {
+	op.executed.Store(true)
+	switch {
+	case op.stopped.Load():
+	case last.response == nil:
+		all.fail(id, last.fatal)
+	default:
+		all.next(id, last.response)
+		all.socket.send(message{ID: id, Type: "complete"})
+	}
+}
+
+func (all *operations) next(id string, response *graphql.Response) {
+	payload, _ := encode(response)
+	all.socket.send(message{ID: id, Type: "next", Payload: payload})
+}
+
+func (all *operations) fail(id string, errs gqlerror.List) {
+	payload, err := json.Marshal(errs)
+	if err != nil {
+		payload = []byte(unencodable)
+	}
+	all.socket.send(message{ID: id, Type: "error", Payload: payload})
+}
+
+// reap forgets the operations that a client may know to be over, and returns the size of the rest.
+func (all *operations) reap() (bytes int) {
+	for id, op := range all.byID {
+		if op.executed.Load() {
+			<-op.done
+			delete(all.byID, id)
+		} else {
+			bytes += op.bytes
+		}
+	}
+	return bytes
+}
+
+// stop ends an operation. Nothing more is sent under its id after the return, so the id is free again.
+func (all *operations) stop(id string) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if op := all.byID[id]; op != nil {
+		op.stopped.Store(true)
+		op.cancel()
+		<-op.done
+		delete(all.byID, id)
+	}
+}
+
+// drain waits for every operation, once the lease has ended and no more can start.
+func (all *operations) drain() {
+	all.mu.Lock()
+	left := slices.Collect(maps.Values(all.byID))
+	all.mu.Unlock()
+	for _, op := range left {
+		<-op.done
+	}
+}
