@@ -3,9 +3,9 @@
 package document
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -48,18 +48,14 @@ type Remark struct {
 // Parse returns the documents in UTF-8 text, and all that is wrong with it. After a fault
 // of syntax it returns no documents.
 func Parse(text []byte) ([]*Value, []Remark) {
-	if trimmed := bytes.TrimSpace(text); !bytes.HasPrefix(trimmed, []byte("{")) && !bytes.HasPrefix(trimmed, []byte("[")) {
-		return parseYAML(text)
+	if startsAsJSON.Match(text) {
+		return ParseJSON(text)
 	}
-	documents, problems := ParseJSON(text)
-	if documents == nil {
-		// YAML may start with a bracket too. If it is not that either, it was meant as JSON.
-		if documents, problems := parseYAML(text); documents != nil {
-			return documents, problems
-		}
-	}
-	return documents, problems
+	return parseYAML(text)
 }
+
+// Faulty JSON is often sound YAML with another meaning, so the start alone decides which it is.
+var startsAsJSON = regexp.MustCompile(`^[\s\[]*(\{\s*["}]|\]|$)`)
 
 // Get returns the value of a key, and nil if v is nil, is no Map or lacks the key.
 func (v *Value) Get(key string) *Value {

@@ -39,6 +39,7 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		"{\"a\": 1,\n\"a\": 2}":       `2: the key "a" is repeated from line 1`,
 		"{\"a\": 1\n\"b\": 2}":        "2: the JSON cannot be read",
 		"{\"a\":\n [1":                "2: the JSON cannot be read: it ends before",
+		"{\"a\":\n NaN}":              "2: the JSON cannot be read",
 		"a:\n\tb: 1":                  "2: the YAML cannot be read",
 		"a: 1\nb: 010":                "2: 010 could be a number or text",
 		"a: 1\nb: *missing":           "2: the YAML cannot be read: unknown anchor",
