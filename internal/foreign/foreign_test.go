@@ -65,7 +65,7 @@ func remarked(t *testing.T, remarks []document.Remark, want ...string) {
 // is compares JSON with some YAML.
 func is(t *testing.T, got gjson.Result, want string) {
 	t.Helper()
-	if diff := cmp.Diff(parse(t, "["+want+"]").JSON(), parse(t, "["+got.Raw+"]").JSON()); diff != "" {
+	if diff := cmp.Diff(parse(t, "got: "+want).JSON(), parse(t, `{"got": `+got.Raw+"}").JSON()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
