@@ -33,6 +33,9 @@ func applyCommand() *cobra.Command {
 				files.Read(path, command.InOrStdin())
 			}
 			warn(command, files.Warnings)
+			if input.Prune && !files.Native && !files.Faulty() {
+				return errors.New("another system's files have no roles or tags, so --prune would delete all of those; add a bundle with what is to stay")
+			}
 			// The server is asked even about faulty files, so that one run lists all the problems.
 			input.Metalake, input.Bundle, input.DryRun = remote.metalake, files.Bundle(), input.DryRun || files.Faulty()
 			plan, err := server.Apply(command.Context(), input)

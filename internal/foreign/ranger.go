@@ -125,23 +125,21 @@ func (r *ranger) policy(v *document.Value) {
 	r.add(policy, v.Line)
 }
 
-// skipPolicy passes over what only grants or audits: without it, nobody sees more.
+// skipPolicy passes over an access or audit policy, and lists it.
 func skipPolicy(m *mapping, kind int, enabled bool) {
 	if kind != rangerAccess && kind != rangerAudit {
 		m.refuse("policyType", "policyType %d has no counterpart here; 1 is a mask and 2 a row filter", kind)
 		return
 	}
 	before := len(m.report.problems)
-	if enabled {
-		m.forbid("denyPolicyItems", "deny the privileges through a role, and then take the policy out of the file")
-		m.forbid("isDenyAllElse", "grant access to just these people through a role, and then take the policy out of the file")
-	}
 	m.forbid("dataMaskPolicyItems", "a policy with masks needs policyType 1")
 	m.forbid("rowFilterPolicyItems", "a policy with row filters needs policyType 2")
 	switch {
 	case len(m.report.problems) > before:
 	case kind == rangerAudit:
 		m.warn("", "an audit policy is skipped; log access with an ACCESS_CONTROL policy")
+	case enabled && (m.says("denyPolicyItems") || m.says("isDenyAllElse")):
+		m.warn("", "an access policy is skipped, and this one DENIES access; deny the same through a role before you grant its objects to anyone")
 	default:
 		m.warn("", "an access policy is skipped; grant its privileges through a role")
 	}

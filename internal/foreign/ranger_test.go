@@ -82,7 +82,10 @@ func TestRangerAccessAndAuditPoliciesAreSkippedAndListed(t *testing.T) {
 - {name: all, resources: {path: {values: [/]}}, policyItems: [{users: [ann]}]}
 - {name: log, policyType: 3}
 - {name: empty, policyType: 1, resources: {`+onColumn+`}}
-`, `2: policy "all": an access policy is skipped`, `3: policy "log": an audit policy is skipped`, `4: policy "empty": it has no item`), "null")
+- {name: deny, resources: {}, denyPolicyItems: [{users: [ann]}]}
+- {name: only, resources: {}, isDenyAllElse: true}
+`, `2: policy "all": an access policy is skipped`, `3: policy "log": an audit policy is skipped`, `4: policy "empty": it has no item`,
+		`5: policy "deny": an access policy is skipped, and this one DENIES`, `6: policy "only": an access policy is skipped, and this one DENIES`), "null")
 }
 
 func TestRangerResourcesNeedACatalog(t *testing.T) {
@@ -125,8 +128,6 @@ func TestRangerFeaturesWithNoCounterpartAreRefusedByName(t *testing.T) {
 		"would start a placeholder":    custom("'${user.dept}'"),
 		"{colType}":                    custom("cast(1 as {colType})"),
 		"Hive reads otherwise":         custom(`concat({col}, "x")`),
-		"denyPolicyItems":              `{name: p, resources: {}, denyPolicyItems: [{users: [ann]}]}`,
-		"isDenyAllElse":                `{name: p, resources: {}, isDenyAllElse: true}`,
 		"securityZones":                `{serviceName: a, securityZones: {eu: {}}}`,
 		"policyDeltas":                 `{serviceName: a, policyDeltas: [{}]}`,
 		"1 of 9 policies":              "{totalCount: 9, policies: [" + mask("", "", hash) + "]}",

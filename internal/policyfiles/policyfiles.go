@@ -22,6 +22,7 @@ var sections = map[string]string{"tags": "tag", "policies": "policy", "roles": "
 type Set struct {
 	Options  foreign.Options
 	Warnings []string
+	Native   bool // one of the documents is a bundle
 
 	problems []problem
 	files    []string
@@ -60,6 +61,7 @@ func (s *Set) Read(path string, stdin io.Reader) {
 		if conversion, isForeign := foreign.Convert(root, s.Options); isForeign {
 			s.addConversion(name, conversion)
 		} else {
+			s.Native = true
 			s.addBundle(name, root)
 		}
 	}

@@ -120,6 +120,8 @@ func TestEveryProblemHasItsFileAndLine(t *testing.T) {
 		second+`:3: tag "PII": an earlier tag has the name`,
 		"empty.yaml:1: the file is empty", "the 7 problems above")
 	admin.Run(t, "apply", saved(t, "good.yaml", sampleBundle), "missing.yaml").Failed(t, "missing.yaml", "nothing was changed")
+	gravitino := saved(t, "keep.json", `{"name": "keep", "policyType": "custom", "content": {"supportedObjectTypes": ["table"]}}`)
+	admin.Run(t, "apply", gravitino, "--prune").Failed(t, "add a bundle")
 	harness.Is(t, admin.Lake("revision"), `{"revision": "2"}`)
 }
 
