@@ -14,6 +14,7 @@ func applyCommand() *cobra.Command {
 	var remote remoteFlags
 	var files policyfiles.Set
 	var input client.ApplyInput
+	var expected int64
 	command := &cobra.Command{
 		Use:   "apply FILE...",
 		Short: "Make tags, policies and roles match some files, and show the plan",
@@ -36,6 +37,9 @@ func applyCommand() *cobra.Command {
 			if input.Prune && !files.Native && !files.Faulty() {
 				return errors.New("another system's files have no roles or tags, so --prune would delete all of those; add a bundle with what is to stay")
 			}
+			if command.Flags().Changed("expected-revision") {
+				input.ExpectedRevision = &expected
+			}
 			// The server is asked even about faulty files, so that one run lists all the problems.
 			input.Metalake, input.Bundle, input.DryRun = remote.metalake, files.Bundle(), input.DryRun || files.Faulty()
 			plan, err := server.Apply(command.Context(), input)
@@ -53,7 +57,7 @@ func applyCommand() *cobra.Command {
 	flags.BoolVar(&input.DryRun, "dry-run", false, "show the plan and change nothing")
 	flags.BoolVar(&input.Prune, "prune", false, "also delete the tags, policies and roles that the files lack")
 	flags.StringVar(&input.Reason, "reason", "", "`text` that says why, for the change record")
-	flags.Int64Var(&input.ExpectedRevision, "expected-revision", 0, "refuse unless the metalake is still at this `revision`, as a dry run printed it")
+	flags.Int64Var(&expected, "expected-revision", 0, "refuse unless the metalake is still at this `revision`, as a dry run printed it")
 	flags.StringVar(&files.Options.Catalog, "catalog", "", "`name` of the catalog that a Ranger export is about")
 	return command
 }

@@ -122,7 +122,7 @@ func (p *Problems) expect(value *document.Value, kind document.Kind, at Pointer)
 		advice = "; put it in quotes"
 	case kind == document.List:
 		advice = "; put it in [ ]"
-	case value.Kind == document.String && kind != document.Map:
+	case value.Kind == document.String && kind != document.Map && json.Valid([]byte(value.Text)):
 		advice = ", without quotes"
 	}
 	p.addf(at, "%s is %.40s, but must be %s%s", subject(at), value.JSON(), kind, advice)
@@ -146,4 +146,24 @@ func defaultOf(literal *ast.Value) *document.Value {
 	text, _ := catalog.NewJSON(plain)
 	values, _ := document.ParseJSON([]byte(text))
 	return values[0]
+}
+
+// Blanks finds the keys that have nothing after them, other than those of lists. JSON would have
+// them as null, and a row filter whose expression is null lets every row through.
+func Blanks(root *document.Value) []document.Remark { return blanks(root, rootType) }
+
+func blanks(value *document.Value, shape *ast.Type) (found []document.Remark) {
+	for i := 0; shape.Elem != nil && i < len(value.Items); i++ {
+		found = append(found, blanks(value.Items[i], shape.Elem)...)
+	}
+	for i, input := 0, shapeOf(shape, ast.InputObject); input != nil && i < len(value.Members); i++ {
+		switch member, field := value.Members[i], input.Fields.ForName(value.Members[i].Key); {
+		case field == nil:
+		case member.Value.Blank && !field.Type.NonNull && field.Type.Elem == nil:
+			found = append(found, document.Remark{Line: member.Line, Message: member.Key + " has nothing after it; give it a value, or remove the key"})
+		default:
+			found = append(found, blanks(member.Value, field.Type)...)
+		}
+	}
+	return found
 }

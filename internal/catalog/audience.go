@@ -17,3 +17,14 @@ func (a *Audience) normalize() error {
 	}
 	return cmp.Or(CheckNames("user", a.Users), CheckNames("group", a.Groups), CheckNames("role", a.Roles))
 }
+
+// Audiences returns those of the content's rules, in order.
+func (c *PolicyContent) Audiences() (audiences []*Audience) {
+	for i := 0; c.RowFilter != nil && i < len(c.RowFilter.Filters); i++ {
+		audiences = append(audiences, &c.RowFilter.Filters[i].Audience)
+	}
+	for i := 0; c.ColumnMask != nil && i < len(c.ColumnMask.Masks); i++ {
+		audiences = append(audiences, &c.ColumnMask.Masks[i].Audience)
+	}
+	return audiences
+}

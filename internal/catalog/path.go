@@ -79,6 +79,14 @@ func (p Path) Beside(other Path) bool {
 	return slices.EqualFunc(p.Parts[:len(p.Parts)-1], other.Parts[:len(other.Parts)-1], func(a, b string) bool { return Fold(a) == Fold(b) })
 }
 
+// CheckCarrier refuses a path at which no policy can be attached.
+func (p Path) CheckCarrier() error {
+	if p.Type == Column {
+		return Errorf(BadInput, "%s cannot carry a policy; attach it to the table, whose columns inherit it, or to a tag", p)
+	}
+	return nil
+}
+
 // Ref returns the path as users write it.
 func (p Path) Ref() Ref { return Ref{p.Type, p.FullName()} }
 

@@ -12,7 +12,7 @@ type ApplyInput struct {
 	Bundle           catalog.JSON `json:"bundle"`
 	DryRun           bool         `json:"dryRun"`
 	Prune            bool         `json:"prune"`
-	ExpectedRevision int64        `json:"expectedRevision,omitempty"`
+	ExpectedRevision *int64       `json:"expectedRevision,omitempty"`
 	Reason           string       `json:"reason,omitempty"`
 }
 

@@ -28,6 +28,7 @@ type Value struct {
 	Kind    Kind
 	Line    int
 	Text    string // of a String; a Number or Bool as JSON spells it
+	Blank   bool   // a Null where YAML has nothing at all
 	Items   []*Value
 	Members []Member // in the order of the file, each key once
 }

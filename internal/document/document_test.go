@@ -35,19 +35,20 @@ func TestFaultsHaveTheirLineAndCause(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
 	for text, want := range map[string]string{
-		"a: 1\nb: 2\na: 3":            `3: the key "a" is repeated from line 1`,
-		"{\"a\": 1,\n\"a\": 2}":       `2: the key "a" is repeated from line 1`,
-		"{\"a\": 1\n\"b\": 2}":        "2: the JSON cannot be read",
-		"{\"a\":\n [1":                "2: the JSON cannot be read: it ends before",
-		"{\"a\":\n NaN}":              "2: the JSON cannot be read",
-		"a:\n\tb: 1":                  "2: the YAML cannot be read",
-		"a: 1\nb: 010":                "2: 010 could be a number or text",
-		"a: 1\nb: *missing":           "2: the YAML cannot be read: unknown anchor",
-		"a: 1\nb: &b [*b]":            "2: the alias *b stands for",
-		"a: 1\nb: !include other.yml": "2: the YAML tag !include",
-		"a: 1\n[b]: 2":                "2: a key must be plain text",
-		strings.Repeat("[", 500):      "1: the JSON cannot be read: values are nested more than 128 deep",
-		bomb:                          "7: with its aliases written out",
+		"a: 1\nb: 2\na: 3":                      `3: the key "a" is repeated from line 1`,
+		"{\"a\": 1,\n\"a\": 2}":                 `2: the key "a" is repeated from line 1`,
+		"{\"a\": 1\n\"b\": 2}":                  "2: the JSON cannot be read",
+		"{\"a\":\n [1":                          "2: the JSON cannot be read: it ends before",
+		"{\"a\":\n NaN}":                        "2: the JSON cannot be read",
+		"a:\n  - b: 1\n  - b: 2\n   c: 3\nd: 4": "4: the YAML cannot be read",
+		"a:\n\tb: 1":                            "2: the YAML cannot be read",
+		"a: 1\nb: 010":                          "2: 010 could be a number or text",
+		"a: 1\nb: *missing":                     "2: the YAML cannot be read: unknown anchor",
+		"a: 1\nb: &b [*b]":                      "2: the alias *b stands for",
+		"a: 1\nb: !include other.yml":           "2: the YAML tag !include",
+		"a: 1\n[b]: 2":                          "2: a key must be plain text",
+		strings.Repeat("[", 500):                "1: the JSON cannot be read: values are nested more than 128 deep",
+		bomb:                                    "7: with its aliases written out",
 	} {
 		if _, problems := Parse([]byte(text)); len(problems) != 1 || !strings.HasPrefix(fmt.Sprintf("%d: %s", problems[0].Line, problems[0].Message), want) {
 			t.Errorf("%.60q gave %v; want %s", text, problems, want)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strconv"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,8 +16,11 @@ import (
 
 var (
 	jsonNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?$`)
-	yamlFault  = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+	yamlFault  = regexp.MustCompile(`^yaml: (line \d+: )?`)
 )
+
+// nodeBytes is what a value counts for beside its text, so that many small ones are no way round the limit.
+const nodeBytes = 16
 
 type yamlParser struct {
 	remarks
@@ -40,7 +43,7 @@ func parseYAML(text []byte) ([]*Value, []Remark) {
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
 			return documents, p.remarks
 		} else if err != nil {
-			p.add(faultLine(err, text), "the YAML cannot be read: %s", yamlFault.ReplaceAllString(err.Error(), ""))
+			p.add(faultLine(err, text), "the YAML cannot be read: %s", causeOf(err))
 			return nil, p.remarks
 		}
 		read, err := p.expand(root.Content[0], 0)
@@ -54,19 +57,21 @@ func parseYAML(text []byte) ([]*Value, []Remark) {
 	}
 }
 
-// faultLine finds the line of a fault. The library gives none for an alias without an anchor.
-func faultLine(err error, text []byte) int {
-	if match := yamlFault.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
-		line, _ := strconv.Atoi(match[1])
-		return line
-	}
-	if _, name, found := strings.Cut(err.Error(), "unknown anchor '"); found {
-		name, _, _ = strings.Cut(name, "'")
-		before, _, _ := bytes.Cut(text, []byte("*"+name))
-		return 1 + bytes.Count(before, []byte("\n"))
-	}
-	return 1
+// faultLine returns the first line at which the text has a fault. The library tells where the
+// block around it starts, or nothing.
+func faultLine(fault error, text []byte) int {
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	return 1 + sort.Search(len(lines)-1, func(last int) bool {
+		decoder := yaml.NewDecoder(bytes.NewReader(bytes.Join(lines[:last+1], nil)))
+		var err error
+		for err == nil {
+			err = decoder.Decode(new(yaml.Node))
+		}
+		return causeOf(err) == causeOf(fault)
+	})
 }
+
+func causeOf(err error) string { return yamlFault.ReplaceAllString(err.Error(), "") }
 
 // expand reads each node once, however many aliases it has, and only adds up what they come to.
 func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
@@ -77,7 +82,7 @@ func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
 			return nil, fmt.Errorf("the alias *%s stands for a key, or for something that holds it", node.Value)
 		}
 		if p.size += read.size; p.size > catalog.MaxBodyBytes {
-			return nil, fmt.Errorf("with its aliases written out, the file has more than %d bytes, which is the limit", catalog.MaxBodyBytes)
+			return nil, fmt.Errorf("with its aliases written out, the file would pass the limit of %d MiB; use fewer", catalog.MaxBodyBytes>>20)
 		}
 		if depth+read.depth > catalog.MaxDocumentDepth {
 			return nil, errTooDeep
@@ -88,11 +93,11 @@ func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
 		return nil, errTooDeep
 	}
 	read, start := &expansion{value: &Value{Line: node.Line}}, p.size
-	p.size += len(node.Value) + 2
+	p.size += len(node.Value) + nodeBytes
 	var children []*Value
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			p.size += len(child.Value) + 2
+			p.size += len(child.Value) + nodeBytes
 			continue
 		}
 		below, err := p.expand(child, depth+1)
@@ -126,7 +131,7 @@ func (p *yamlParser) scalar(value *Value, node *yaml.Node) {
 	case node.Style != 0:
 		p.add(node.Line, "the YAML tag %.40s has no meaning here; remove it, or put the text in quotes", tag)
 	case tag == "!!null":
-		value.Kind, value.Text = Null, ""
+		value.Kind, value.Text, value.Blank = Null, "", node.Value == ""
 	case tag == "!!bool":
 		value.Kind, value.Text = Bool, strings.ToLower(node.Value)
 	case tag != "!!merge":

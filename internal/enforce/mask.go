@@ -62,12 +62,7 @@ func (m *masking) field(column *catalog.ColumnDef) *field {
 			continue
 		}
 		if m.contenders[policy] == nil {
-			rules := policy.Content.ColumnMask.Masks
-			audiences := make([]*catalog.Audience, len(rules))
-			for i, rule := range rules {
-				audiences[i] = &rule.Audience
-			}
-			m.contenders[policy] = m.contender(policy, audiences)
+			m.contenders[policy] = m.contender(policy, policy.Content.Audiences())
 		}
 		candidates = append(candidates, candidate{m.contenders[policy], placeOf(effective, func(node *catalog.Node) bool { return node.Type == catalog.Column })})
 	}

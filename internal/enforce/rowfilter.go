@@ -6,12 +6,7 @@ import "github.com/precept-gql/precept/internal/catalog"
 func (e *evaluation) filterRows() {
 	var candidates contest
 	for policy, best := range e.rowFilterPlaces() {
-		rules := policy.Content.RowFilter.Filters
-		audiences := make([]*catalog.Audience, len(rules))
-		for i, rule := range rules {
-			audiences[i] = &rule.Audience
-		}
-		candidates = append(candidates, candidate{e.contender(policy, audiences), best})
+		candidates = append(candidates, candidate{e.contender(policy, policy.Content.Audiences()), best})
 	}
 	candidates.sort()
 	var winner *contender

@@ -24,7 +24,7 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 	if err := cmp.Or(err, checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove)); err != nil {
 		return nil, err
 	}
-	if err := checkCarrier(path); err != nil {
+	if err := path.CheckCarrier(); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "associatePolicies", in.Request, func(c *change) error {
@@ -60,13 +60,6 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 		kept := without(attached, func(policy *catalog.Policy) bool { return holds(remove, policy) })
 		return c.setAttached(node, attached, distinct(append(kept, add...), policyID))
 	})
-}
-
-func checkCarrier(path catalog.Path) error {
-	if path.Type == catalog.Column {
-		return catalog.Errorf(catalog.BadInput, "%s cannot carry a policy; attach it to the table, whose columns inherit it", path)
-	}
-	return nil
 }
 
 // setAttached replaces the policies that are attached to an object.

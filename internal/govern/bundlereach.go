@@ -19,6 +19,15 @@ func (g *goal) reach(ctx context.Context) error {
 			return err
 		}
 	}
+	return g.problems.Err()
+}
+
+// overLimit makes a problem of a limit that something would pass, and returns any other error.
+func (g *goal) overLimit(id catalog.ID, err error) error {
+	if catalog.CodeOf(err) != catalog.LimitExceeded {
+		return err
+	}
+	g.problems.Add(g.mentionedAt[id], err)
 	return nil
 }
 
@@ -49,7 +58,7 @@ func (g *goal) savePolicies(ctx context.Context) error {
 		if reflect.DeepEqual(e.stored, e.wanted) {
 			continue
 		}
-		if err := g.checkGlobal(ctx, e.stored, &e.wanted.Definition); err != nil {
+		if err := g.overLimit(e.wanted.ID, g.checkGlobal(ctx, e.stored, &e.wanted.Definition)); err != nil {
 			return err
 		}
 		if e.stored == nil || !reflect.DeepEqual(e.stored.Definition, e.wanted.Definition) {
@@ -90,9 +99,7 @@ func (g *goal) saveTagPolicies(ctx context.Context) error {
 		}
 		wanted := g.tagPolicies[tag.ID]
 		kept := without(before, func(a tagPolicy) bool { return g.onTags[a.policy.ID] && !slices.Contains(wanted, a) })
-		if err := g.setTagPolicies(tag, before, distinct(append(kept, wanted...), tagPolicy.stored)); err != nil {
-			return err
-		}
+		g.problems.Add(g.mentionedAt[tag.ID], g.setTagPolicies(tag, before, distinct(append(kept, wanted...), tagPolicy.stored)))
 	}
 	return nil
 }
@@ -124,9 +131,7 @@ func (g *goal) savePlacements(ctx context.Context) error {
 	catalog.SortNodes(nodes)
 	for _, node := range nodes {
 		column, err := g.savePlacement(g.placements[node.ID()], policies, tags)
-		if err != nil {
-			return err
-		}
+		g.problems.Add(g.mentionedAt[node.ID()], err)
 		if table := node.ID().Object(); column != nil {
 			if tables[table] == nil {
 				tables[table], columns[table] = node.Parent, map[int]*catalog.ColumnDef{}

@@ -29,7 +29,8 @@ type goal struct {
 	members map[catalog.ID][]catalog.Principal
 	grants  map[catalog.ID]map[catalog.ID]loaders.NamedGrant
 
-	lookUps []objectLookUp
+	lookUps     []objectLookUp
+	mentionedAt map[catalog.ID]bundle.Pointer // where the bundle last has each policy, or attaches to each tag and object
 }
 
 // A placement is what a bundle puts on one object or column.
@@ -51,7 +52,7 @@ func (c *change) resolveBundle(ctx context.Context, given *bundle.Bundle, proble
 	g := &goal{
 		change: c, problems: problems, prune: prune,
 		onObjects: map[catalog.ID]bool{}, onTags: map[catalog.ID]bool{}, placements: map[catalog.ID]*placement{}, tagPolicies: map[catalog.ID][]tagPolicy{},
-		members: map[catalog.ID][]catalog.Principal{}, grants: map[catalog.ID]map[catalog.ID]loaders.NamedGrant{},
+		mentionedAt: map[catalog.ID]bundle.Pointer{}, members: map[catalog.ID][]catalog.Principal{}, grants: map[catalog.ID]map[catalog.ID]loaders.NamedGrant{},
 	}
 	var tagsErr, policiesErr, rolesErr error
 	names := mentionsOf(given)
@@ -70,12 +71,16 @@ func (c *change) resolveBundle(ctx context.Context, given *bundle.Bundle, proble
 	for i, role := range present(given.Roles) {
 		g.wantRole(bundleRoot.Item("roles", i), role)
 	}
+	for i, policy := range present(given.Policies) {
+		g.keepAudiences(bundleRoot.Item("policies", i).Key("content"), &policy.Content)
+	}
 	nodes, err := c.view.Resolve(ctx, loaders.Each(g.lookUps, func(l objectLookUp) catalog.Path { return l.path }))
 	if err != nil {
 		return nil, err
 	}
 	for i, l := range g.lookUps {
 		if nodes[i].Registered() {
+			g.mentionedAt[nodes[i].ID()] = l.at
 			problems.Add(l.at, l.use(nodes[i]))
 		} else {
 			problems.Add(l.at, catalog.Errorf(catalog.NotFound, "%s is not registered; register it first, or correct the name", l.path))
@@ -126,7 +131,7 @@ func (g *goal) wantTag(at bundle.Pointer, given *bundle.Tag) {
 func (g *goal) wantPolicy(at bundle.Pointer, given *bundle.Policy) {
 	known := g.policies.want(given.Name, catalog.Policy{ID: newID(), Owner: g.caller.Principal(), Audit: g.created()})
 	policy := known.wanted
-	policy.Definition = given.Definition
+	policy.Definition, g.mentionedAt[policy.ID] = given.Definition, at
 	assign(&policy.Owner, given.Owner)
 	if known.stored != nil {
 		g.problems.Check(at.Key("content"), func() error { return known.stored.CheckSuccessor(&given.Definition) })
@@ -136,14 +141,28 @@ func (g *goal) wantPolicy(at bundle.Pointer, given *bundle.Policy) {
 		g.lookUp(at.Item("attachedObjects", i), object, func(node *catalog.Node) error {
 			place := g.placement(node)
 			place.policies = append(place.policies, policy)
-			return checkCarrier(node.Path())
+			return node.Path().CheckCarrier()
 		})
 	}
 	for i, target := range given.AttachedTags {
 		if at := at.Item("attachedTags", i); g.problems.Sound(at) {
 			if tag := g.tags.refer(g.problems, at, target.Tag); tag != nil {
 				value, _ := catalog.NewTagValue(target.Value) // it is sound
-				g.tagPolicies[tag.ID] = append(g.tagPolicies[tag.ID], tagPolicy{policy, value})
+				g.tagPolicies[tag.ID], g.mentionedAt[tag.ID] = append(g.tagPolicies[tag.ID], tagPolicy{policy, value}), at
+			}
+		}
+	}
+}
+
+// keepAudiences refuses to prune a role that a rule names, as its members would lose that filter or mask.
+func (g *goal) keepAudiences(at bundle.Pointer, content *catalog.PolicyContent) {
+	if !g.problems.Sound(at) {
+		return
+	}
+	for _, audience := range content.Audiences() {
+		for _, role := range audience.Roles {
+			if g.roles.byName[catalog.Fold(role)] != nil {
+				g.roles.refer(g.problems, at, role)
 			}
 		}
 	}

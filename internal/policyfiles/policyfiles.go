@@ -86,6 +86,7 @@ func (s *Set) addBundle(file string, root *document.Value) {
 		s.problems = append(s.problems, problem{file, root.Line, `this is neither a bundle, which starts with "version: 1", nor a Gravitino policy, a row-level-security document or a Ranger export`})
 		return
 	}
+	s.refuse(file, bundle.Blanks(root))
 	frame := &document.Value{Kind: document.Map, Line: root.Line}
 	for _, member := range root.Members {
 		if sections[member.Key] == "" || member.Value.Kind != document.List {

@@ -33,6 +33,9 @@ type TagTargetInput struct {
 	Value *string
 }
 
+// unstored is the id of a policy that a simulation creates.
+const unstored catalog.ID = "simulated"
+
 // A supposition is the records that a change would write.
 type supposition struct {
 	lake          *lake
@@ -60,7 +63,7 @@ func (l *lake) suppose(ctx context.Context, in SimulatePolicyChangeInput) (*supp
 		return nil, catalog.Errorf(catalog.NotFound, "policy %q does not exist, or you may not see it; give content to simulate a new one", in.Name)
 	default:
 		s.after = &catalog.Policy{
-			ID: "simulated", Definition: catalog.Definition{Name: in.Name, Enabled: true}, Version: 1,
+			ID: unstored, Definition: catalog.Definition{Name: in.Name, Enabled: true}, Version: 1,
 			Owner: l.subject.Principals[0], Audit: catalog.Audit{Creator: l.subject.Name, CreateTime: l.service.Now()},
 		}
 	}
@@ -94,8 +97,8 @@ func (s *supposition) attach(ctx context.Context, to, from []catalog.Ref) error 
 	refs := slices.Concat(to, from)
 	err, paths := catalog.CheckBatch("objects", len(refs)), make([]catalog.Path, len(refs))
 	for i := 0; err == nil && i < len(refs); i++ {
-		if paths[i], err = refs[i].Path(); err == nil && paths[i].Type == catalog.Column {
-			err = catalog.Errorf(catalog.BadInput, "%s cannot carry a policy; attach it to the table, or to a tag", paths[i])
+		if paths[i], err = refs[i].Path(); err == nil {
+			err = paths[i].CheckCarrier()
 		}
 	}
 	if err != nil {

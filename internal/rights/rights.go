@@ -85,6 +85,7 @@ var verbs = map[authz.Action]string{
 	authz.ReadGrants:  "see the grants on",
 	authz.Enforce:     "change what is enforced through",
 	authz.Evaluate:    "ask about other users in",
+	authz.Bundle:      "export or apply a bundle of",
 	authz.Lift:        "lift the protection that hangs on the name of",
 
 	authz.ExpireSnapshots:   "expire the snapshots of",

@@ -120,6 +120,9 @@ func TestEveryProblemHasItsFileAndLine(t *testing.T) {
 		second+`:3: tag "PII": an earlier tag has the name`,
 		"empty.yaml:1: the file is empty", "the 7 problems above")
 	admin.Run(t, "apply", saved(t, "good.yaml", sampleBundle), "missing.yaml").Failed(t, "missing.yaml", "nothing was changed")
+	blank := saved(t, "blank.yaml", "version: 1\npolicies:\n- name: p\n  content:\n    rowFilter:\n      filters:\n      - audience: {users: [ann]}\n        expression: # id > 1\n")
+	admin.Run(t, "apply", blank).Failed(t, "blank.yaml:8: expression has nothing after it")
+	admin.Run(t, "apply", saved(t, "none.yaml", "version: 1"), "--expected-revision", "0").Failed(t, "revision 2, not 0")
 	gravitino := saved(t, "keep.json", `{"name": "keep", "policyType": "custom", "content": {"supportedObjectTypes": ["table"]}}`)
 	admin.Run(t, "apply", gravitino, "--prune").Failed(t, "add a bundle")
 	harness.Is(t, admin.Lake("revision"), `{"revision": "2"}`)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -153,4 +154,21 @@ func TestBundlesAreForTheOwnerAndThePlannedRevision(t *testing.T) {
 		apply(other.Refused(forbidden), `{"version": 1}`, M{"dryRun": true})
 		exported(other.Refused(forbidden))
 	}
+}
+
+func TestABundleCannotPruneARoleThatARuleIsFor(t *testing.T) {
+	admin := newLake(t)
+	admin.Mutate("createMetalakeRole", M{"name": "eu"})
+	bundle := `{"version": 1, "policies": [{"name": "p", "content": {"columnMask": {"masks": [{"audience": {"roles": ["EU", "later"]}, "maskType": "HASH"}]}}}]}`
+	apply(admin, bundle, nil)
+	apply(admin.Refused(badInput, `role "EU" is not in the bundle`), bundle, M{"prune": true})
+}
+
+func TestALimitThatABundlePassesHasItsPlace(t *testing.T) {
+	policies := make([]string, 1001)
+	for i := range policies {
+		policies[i] = fmt.Sprintf(`{"name": "p%d", %s, "attachedObjects": [{"type": "CATALOG", "fullName": "lake"}], "attachedTags": [{"tag": "t"}]}`, i, keep)
+	}
+	refusal := apply(newLake(t).Refused(overLimit), `{"version": 1, "tags": [{"name": "t"}], "policies": [`+strings.Join(policies, ",")+`]}`, nil)
+	are(t, texts(refusal.Get("extensions.problems.#.pointer")), "/policies/1000/attachedTags/0", "/policies/1000/attachedObjects/0")
 }

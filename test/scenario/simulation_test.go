@@ -121,5 +121,7 @@ func TestSimulationShowsOnlyWhatTheCallerMaySeeAndLogsNothing(t *testing.T) {
 	change["subjects"] = sam()
 	ann.Refused(forbidden, "EVALUATE_ACCESS").Ask("simulatePolicyChange", change, "affected { totalCount }")
 	are(t, simulate(admin, change, "accessChanges", "before { rowFilter } after { rowFilter }", "[before.rowFilter,after.rowFilter]"), `["FALSE",null]`)
+	fresh := M{"name": "fresh", "content": mask("sam", "HASH")["content"], "attachTo": ref(orders), "subjects": sam()}
+	harness.Holds(t, admin.Ask("simulatePolicyChange", fresh, "accessChanges { nodes { after { trace { policy { name versions { version } } } } } }").Raw, `"fresh","versions":[]`)
 	is(t, admin.Lake("accessLog { nodes { user } }"), `{"accessLog": {"nodes": []}}`)
 }
