@@ -90,6 +90,8 @@ func (c *converter) rangerPolicies(policies []*document.Value, definition *docum
 		r.policy(v)
 	}
 	r.warnOfTags(c.converted[first:])
+	r.warnOfRoles(c.converted[first:])
+	r.warnOfOverrides(c.converted[first:])
 }
 
 func (r *ranger) policy(v *document.Value) {
@@ -119,7 +121,7 @@ func (r *ranger) policy(v *document.Value) {
 	m.ignore("id", "guid", "version", "createdBy", "updatedBy", "createTime", "updateTime", "resourceSignature", "service", "serviceType", "isAuditEnabled")
 	m.close()
 	if !hasRules {
-		m.warn("", "it has no item that decides anything here, and is skipped")
+		m.warn("", "it has no item that decides anything here, and is skipped; if an earlier import stored it, that stays in force until you delete it")
 		return
 	}
 	r.add(policy, v.Line)
@@ -172,22 +174,4 @@ func (r *ranger) content(m *mapping, kind int, policy *bundle.Policy) bool {
 	m.forbid("dataMaskPolicyItems", "a policy with masks needs policyType 1")
 	policy.Content.RowFilter = &catalog.RowFilterContent{Schemas: schemas, Tables: tables, Filters: r.filters(m)}
 	return len(policy.Content.RowFilter.Filters) > 0
-}
-
-// warnOfTags says that tag policies reach further than in Ranger, and which policies no longer beat them.
-func (r *ranger) warnOfTags(policies []Policy) {
-	if first := slices.IndexFunc(policies, func(policy Policy) bool { return len(policy.AttachedTags) > 0 }); first >= 0 {
-		r.warnings = append(r.warnings, remark(policies[first].Line, "tag policies hold wherever their tags are, in every catalog of the metalake"))
-	}
-	onTags := map[catalog.PolicyType]bool{}
-	for _, policy := range policies {
-		if policy.Enabled && policy.Priority == 0 && len(policy.AttachedTags) > 0 {
-			onTags[policy.PolicyType()] = true
-		}
-	}
-	for _, policy := range policies {
-		if policy.Enabled && policy.Priority > 0 && len(policy.AttachedObjects) > 0 && onTags[policy.PolicyType()] {
-			r.warnings = append(r.warnings, remark(policy.Line, "policy %.300q: OVERRIDE does not lift it over a tag policy here; check the data that both reach", policy.Name))
-		}
-	}
 }

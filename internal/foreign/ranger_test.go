@@ -28,7 +28,7 @@ func custom(expression string) string {
 
 func TestRangerMaskIsAttachedToTheCatalogWithItsResourcesAsPatterns(t *testing.T) {
 	unused := `id: 4, guid: a, conditions: [], validitySchedules: [], zoneName: "", options: {}, policyItems: [], isDenyAllElse: false, `
-	is(t, converted(t, mask(unused+"policyPriority: 1, isEnabled: false, description: Hide", "groups: [hr], roles: [audit], conditions: []", "dataMaskType: MASK")).Get("0"),
+	is(t, converted(t, mask(unused+"policyPriority: 1, isEnabled: false, description: Hide", "groups: [hr], roles: [audit], conditions: []", "dataMaskType: MASK"), `the role "audit" is not carried over`).Get("0"),
 		`{Line: 1, name: p, comment: Hide, enabled: false, priority: 1, global: false, attachedObjects: [{type: CATALOG, fullName: lake}], attachedTags: [],
  content: {columnMask: {schemas: [hr], tables: ["emp*"], columns: [ssn],
  masks: [{audience: {users: [ann], groups: [hr], roles: [audit], condition: null}, maskType: REDACT, expression: null}]}}}`)
@@ -136,4 +136,13 @@ func TestRangerFeaturesWithNoCounterpartAreRefusedByName(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) { remarked(t, convert(t, text).Problems, want) })
 	}
+}
+
+func TestAnOverrideThatLosesHereGivesAWarning(t *testing.T) {
+	lock := strings.Replace(mask("policyPriority: 1", "groups: [public]", hash), "name: p", "name: lock", 1)
+	converted(t, "["+lock+","+hashWith("", "")+"]", `policy "lock": despite OVERRIDE`)
+}
+
+func TestHivesDoubleEqualsBecomesStandardSQL(t *testing.T) {
+	is(t, converted(t, custom("CASE WHEN a == '==' THEN {col} END")).Get("0.content.columnMask.masks.0.expression"), `"CASE WHEN a = '==' THEN {col} END"`)
 }

@@ -9,6 +9,7 @@ import (
 var (
 	macro         = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
 	userAttribute = regexp.MustCompile(`^\s*USER(?:\.(\w+)|\['([\w.-]+)'\]|\["([\w.-]+)"\])\s*$`)
+	hiveEquals    = regexp.MustCompile(`'[^']*'|==`) // or a string, which may hold one
 	sqlString     = regexp.MustCompile(`'[^']*'`)
 
 	// showCall matches a call of one of Hive's two functions on the column, with literal arguments.
@@ -37,6 +38,12 @@ func translate(in *mapping, key, expression string, hive bool) string {
 	if hive && (strings.Contains(plain, `\`) || strings.Contains(sqlString.ReplaceAllString(plain, ""), `"`)) {
 		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; write strings in single quotes, without escapes", key)
 	}
+	expression = hiveEquals.ReplaceAllStringFunc(expression, func(found string) string {
+		if hive && found == "==" {
+			return "="
+		}
+		return found
+	})
 	return macro.ReplaceAllStringFunc(expression, func(written string) string {
 		found := userAttribute.FindStringSubmatch(macro.FindStringSubmatch(written)[1])
 		if found == nil {
