@@ -139,7 +139,7 @@ func TestRangerFeaturesWithNoCounterpartAreRefusedByName(t *testing.T) {
 }
 
 func TestAnOverrideThatLosesHereGivesAWarning(t *testing.T) {
-	lock := strings.Replace(mask("policyPriority: 1", "groups: [public]", hash), "name: p", "name: lock", 1)
+	lock := strings.Replace(mask("policyPriority: 1", "groups: [public]", "dataMaskType: MASK_NULL"), "name: p", "name: lock", 1)
 	converted(t, "["+lock+","+hashWith("", "")+"]", `policy "lock": despite OVERRIDE`)
 }
 
