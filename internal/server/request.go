@@ -60,6 +60,15 @@ func readBody(w http.ResponseWriter, r *http.Request) (*request, error) {
 			return nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
 		}
 	}
+	body, err := readAll(w, r)
+	if err != nil {
+		return nil, err
+	}
+	parsed := new(request)
+	return parsed, decodeObject("the body", body, parsed)
+}
+
+func readAll(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	if r.ContentLength > catalog.MaxBodyBytes {
 		return nil, errBodyTooLarge
 	}
@@ -71,8 +80,7 @@ func readBody(w http.ResponseWriter, r *http.Request) (*request, error) {
 		}
 		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	parsed := new(request)
-	return parsed, decodeObject("the body", body.Bytes(), parsed)
+	return body.Bytes(), nil
 }
 
 var errNoQuery = refuse(http.StatusBadRequest, `the request has no query; send a body such as {"query": "{ metalakes { name } }"}`)

@@ -17,6 +17,8 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/audit"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat/polaris"
+	"github.com/precept-gql/precept/internal/compat/trino"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
@@ -52,6 +54,7 @@ type Server struct {
 
 	config  Config
 	audit   *audit.Log
+	reads   *query.Service
 	graphql *endpoint
 	handler http.Handler
 }
@@ -67,8 +70,8 @@ func New(config Config) (*Server, error) {
 	if s.audit, err = audit.New(config.Store, config.Audit); err != nil {
 		return nil, err
 	}
-	reads := &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}
-	operations, err := newExecutor(resolvers.Root{Reads: reads, Writes: s.Writes}, config)
+	s.reads = &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}
+	operations, err := newExecutor(resolvers.Root{Reads: s.reads, Writes: s.Writes}, config)
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}
@@ -78,6 +81,8 @@ func New(config Config) (*Server, error) {
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
+	s.mount(routes, trino.Protocol(), s.byToken)
+	s.mount(routes, polaris.Protocol(), s.byToken)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.ready)
 	if !config.NoIntrospection {

@@ -1,0 +1,64 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"unicode/utf8"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat"
+)
+
+// An authenticator returns the caller of a request, or nil if it shows no credential.
+type authenticator func(context.Context, *http.Request) (*catalog.Caller, error)
+
+func (s *Server) byToken(ctx context.Context, r *http.Request) (*catalog.Caller, error) {
+	return s.graphql.authenticate(ctx, r.Header.Get("Authorization"))
+}
+
+// mount serves another system's protocol.
+func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenticate authenticator) {
+	for pattern, handle := range protocol.Routes {
+		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			ctx, cancel := context.WithTimeout(withIncident(r.Context(), s.config.Log), catalog.RequestTimeout)
+			defer cancel()
+			status := http.StatusOK
+			body, err := s.call(ctx, w, r, authenticate, handle)
+			if err != nil {
+				status, body = protocol.Refuse(err, public(ctx, err))
+			}
+			writeJSON(w, status, body)
+		})
+	}
+}
+
+var errNoCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`")
+
+func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler) (_ any, err error) {
+	defer contain(ctx, &err)
+	call := &compat.Call{Request: r, Reads: s.reads, Writes: s.Writes}
+	if call.Caller, err = authenticate(ctx, r); err != nil {
+		return nil, err
+	} else if call.Caller == nil {
+		return nil, errNoCredential
+	}
+	if call.Body, err = readAll(w, r); err != nil {
+		return nil, err
+	} else if !utf8.Valid(call.Body) {
+		return nil, catalog.Errorf(catalog.BadInput, "the body is not valid UTF-8")
+	}
+	return handle(ctx, call)
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
+	text, err := catalog.NewJSON(body)
+	if err != nil {
+		status, text = http.StatusInternalServerError, `{"message":"internal error"}`
+	}
+	if status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	setContentType(w, plainJSON)
+	w.WriteHeader(status)
+	_, _ = w.Write([]byte(text)) // a client that has gone needs no answer
+}
