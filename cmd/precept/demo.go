@@ -25,8 +25,12 @@ Or use the command line:
   export PRECEPT_URL=%[2]s PRECEPT_METALAKE=%[1]s PRECEPT_TOKEN=%[3]s
   precept policies table lake.sales.orders
   precept explain lake.sales.customers --user ann --group analysts
-
+%[5]s
 Browse the schema at %[2]s/playground. Ctrl-C stops the server.
+`
+
+const trustNote = `
+Use a host name that the certificate has. If its authority is your own, give curl --cacert FILE and precept --ca-file FILE.
 `
 
 func demoCommand() *cobra.Command {
@@ -36,7 +40,7 @@ func demoCommand() *cobra.Command {
 		Short: "Serve a sample lakehouse, and print a query to paste",
 		Args:  arguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return flags.serve(command, func(s *server.Server, address net.Addr) error {
+			return flags.serve(command, func(s *server.Server, listeners server.Listeners) error {
 				admin := &catalog.Caller{Identity: catalog.Identity{Name: flags.identity.Admins[0]}, IsServiceAdmin: true}
 				if err := demo.Seed(command.Context(), s.Writes, admin); err != nil {
 					return fmt.Errorf("creating the sample lakehouse: %w", err)
@@ -49,7 +53,11 @@ func demoCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				_, err = fmt.Fprintf(command.OutOrStdout(), welcome, demo.Metalake, localURL(address), token, body)
+				note := ""
+				if listeners.TLS != nil {
+					note = trustNote
+				}
+				_, err = fmt.Fprintf(command.OutOrStdout(), welcome, demo.Metalake, localURL(listeners), token, body, note)
 				return err
 			})
 		},
@@ -58,10 +66,14 @@ func demoCommand() *cobra.Command {
 	return command
 }
 
-// localURL returns the base URL by which this machine reaches a listener.
-func localURL(address net.Addr) string {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return fmt.Sprintf("http://127.0.0.1:%d", tcp.Port)
+// localURL returns the base URL by which this machine reaches the server.
+func localURL(listeners server.Listeners) string {
+	scheme, address := "http", listeners.Main.Addr()
+	if listeners.TLS != nil {
+		scheme = "https"
 	}
-	return "http://" + address.String()
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("%s://127.0.0.1:%d", scheme, tcp.Port)
+	}
+	return scheme + "://" + address.String()
 }

@@ -2,21 +2,24 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/tlsfiles"
 )
 
 // remoteFlags say which server and metalake a command talks to.
 type remoteFlags struct {
-	url, token, metalake string
+	url, token, metalake, caFile string
 }
 
 func (r *remoteFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&r.url, "url", "http://127.0.0.1:8090", "base `URL` of the server")
 	flags.StringVar(&r.token, "token", "", "bearer `token`; PRECEPT_TOKEN keeps it out of the process list")
 	flags.StringVar(&r.metalake, "metalake", "", "`name` of the metalake")
+	flags.StringVar(&r.caFile, "ca-file", "", "PEM `file` of the authorities to trust for an https URL, in place of the system's")
 }
 
 func (r *remoteFlags) client() (*client.Client, error) {
@@ -26,5 +29,13 @@ func (r *remoteFlags) client() (*client.Client, error) {
 	case r.metalake == "":
 		return nil, errors.New("name the metalake with --metalake or PRECEPT_METALAKE")
 	}
-	return client.New(r.url, r.token)
+	remote, err := client.New(r.url, r.token)
+	if err != nil || r.caFile == "" {
+		return remote, err
+	}
+	authorities, err := tlsfiles.Authorities(r.caFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading --ca-file: %w", err)
+	}
+	return remote.Trusting(authorities)
 }

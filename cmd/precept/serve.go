@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,7 +15,7 @@ import (
 
 type serveFlags struct {
 	data          dataFlags
-	listen        string
+	listen        listenFlags
 	cacheMiB      uint32
 	webhookSecret string
 	identity      identity.Config
@@ -26,7 +24,7 @@ type serveFlags struct {
 
 func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.data.addStoreFlags(flags)
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:8090", "`address` to listen on")
+	f.listen.add(flags)
 	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
@@ -49,7 +47,7 @@ func serveCommand() *cobra.Command {
 		Short: "Serve the subgraph",
 		Args:  arguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return flags.serve(command, func(*server.Server, net.Addr) error { return nil })
+			return flags.serve(command, func(*server.Server, server.Listeners) error { return nil })
 		},
 	}
 	flags.add(command.Flags())
@@ -57,7 +55,10 @@ func serveCommand() *cobra.Command {
 }
 
 // serve runs a server until the command's context ends. It calls prepare before the first request.
-func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, net.Addr) error) (err error) {
+func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, server.Listeners) error) (err error) {
+	if err := f.listen.check(); err != nil {
+		return err
+	}
 	tuneCollector()
 	config := f.server
 	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
@@ -69,11 +70,11 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	if config.Verifier, err = identity.NewVerifier(f.identity); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", f.listen)
+	listeners, err := f.listen.open(config.Log)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
-	defer listener.Close()
+	defer listeners.Close()
 	if config.Store, err = f.data.open(command.Context()); err != nil {
 		return err
 	}
@@ -82,9 +83,9 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	if err != nil {
 		return err
 	}
-	config.Log.Info("listening", "address", listener.Addr().String())
-	if err := prepare(s, listener.Addr()); err != nil {
+	f.listen.announce(config.Log, listeners)
+	if err := prepare(s, listeners); err != nil {
 		return err
 	}
-	return s.Serve(command.Context(), listener)
+	return s.Serve(command.Context(), listeners)
 }

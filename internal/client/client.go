@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -52,6 +53,18 @@ func New(baseURL, token string) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
+}
+
+// Trusting returns the same client, with these authorities in place of the system's. It
+// refuses a plain HTTP server, to which the token would go unprotected.
+func (c *Client) Trusting(authorities *x509.CertPool) (*Client, error) {
+	if !strings.HasPrefix(c.endpoint, "https://") {
+		return nil, c.errorf(catalog.BadInput, "--ca-file is set, but %s has no TLS; start --url with https://, or leave --ca-file out", c.endpoint)
+	}
+	transport, web := http.DefaultTransport.(*http.Transport).Clone(), *c.http
+	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	web.Transport = transport
+	return &Client{endpoint: c.endpoint, token: c.token, http: &web}, nil
 }
 
 type answer struct {
@@ -138,6 +151,8 @@ func (c *Client) dataOf(response *http.Response, text []byte) (json.RawMessage, 
 	case status == http.StatusRequestEntityTooLarge:
 		return nil, c.errorf(catalog.LimitExceeded, "%s refused a request of %d bytes as too large (HTTP 413); send less at once, or raise the limit of the proxy in front of it",
 			c.endpoint, response.Request.ContentLength)
+	case status == http.StatusBadRequest && bytes.Contains(text, []byte("HTTP request to an HTTPS server")):
+		return nil, c.errorf(catalog.BadInput, "the server at %s speaks TLS; start --url with https://", c.endpoint)
 	case status/100 == 3:
 		return nil, c.errorf(catalog.BadInput, "%s redirects to %q, and a token is not sent on; if that is the server, give its base URL as --url", c.endpoint, response.Header.Get("Location"))
 	case codeOfStatus(status) == catalog.Unavailable:
@@ -175,11 +190,14 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
 	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return c.errorf(catalog.BadInput, "the server at %s does not speak TLS; start it with --tls-cert-file and --tls-key-file, or start --url with http://", c.endpoint)
+	}
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		return c.errorf(catalog.Unavailable, "nothing listens at %s (connection refused); start `precept serve`, or correct --url", c.endpoint)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return c.errorf(catalog.BadInput, "the certificate of %s is not trusted (%v); correct --url, or add its authority to the system's certificates", c.endpoint, err)
+		return c.errorf(catalog.BadInput, "the certificate of %s is not trusted (%v); correct --url, or name its authority with --ca-file", c.endpoint, err)
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return c.errorf(catalog.LimitExceeded, "the answer of %s is longer than %d bytes; ask for less at once", c.endpoint, maxAnswerBytes)

@@ -3,22 +3,16 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql/playground"
 	"github.com/rs/cors"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/audit"
-	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat/polaris"
-	"github.com/precept-gql/precept/internal/compat/trino"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
@@ -27,11 +21,7 @@ import (
 	"github.com/precept-gql/precept/resolvers"
 )
 
-const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	readyTimeout  = 2 * time.Second
-)
+const readyTimeout = 2 * time.Second
 
 // Config is what a server is made from.
 type Config struct {
@@ -81,8 +71,7 @@ func New(config Config) (*Server, error) {
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
-	s.mount(routes, trino.Protocol(), s.byToken)
-	s.mount(routes, polaris.Protocol(), s.byToken)
+	s.mountEngines(routes, s.byTokenOrCertificate)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.ready)
 	if !config.NoIntrospection {
@@ -105,44 +94,4 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fmt.Fprintln(w, "ok")
-}
-
-// Serve answers requests and sweeps until ctx ends, and then ends the subscriptions and finishes
-// what is in flight. Call it once.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	web := &http.Server{
-		Handler:           s.handler,
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       catalog.RequestTimeout,
-		WriteTimeout:      2 * catalog.RequestTimeout,
-		IdleTimeout:       idleTimeout,
-		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		s.Writes.Sweeper.Run(ctx, s.config.Log)
-		return nil
-	})
-	// Requests in flight may still raise alerts, so the access log stops after them.
-	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
-	group.Go(func() error {
-		s.audit.Run(recording)
-		return nil
-	})
-	group.Go(func() error {
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
-	group.Go(func() error {
-		defer stopRecording()
-		<-ctx.Done()
-		close(s.graphql.closing)
-		defer s.graphql.sockets.Wait()
-		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), catalog.RequestTimeout)
-		defer cancel()
-		return errors.Join(web.Shutdown(grace), web.Close())
-	})
-	return group.Wait()
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"io"
@@ -116,7 +117,8 @@ func (c *Caller) TrySend(method, path string, body any, headers ...string) (Resp
 	for i := 0; i+1 < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := web.Do(request)
+	request.Host = cmp.Or(request.Header.Get("Host"), request.Host)
+	response, err := c.Server.client().Do(request)
 	if err != nil {
 		return Response{}, err
 	}

@@ -57,12 +57,16 @@ func Serve(t testing.TB, flags ...string) *Process {
 // Launch runs serve or demo with a data folder, which replicas share, and waits until it is ready.
 func Launch(t testing.TB, dataDir string, arguments ...string) *Process {
 	t.Helper()
-	p := &Process{DataDir: dataDir, t: t, arguments: arguments}
+	return launch(&Process{DataDir: dataDir, t: t, arguments: arguments})
+}
+
+func launch(p *Process) *Process {
+	p.t.Helper()
 	p.start("127.0.0.1:0")
-	t.Cleanup(p.Kill)
+	p.t.Cleanup(p.Kill)
 	var err error
-	if p.Key, err = identity.LoadKey(filepath.Join(dataDir, "token.key")); err != nil {
-		t.Fatal(err)
+	if p.Key, err = identity.LoadKey(filepath.Join(p.DataDir, "token.key")); err != nil {
+		p.t.Fatal(err)
 	}
 	return p
 }
@@ -92,7 +96,9 @@ func (p *Process) start(address string) {
 		if match == nil {
 			return false
 		}
-		if p.URL == "" {
+		if p.URL == "" && p.secure != nil {
+			p.URL = "https://" + match[1]
+		} else if p.URL == "" {
 			p.URL = "http://" + match[1]
 		}
 		response, err := (&Caller{Server: &p.Server, t: p.t}).TrySend(http.MethodGet, "/readyz", nil)
@@ -110,14 +116,15 @@ func (p *Process) Kill() { p.Stop(os.Kill) }
 func (p *Process) Stop(signal os.Signal) int {
 	_ = p.command.Process.Signal(signal) // it may have ended already
 	<-p.exited
-	web.CloseIdleConnections()
+	p.client().CloseIdleConnections()
 	return p.command.ProcessState.ExitCode()
 }
 
 // Restart starts a process that has ended again, on the same address and data.
 func (p *Process) Restart() {
 	p.t.Helper()
-	p.start(strings.TrimPrefix(p.URL, "http://"))
+	_, address, _ := strings.Cut(p.URL, "://")
+	p.start(address)
 }
 
 // Eventually waits until a condition holds, and fails the test if it never does.

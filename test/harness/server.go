@@ -3,9 +3,11 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
+	"net/http"
 	"path/filepath"
 	"testing"
 	"time"
@@ -34,7 +36,11 @@ type T interface {
 type Server struct {
 	URL string // the base, without /graphql
 	Key identity.Key
+
+	secure *http.Client // nil without TLS
 }
+
+func (s *Server) client() *http.Client { return cmp.Or(s.secure, web) }
 
 // Settings are what an Option may change before a server starts in the test's process.
 type Settings struct {
@@ -106,7 +112,7 @@ func Start(t testing.TB, options ...Option) *Server {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
-	go func() { stopped <- built.Serve(ctx, listener) }()
+	go func() { stopped <- built.Serve(ctx, server.Listeners{Main: listener}) }()
 	t.Cleanup(func() {
 		web.CloseIdleConnections()
 		stop()

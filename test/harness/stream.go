@@ -63,7 +63,7 @@ func (c *Caller) OverEvents(document string, variables M) *Stream {
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	response, err := web.Do(request) //nolint:bodyclose // the end of ctx closes it
+	response, err := c.Server.client().Do(request) //nolint:bodyclose // the end of ctx closes it
 	if err != nil || response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
 		c.t.Fatalf("no event stream came: %v, %v", response, err)
 	}
@@ -99,7 +99,7 @@ func (c *Caller) Dial(headers ...string) (*Socket, error) {
 		header.Set(headers[i], headers[i+1])
 	}
 	//nolint:bodyclose // the library does
-	conn, _, err := websocket.Dial(c.t.Context(), c.Server.URL+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: header})
+	conn, _, err := websocket.Dial(c.t.Context(), c.Server.URL+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}, HTTPHeader: header, HTTPClient: c.Server.secure})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+)
+
+// Listeners are where a server answers.
+type Listeners struct {
+	Main    net.Listener
+	TLS     *tls.Config // of Main; nil for plain HTTP
+	Sidecar *Sidecar    // optional
+}
+
+// Close frees the addresses, whether or not they were served.
+func (l Listeners) Close() {
+	_ = l.Main.Close() // Serve may have closed it
+	if l.Sidecar != nil {
+		_ = l.Sidecar.listener.Close()
+	}
+}
+
+// Serve answers requests and sweeps until ctx ends or a listener fails, and then ends the
+// subscriptions and finishes what is in flight. Call it once.
+func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		s.Writes.Sweeper.Run(ctx, s.config.Log)
+		return nil
+	})
+	// Requests in flight may still raise alerts, so the access log stops after them.
+	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error {
+		s.audit.Run(recording)
+		return nil
+	})
+	if listeners.TLS != nil {
+		listeners.Main = tls.NewListener(listeners.Main, listeners.TLS)
+	}
+	webs := []*http.Server{s.answer(group, listeners.Main, s.handler)}
+	if sidecar := listeners.Sidecar; sidecar != nil {
+		webs = append(webs, s.answer(group, sidecar.listener, s.sidecarHandler(sidecar)))
+	}
+	group.Go(func() error {
+		defer stopRecording()
+		<-ctx.Done()
+		return s.shutDown(context.WithoutCancel(ctx), webs)
+	})
+	return group.Wait()
+}
+
+// answer serves a listener in the group, until the server that it returns is shut down.
+func (s *Server) answer(group *errgroup.Group, listener net.Listener, handler http.Handler) *http.Server {
+	web := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       catalog.RequestTimeout,
+		WriteTimeout:      2 * catalog.RequestTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
+	}
+	group.Go(func() error {
+		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	return web
+}
+
+// shutDown stops all listeners at once, so that none takes requests while another drains.
+func (s *Server) shutDown(ctx context.Context, webs []*http.Server) error {
+	close(s.graphql.closing)
+	defer s.graphql.sockets.Wait()
+	grace, cancel := context.WithTimeout(ctx, catalog.RequestTimeout)
+	defer cancel()
+	var draining errgroup.Group
+	for _, web := range webs {
+		draining.Go(func() error { return errors.Join(web.Shutdown(grace), web.Close()) })
+	}
+	return draining.Wait()
+}
