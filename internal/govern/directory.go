@@ -15,6 +15,11 @@ func lookUp[V any](ctx context.Context, c *change, directory record.Directory[V]
 	if err != nil {
 		return nil, err
 	}
+	return requireEach(c, directory, on, action, names, things)
+}
+
+// requireEach is lookUp for things that have been loaded by their names, and are nil where missing.
+func requireEach[V any](c *change, directory record.Directory[V], on func(*V) rights.Rights, action authz.Action, names []string, things []*V) ([]*V, error) {
 	for i, thing := range things {
 		what := named(string(directory), names[i])
 		if thing == nil {

@@ -32,6 +32,10 @@ type Service struct {
 type Request struct {
 	Metalake string
 	Reason   *string
+
+	// PolicyTypes are all that the caller's protocol knows, or nil for every type.
+	// A policy of another type is missing to a mutation that names it.
+	PolicyTypes []catalog.PolicyType
 }
 
 // A Result says what a mutation left behind.
@@ -47,6 +51,7 @@ type change struct {
 	subject *rights.Subject
 	caller  *catalog.Caller
 	reason  *string
+	types   []catalog.PolicyType
 	now     time.Time
 
 	batch     record.Batch
@@ -85,7 +90,7 @@ func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation st
 	var commit *store.Commit
 	name := catalog.Fold(request.Metalake)
 	err := s.Store.Write(ctx, name, func(reader store.Reader) (_ *store.Commit, err error) {
-		c := &change{view: loaders.Uncached(reader), caller: caller, reason: request.Reason, now: s.Now().UTC().Truncate(time.Millisecond)}
+		c := &change{view: loaders.Uncached(reader), caller: caller, reason: request.Reason, types: request.PolicyTypes, now: s.Now().UTC().Truncate(time.Millisecond)}
 		if err := cmp.Or(body(c), c.err); err != nil {
 			return nil, err
 		}

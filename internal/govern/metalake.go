@@ -38,7 +38,7 @@ func (s *Service) CreateMetalake(ctx context.Context, caller *catalog.Caller, in
 	if err := catalog.CheckText("comment", in.Comment); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, caller, "createMetalake", Request{in.Name, in.Reason}, func(c *change) error {
+	return s.write(ctx, caller, "createMetalake", Request{Metalake: in.Name, Reason: in.Reason}, func(c *change) error {
 		if c.view.ID != "" {
 			return alreadyExists(what)
 		}
@@ -51,7 +51,7 @@ func (s *Service) CreateMetalake(ctx context.Context, caller *catalog.Caller, in
 // DeleteMetalake deletes a metalake that has no catalogs.
 func (s *Service) DeleteMetalake(ctx context.Context, caller *catalog.Caller, in DeleteMetalakeInput) (*Deletion, error) {
 	what := named("metalake", in.Name)
-	return deletion(s.commit(ctx, caller, "deleteMetalake", Request{in.Name, in.Reason}, func(c *change) error {
+	return deletion(s.commit(ctx, caller, "deleteMetalake", Request{Metalake: in.Name, Reason: in.Reason}, func(c *change) error {
 		if err := c.require(c.subject.OnMetalake(), authz.Drop, what); err != nil {
 			return err
 		}

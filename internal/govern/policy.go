@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
 )
 
 // CreatePolicyInput describes a new policy.
@@ -150,11 +152,23 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 
 // policies returns the named policies, each once, if the caller may do the action to all.
 func (c *change) policies(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Policy, error) {
-	policies, err := lookUp(ctx, c, record.Policies, c.subject.OnPolicy, action, distinct(names, catalog.Fold)...)
+	names = distinct(names, catalog.Fold)
+	policies, err := loaders.ByName(ctx, c.view, record.Policies, names...)
+	if err != nil {
+		return nil, err
+	}
+	policies, err = requireEach(c, record.Policies, c.subject.OnPolicy, action, names, loaders.Each(policies, c.ifOfKnownType))
 	for i := 0; i < len(policies) && (action == authz.Alter || action == authz.Apply); i++ {
 		err = cmp.Or(err, c.permitEnforcing(&policies[i].Definition))
 	}
 	return policies, err
+}
+
+func (c *change) ifOfKnownType(policy *catalog.Policy) *catalog.Policy {
+	if policy == nil || c.types != nil && !slices.Contains(c.types, policy.PolicyType()) {
+		return nil
+	}
+	return policy
 }
 
 func checkVersion(policy *catalog.Policy, expected *int) error {
