@@ -17,15 +17,24 @@ func GravitinoDefinition(body *document.Value) (definition catalog.Definition, w
 	var found report
 	m, name := found.openPolicy(body)
 	definition = catalog.Definition{Name: name, Comment: m.optional("comment"), Enabled: m.flag("enabled", true)}
-	m.need("content")
-	if read := choice(m, "policyType", m.required("policyType"), gravitinoTypes); read != nil && m.has("content") {
-		content := m.child("content")
-		definition.Content = read(content)
-		content.close()
+	if content := typedContent(m, "content"); content != nil {
+		definition.Content = *content
 	}
 	m.skip("audit", "inherited") // of a policy that was read from Gravitino
 	m.close()
 	return definition, byLine(found.warnings), byLine(found.problems)
+}
+
+// typedContent reads the content under a key, as the policyType beside it says. It returns nil if either is lacking.
+func typedContent(m *mapping, key string) *catalog.PolicyContent {
+	m.need(key)
+	read := choice(m, "policyType", m.required("policyType"), gravitinoTypes)
+	if read == nil || !m.has(key) {
+		return nil
+	}
+	content := m.child(key)
+	defer content.close()
+	return new(read(content))
 }
 
 func customContent(m *mapping) catalog.PolicyContent {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/compat/gravitino"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
@@ -72,6 +73,7 @@ func New(config Config) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
 	s.mountEngines(routes, s.byTokenOrCertificate)
+	s.mount(routes, gravitino.Protocol(), s.byToken)
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", s.ready)
 	if !config.NoIntrospection {
