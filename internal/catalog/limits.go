@@ -9,6 +9,7 @@ const (
 	MaxRepresentations   = 10_000
 	MaxBatch             = 1000    // objects, names, members or grants in one call
 	MaxCounted           = 100_000 // candidates looked at before totalCount gives up
+	MaxEngineBatch       = 100_000 // resources in one call of an engine, which cannot be asked to split them
 	MaxSimulatedSubjects = 100
 	MaxProblems          = 10_000 // listed for one bundle
 	MaxDocumentDepth     = 128    // of a bundle or another system's policy file

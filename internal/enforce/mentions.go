@@ -48,3 +48,6 @@ func (m Mentions) Column(name string) bool {
 	}
 	return true
 }
+
+// SomeColumn reports whether the name of some column could matter.
+func (m Mentions) SomeColumn() bool { return m.AnyColumn || m.sql != "" }

@@ -73,7 +73,11 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
 	was, is := onEveryColumn(before), onEveryColumn(after)
 	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool { return slices.Contains(was, tag) == slices.Contains(is, tag) })
-	tags, err := loaders.ByID(ctx, view, record.Tags, changed)
+	return anyGuarded(ctx, view, changed)
+}
+
+func anyGuarded(ctx context.Context, view *loaders.View, ids []catalog.ID) (bool, error) {
+	tags, err := loaders.ByID(ctx, view, record.Tags, ids)
 	if err != nil {
 		return false, err
 	}
@@ -125,12 +129,7 @@ func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool,
 	if err != nil || slices.ContainsFunc(policies, enforcing) {
 		return err == nil, err
 	}
-	tags, err := loaders.ByID(ctx, view, record.Tags, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
-	if err != nil {
-		return false, err
-	}
-	guarded, err := Guarded(ctx, view, tags...)
-	return guarded != nil, err
+	return anyGuarded(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
 }
 
 // carriesBelow starts from the enforcing policies, as they enter at fewer places than a container may hold.

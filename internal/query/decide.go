@@ -11,7 +11,6 @@ import (
 	"github.com/precept-gql/precept/internal/audit"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/protection"
 	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -22,6 +21,7 @@ type request struct {
 	path        catalog.Path
 	columns     []string      // nil if none are named
 	destination *catalog.Path // of a rename, if it is known
+	Unsaid
 }
 
 func newRequest(operation authz.Action, object catalog.Ref, columns []string) (request, error) {
@@ -76,41 +76,6 @@ func (q *inquiry) decide(ctx context.Context, requests []request) ([]*Verdict, e
 	return verdicts, err
 }
 
-func (v *Verdict) checkPrivileges(ctx context.Context) error {
-	about := v.inquiry.about
-	refuse := func(r rights.Rights, action authz.Action) {
-		v.decision, v.refusal = &enforce.Decision{RowFilter: enforce.NoRows}, fmt.Sprintf("%s may not %s %s", about.Name, rights.Verb(action), v.named())
-		if v.shown {
-			v.refusal += "; that needs " + r.Lacking(action)
-		}
-	}
-	if r := about.OnObject(v.node); !r.May(v.operation) {
-		refuse(r, v.operation)
-		return nil
-	}
-	if v.operation != authz.Rename {
-		return nil
-	}
-	view := v.inquiry.lake.view
-	var renamed *catalog.Node
-	if v.destination != nil {
-		there, err := view.Resolve(ctx, []catalog.Path{*v.destination})
-		if err != nil {
-			return err
-		}
-		renamed = &catalog.Node{Parent: there[0].Parent, Type: v.node.Type, Name: there[0].Name}
-		if moves := !v.path.Beside(*v.destination); moves && !about.OnObject(renamed).May(authz.Create) {
-			v.decision, v.refusal = &enforce.Decision{RowFilter: enforce.NoRows}, fmt.Sprintf("%s may not create %s, which a move needs", about.Name, v.destination)
-			return nil
-		}
-	}
-	stopped, err := protection.Stops(ctx, view, about, v.node, renamed)
-	if stopped {
-		refuse(about.OnProtection(v.node), authz.Lift)
-	}
-	return err
-}
-
 // named returns the object as registered if the caller may know that, and otherwise as they wrote it.
 func (v *Verdict) named() catalog.Path {
 	if v.shown {
@@ -154,19 +119,28 @@ func (q *inquiry) prepare(ctx context.Context, verdicts []*Verdict) (*catalog.Sc
 
 // chooseColumns sets the columns that the operation touches: those named, each once, or else all.
 func (v *Verdict) chooseColumns(registered *catalog.Columns) {
-	if v.question.Registered = registered.All(); v.columns == nil {
-		if v.operation == authz.Read && len(registered.All()) > 0 {
-			v.question.Columns = registered.All()
-		}
-		return
+	v.question.Registered = registered.All()
+	if v.columns != nil {
+		v.question.Columns = v.namedColumns(registered.ByName())
 	}
-	known, seen := registered.ByName(), map[string]bool{}
-	v.question.Columns = make([]*catalog.ColumnDef, 0, len(v.columns))
-	for _, name := range v.columns {
-		if column := cmp.Or(known[catalog.Fold(name)], &catalog.ColumnDef{Name: name}); !seen[column.Name] {
-			seen[column.Name], v.question.Columns = true, append(v.question.Columns, column)
+	if v.WholeTable || v.columns == nil && (v.operation == authz.Read || v.AnyColumn) && len(registered.All()) > 0 {
+		v.question.Columns = withRegistered(v.question.Columns, registered.All())
+	}
+}
+
+func (v *Verdict) namedColumns(known map[string]*catalog.ColumnDef) []*catalog.ColumnDef {
+	columns, seen := make([]*catalog.ColumnDef, 0, len(v.columns)), map[string]bool{}
+	for i, name := range v.columns {
+		column := cmp.Or(known[catalog.Fold(name)], &catalog.ColumnDef{Name: name})
+		if v.Types != nil {
+			column = new(*column)
+			column.DataType = &v.Types[i]
+		}
+		if !seen[column.Name] {
+			seen[column.Name], columns = true, append(columns, column)
 		}
 	}
+	return columns
 }
 
 // record stores the entries that the verdicts' policies ask for. No answer may leave before it has.

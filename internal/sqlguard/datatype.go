@@ -1,6 +1,7 @@
 package sqlguard
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -71,4 +72,26 @@ func (t columnType) precision() string {
 		return ""
 	}
 	return "(" + strconv.Itoa(t.size) + ")"
+}
+
+var plainType = regexp.MustCompile(`^(?i)[a-z][a-z0-9_ ]*(\([a-z0-9_ ,()]+\)[a-z ]*)?$`)
+
+// CastForTrino casts an expression to a type as Trino shows it. It leaves it to Trino to coerce the expression
+// if that text is not safe as SQL, as that of a row type is not: the names of its fields can be anything.
+func CastForTrino(expression, dataType string) string {
+	depth := 0
+	for i, r := range dataType {
+		if r == '(' {
+			depth++
+		} else if r == ')' {
+			depth--
+		}
+		if depth < 0 || depth == 0 && (r == ',' || r == ')' && strings.Contains(dataType[i:], "(")) {
+			return expression
+		}
+	}
+	if depth != 0 || !plainType.MatchString(dataType) || strings.Contains(strings.ToLower(dataType), "row(") {
+		return expression
+	}
+	return "CAST(" + expression + " AS " + dataType + ")"
 }

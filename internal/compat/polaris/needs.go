@@ -1,0 +1,101 @@
+package polaris
+
+import (
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+// asked is a request, and the question that it is turned into.
+type asked struct {
+	engine               *query.Engine
+	targets, secondaries []entity
+	compat.Question
+}
+
+// A need adds to the question, or says why the request is malformed.
+type need func(*asked) error
+
+// each adds a check, made like the pattern, for each entity. There must be one.
+func (a *asked) each(entities []entity, what string, locate locator, pattern compat.Check) error {
+	if len(entities) == 0 {
+		return compat.Malformed("the input needs resource.%s", what)
+	}
+	for _, e := range entities {
+		var err error
+		if pattern.Path, err = locate(e); err != nil {
+			return catalog.At(err, "%s", what)
+		}
+		a.Checks = append(a.Checks, pattern)
+	}
+	return nil
+}
+
+func check(operation authz.Action, unsaid query.Unsaid) compat.Check {
+	return compat.Check{EngineRequest: query.EngineRequest{Operation: operation, Unsaid: unsaid}}
+}
+
+func onTargets(locate locator, pattern compat.Check) need {
+	return func(a *asked) error { return a.each(a.targets, "targets", locate, pattern) }
+}
+
+func on(locate locator, operation authz.Action) need {
+	return onTargets(locate, check(operation, query.Unsaid{}))
+}
+
+func onSecondaries(locate locator, operation authz.Action) need {
+	return func(a *asked) error {
+		return a.each(a.secondaries, "secondaries", locate, check(operation, query.Unsaid{}))
+	}
+}
+
+// raw is for credentials. Those for writing read too, and files know no filters or masks.
+func raw(locate locator) need {
+	pattern := check(authz.Read, query.Unsaid{})
+	pattern.Passes = compat.Raw
+	return onTargets(locate, pattern)
+}
+
+var (
+	// A new schema may rename or drop any column.
+	evolve = onTargets(table, check(authz.Alter, query.Unsaid{AnyColumn: true}))
+
+	// A commit that does not list its updates may remove snapshots, which a retention policy is there to stop.
+	retain = onTargets(table, check(authz.ExpireSnapshots, query.Unsaid{Besides: true, Silent: true}))
+)
+
+func rename(objectType catalog.ObjectType) need {
+	return func(a *asked) error {
+		if len(a.secondaries) != 1 {
+			return compat.Malformed("the input needs one of resource.secondaries, the destination")
+		}
+		destination, err := aNew(objectType)(a.secondaries[0])
+		if err != nil {
+			return catalog.At(err, "secondaries")
+		}
+		pattern := check(authz.Rename, query.Unsaid{AnyName: a.secondaries[0].Type != entityTypes[objectType]})
+		pattern.Destination = &destination
+		return a.each(a.targets, "targets", the(objectType), pattern)
+	}
+}
+
+// createCatalog allows for Polaris leaving out the root.
+func createCatalog(a *asked) error {
+	if len(a.targets) == 0 {
+		a.targets = []entity{{Type: "ROOT"}}
+	}
+	return on(aNew(catalog.Catalog), authz.Create)(a)
+}
+
+func administrator(a *asked) error {
+	a.Denied = a.Denied || !a.engine.Administers()
+	return nil
+}
+
+func oneselfOrAdministrator(a *asked) error {
+	if len(a.targets) == 1 && a.targets[0].Type == "PRINCIPAL" && a.targets[0].Name == a.engine.User() {
+		return nil
+	}
+	return administrator(a)
+}

@@ -1,0 +1,51 @@
+// Package polaris answers the OPA authorizer of Apache Polaris.
+package polaris
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+// Protocol returns the one route that the authorizer calls.
+func Protocol() compat.Protocol {
+	return compat.Protocol{Refuse: compat.RefuseEngine, Routes: map[string]compat.Handler{
+		"POST /engines/polaris/{metalake}/allow": compat.EngineRoute(allow),
+	}}
+}
+
+// input is what the authorizer sends, as far as it is used.
+type input struct {
+	Actor struct {
+		Principal string
+		Roles     []string
+	}
+	Action   string
+	Resource struct{ Targets, Secondaries []entity }
+}
+
+func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
+	if in.Actor.Principal == "" || in.Action == "" {
+		return query.AccessSubjectInput{}, "", compat.Malformed("the input needs actor.principal and action")
+	}
+	return query.AccessSubjectInput{User: in.Actor.Principal, Groups: in.Actor.Roles}, "", catalog.CheckBatch("targets", len(in.Resource.Targets)+len(in.Resource.Secondaries))
+}
+
+type result struct {
+	Allow bool `json:"allow"`
+}
+
+func allow(ctx context.Context, engine *query.Engine, in input) (result, error) {
+	needs, known := actions[in.Action]
+	a := &asked{engine: engine, targets: in.Resource.Targets, secondaries: in.Resource.Secondaries}
+	a.Denied = !known
+	for _, add := range needs {
+		if err := add(a); err != nil {
+			return result{}, catalog.At(err, "%s", in.Action)
+		}
+	}
+	allowed, err := compat.Decide(ctx, engine, a.Question)
+	return result{err == nil && allowed[0]}, err
+}

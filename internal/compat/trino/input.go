@@ -1,0 +1,97 @@
+package trino
+
+import (
+	"slices"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+// input is what the plugin sends, as far as it is used.
+type input struct {
+	Context struct {
+		Identity struct {
+			User   string
+			Groups []string
+		}
+		Properties catalog.JSON // from the plugin's context file
+	}
+	Action struct {
+		Operation                string
+		Resource, TargetResource resource
+		FilterResources          []resource
+	}
+}
+
+type resource struct {
+	User    struct{ User string }
+	Catalog struct{ Name string }
+
+	Schema, Table, Function, Column name
+}
+
+// A name has the members that its kind of resource has.
+type name struct {
+	CatalogName, SchemaName, TableName, FunctionName string
+	ColumnName, ColumnType                           string
+	Columns                                          []string
+}
+
+func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
+	identity := in.Context.Identity
+	if identity.User == "" || in.Action.Operation == "" {
+		return query.AccessSubjectInput{}, "", compat.Malformed("the input needs context.identity.user and action.operation")
+	}
+	return query.AccessSubjectInput{User: identity.User, Groups: identity.Groups}, in.Context.Properties, nil
+}
+
+func (in input) batch() ([]resource, error) {
+	switch resources := in.Action.FilterResources; {
+	case resources == nil:
+		return nil, compat.Malformed("this route needs action.filterResources")
+	case len(resources) > catalog.MaxEngineBatch:
+		return nil, catalog.Errorf(catalog.LimitExceeded, "filterResources has %d entries; the limit is %d", len(resources), catalog.MaxEngineBatch)
+	default:
+		return resources, nil
+	}
+}
+
+func (in input) expect(operation string) error {
+	if in.Action.Operation != operation {
+		return compat.Malformed("this route answers %s, not %.80q; check the plugin's URIs", operation, in.Action.Operation)
+	}
+	return nil
+}
+
+// path returns the object of a type that the resource names.
+func (r resource) path(objectType catalog.ObjectType) (catalog.Path, error) {
+	var parts []string
+	var members string
+	switch objectType {
+	case catalog.Catalog:
+		parts, members = []string{r.Catalog.Name}, "catalog with name"
+	case catalog.Schema:
+		parts, members = []string{r.Schema.CatalogName, r.Schema.SchemaName}, "schema with catalogName and schemaName"
+	case catalog.Function:
+		parts, members = []string{r.Function.CatalogName, r.Function.SchemaName, r.Function.FunctionName}, "function with catalogName, schemaName and functionName"
+	default:
+		parts, members = []string{r.Table.CatalogName, r.Table.SchemaName, r.Table.TableName}, "table with catalogName, schemaName and tableName"
+	}
+	if slices.Contains(parts, "") {
+		return catalog.Path{}, compat.Malformed("the resource needs a %s", members)
+	}
+	return catalog.Path{Type: objectType, Parts: parts}, nil
+}
+
+// builtIn reports whether an object is Trino's own. It has no data but names, which Trino asks about one by one.
+func builtIn(path catalog.Path) bool {
+	system := path.Parts[0] == "system"
+	switch path.Type {
+	case catalog.Catalog:
+		return system
+	case catalog.Function:
+		return system && path.Parts[1] == "builtin"
+	}
+	return path.Parts[1] == "information_schema" || system && (path.Parts[1] == "jdbc" || path.Parts[1] == "builtin" && path.Type == catalog.Schema)
+}

@@ -1,0 +1,69 @@
+// Package trino answers Trino's OPA plugin.
+package trino
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/query"
+)
+
+// Protocol returns a route for each URI that the plugin can be given.
+func Protocol() compat.Protocol {
+	const prefix = "POST /engines/trino/{metalake}/"
+	return compat.Protocol{Refuse: compat.RefuseEngine, Routes: map[string]compat.Handler{
+		prefix + "allow":        compat.EngineRoute(allow),
+		prefix + "batch":        compat.EngineRoute(batch),
+		prefix + "row-filters":  compat.EngineRoute(rowFilters),
+		prefix + "column-mask":  compat.EngineRoute(columnMask),
+		prefix + "column-masks": compat.EngineRoute(columnMasks),
+	}}
+}
+
+func allow(ctx context.Context, engine *query.Engine, in input) (bool, error) {
+	allowed, err := decide(ctx, engine, in, in.Action.Resource)
+	return err == nil && allowed[0], err
+}
+
+// batch returns the indexes of the resources that are allowed, or for FilterColumns of the one table's columns.
+func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
+	resources, err := in.batch()
+	if err != nil {
+		return nil, err
+	}
+	ofColumns := in.Action.Operation == "FilterColumns" && len(resources) > 0
+	if ofColumns && len(resources) > 1 {
+		return nil, compat.Malformed("FilterColumns takes one table, but filterResources has %d", len(resources))
+	}
+	allowed, err := decide(ctx, engine, in, resources...)
+	if err != nil {
+		return nil, err
+	}
+	if ofColumns {
+		allowed = slices.Repeat(allowed, len(resources[0].Table.Columns))
+	}
+	indexes := []int{}
+	for i := range allowed {
+		if allowed[i] {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes, nil
+}
+
+func decide(ctx context.Context, engine *query.Engine, in input, resources ...resource) ([]bool, error) {
+	translate, known := operations[in.Action.Operation]
+	if !known {
+		return make([]bool, len(resources)), nil
+	}
+	questions := make([]compat.Question, len(resources))
+	for i, r := range resources {
+		var err error
+		if questions[i], err = translate(asked{engine, r, in.Action.TargetResource}); err != nil {
+			return nil, catalog.At(err, "%s", in.Action.Operation)
+		}
+	}
+	return compat.Decide(ctx, engine, questions...)
+}

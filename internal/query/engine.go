@@ -1,0 +1,118 @@
+package query
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/enforce"
+	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// An Engine asks about one of its users. Its answers come from the same code as those of AccessDecisions and DataAccess.
+type Engine struct{ inquiry *inquiry }
+
+// An EngineRequest is one operation on one object, as an engine names it.
+type EngineRequest struct {
+	Operation   authz.Action
+	Path        catalog.Path
+	Destination *catalog.Path // of a rename
+	Columns     []string      // that are touched; nil for all
+	Unsaid
+}
+
+// Unsaid is what an engine's protocol adds to a request, or cannot say. None of it makes a request easier to pass.
+type Unsaid struct {
+	FlatSchema bool     // the schema is one part, as in SQL, and may stand for nested levels
+	Types      []string // of Columns, as the engine has them; they win over the registered ones
+	WholeTable bool     // any column may be read: those named, and all that are registered
+	AnyColumn  bool     // any of the table's columns may be renamed or dropped
+	AnyName    bool     // the last part of Destination is a stand-in
+	Besides    bool     // it comes on top of another request: only policies decide
+	Silent     bool     // it leaves the access log alone
+}
+
+// Engine opens an engine's questions about a user. It needs EVALUATE_ACCESS, which nobody has in a metalake that is missing.
+func (s *Session) Engine(ctx context.Context, metalake string, user AccessSubjectInput, given catalog.JSON) (*Engine, error) {
+	q, err := s.inquire(ctx, Inquiry{metalake, &user, given}, sqlguard.Trino, false)
+	if q == nil && err == nil {
+		err = catalog.Errorf(catalog.Forbidden, "metalake %q does not exist, or you lack EVALUATE_ACCESS in it", metalake)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{q}, nil
+}
+
+// User returns the user's name.
+func (e *Engine) User() string { return e.inquiry.about.Name }
+
+// Administers reports whether the user has GOVERN on the metalake.
+func (e *Engine) Administers() bool { return e.inquiry.about.OnMetalake().May(authz.Govern) }
+
+// Decide answers each request, in a number of commands that does not depend on how many they are.
+func (e *Engine) Decide(ctx context.Context, asked []EngineRequest) ([]*Verdict, error) {
+	requests := make([]request, len(asked))
+	var flat []*catalog.Path
+	for i, one := range asked {
+		r := &requests[i]
+		var err error
+		if *r, err = newRequest(one.Operation, one.Path.Ref(), one.Columns); err != nil {
+			return nil, err
+		}
+		if r.Unsaid = one.Unsaid; one.Destination != nil {
+			r.destination = new(*one.Destination)
+		}
+		if one.FlatSchema {
+			flat = append(flat, &r.path, r.destination)
+		}
+	}
+	if err := e.inquiry.lake.splitSchemas(ctx, flat); err != nil {
+		return nil, err
+	}
+	verdicts, err := e.inquiry.decide(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	return verdicts, e.inquiry.record(ctx, slices.DeleteFunc(slices.Clone(verdicts), func(v *Verdict) bool { return v.Silent }))
+}
+
+// Registered reports whether the object is.
+func (v *Verdict) Registered() bool { return v.node.Registered() }
+
+// FollowsFromWholeTable reports whether an engine that asks for filters and masks without saying which columns
+// it reads gets this read's. Only a condition on the columns can make a part of a table stricter than the whole.
+func (v *Verdict) FollowsFromWholeTable() bool {
+	if !v.decision.OnColumnNames {
+		return true
+	}
+	question := v.question
+	question.Columns = withRegistered(question.Columns, question.Registered)
+	part, whole := v.decision, enforce.Evaluate(v.scope, &question)
+	expressions := loaders.Each(whole.Masks, func(mask enforce.Mask) [2]string { return [2]string{mask.Column, mask.Expression} })
+	return (part.RowFilter == "" || part.RowFilter == whole.RowFilter) &&
+		!slices.ContainsFunc(part.Masks, func(mask enforce.Mask) bool {
+			return !slices.Contains(expressions, [2]string{mask.Column, mask.Expression})
+		})
+}
+
+// withRegistered returns the registered columns, each replaced by the named one that stands for it, and then the other named ones.
+func withRegistered(named, registered []*catalog.ColumnDef) []*catalog.ColumnDef {
+	if len(named) == 0 && len(registered) > 0 {
+		return registered
+	}
+	all, position := append([]*catalog.ColumnDef{}, registered...), make(map[string]int, len(registered))
+	for i, column := range registered {
+		position[column.Name] = i
+	}
+	for _, column := range named {
+		if i, isRegistered := position[column.Name]; isRegistered {
+			all[i] = column
+		} else {
+			all = append(all, column)
+		}
+	}
+	return all
+}
