@@ -23,7 +23,7 @@ type EngineRequest struct {
 	Unsaid
 }
 
-// Unsaid is what an engine's protocol adds to a request, or cannot say. None of it makes a request easier to pass.
+// Unsaid is what an engine's protocol adds to a request, or cannot say.
 type Unsaid struct {
 	FlatSchema bool     // the schema is one part, as in SQL, and may stand for nested levels
 	Types      []string // of Columns, as the engine has them; they win over the registered ones

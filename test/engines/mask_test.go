@@ -93,8 +93,11 @@ func (s sample) masked(maskType string, row int) string {
 }
 
 // masksGiveTheSpecifiedValues compares each mask with a table that was filled with the values of masked.
-func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
-	l := newLake(t, open)
+var allMasks = append([]string{"DATE_SHOW_YEAR", "NULLIFY"}, textMasks...)
+
+// maskedSamples adds a table with a masked column of each type, and returns what a read of it must give.
+func (l *lake) maskedSamples(t *testing.T, maskType string) (raw table, want result) {
+	t.Helper()
 	build := func(name string, value func(sample, int) string) table {
 		tb := table{"sales", name, []string{"id:integer"}, nil}
 		for row := range texts {
@@ -108,13 +111,17 @@ func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
 		}
 		return tb
 	}
-	for _, maskType := range append([]string{"DATE_SHOW_YEAR", "NULLIFY"}, textMasks...) {
-		name := strings.ToLower(maskType)
-		raw := build(name, sample.value)
-		l.add(t, raw)
-		l.mask(raw, maskType, "", "c*")
-		l.create(t, build("want_"+name, func(s sample, row int) string { return s.masked(maskType, row) }))
-		want := l.must(t, "SELECT * FROM want_"+name+" ORDER BY id")
+	raw = build(strings.ToLower(maskType), sample.value)
+	l.add(t, raw)
+	l.mask(raw, maskType, "", "c*")
+	l.create(t, build("want_"+raw.name, func(s sample, row int) string { return s.masked(maskType, row) }))
+	return raw, l.must(t, "SELECT * FROM want_"+raw.name+" ORDER BY id")
+}
+
+func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
+	l := newLake(t, open)
+	for _, maskType := range allMasks {
+		raw, want := l.maskedSamples(t, maskType)
 
 		expressions := map[string]string{}
 		for _, mask := range l.admin.Ask("dataAccess", l.input(harness.M{"table": raw.fullName(l.catalog)}), "masks { column expression }").Get("masks").Array() {
@@ -129,8 +136,8 @@ func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
 				want.Types[i+1] = oid + "(-1)" // PostgreSQL gives a NULL no length
 			}
 		}
-		harness.Equal(t, l.must(t, "SELECT "+list+" FROM "+name+" ORDER BY id"), want)
-		harness.Equal(t, l.must(t, l.rewrite(t, "SELECT * FROM "+name+" ORDER BY id")), want)
+		harness.Equal(t, l.must(t, "SELECT "+list+" FROM "+raw.name+" ORDER BY id"), want)
+		harness.Equal(t, l.must(t, l.rewrite(t, "SELECT * FROM "+raw.name+" ORDER BY id")), want)
 	}
 }
 

@@ -4,6 +4,7 @@ package engines_test
 
 import (
 	"encoding/json"
+	"maps"
 	"strconv"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 )
 
 func TestTrino(t *testing.T) {
+	checks := maps.Clone(checks)
+	checks["the routes give SQL that runs"] = routesGiveSQLThatRuns
 	// Catalogs are fixed at start-up, and a check opens two at most.
 	etc, opened := map[string]string{}, 0
 	for i := range 2 * len(checks) {

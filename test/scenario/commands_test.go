@@ -18,7 +18,7 @@ type counted struct {
 func newCounted(t *testing.T) *counted {
 	t.Helper()
 	s, counter := mongotest.OpenCounting(t)
-	c := &counted{harness.Start(t, harness.On(unswept{s})).NewLake(t), harness.On(unswept{s}), counter}
+	c := &counted{harness.Start(t, harness.On(harness.Unswept{Store: s})).NewLake(t), harness.On(harness.Unswept{Store: s}), counter}
 	tables := make([]string, 1000)
 	for i := range tables {
 		tables[i] = fmt.Sprintf("TABLE lake.s%d.t%03d", i/100, i)

@@ -1,11 +1,9 @@
 package scenario
 
 import (
-	"context"
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/mongotest"
 	"github.com/precept-gql/precept/test/harness"
 )
@@ -70,7 +68,7 @@ func TestOnlyAnOwnerChangesAViewsSecurityMode(t *testing.T) {
 
 func TestRenameAndDropTakeTheSameCommandsWhateverLiesBelow(t *testing.T) {
 	s, counter := mongotest.OpenCounting(t)
-	admin := harness.Start(t, harness.On(unswept{s})).NewLake(t)
+	admin := harness.Start(t, harness.On(harness.Unswept{Store: s})).NewLake(t)
 	admin.RegisterTables("small", 1)
 	admin.RegisterTables("large", 2000)
 	commands := func(name string) []string {
@@ -81,13 +79,6 @@ func TestRenameAndDropTakeTheSameCommandsWhateverLiesBelow(t *testing.T) {
 	}
 	harness.Equal(t, commands("large"), commands("small"))
 }
-
-// An unswept store lists no metalakes, so that the sweeper finds no work.
-type unswept struct{ store.Store }
-
-func (unswept) Heads(context.Context) ([]store.Head, error) { return nil, nil }
-
-func (unswept) Reclaim(context.Context) error { return nil }
 
 func TestSyncJobCannotMoveAnObjectIntoItsOwnReach(t *testing.T) {
 	admin := newLake(t)
