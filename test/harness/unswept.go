@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"time"
 
 	"github.com/precept-gql/precept/internal/store"
 )
@@ -14,3 +15,6 @@ func (Unswept) Heads(context.Context) ([]store.Head, error) { return nil, nil }
 
 // Reclaim does nothing.
 func (Unswept) Reclaim(context.Context) error { return nil }
+
+// ExpireLog does nothing.
+func (Unswept) ExpireLog(context.Context, time.Time) error { return nil }
