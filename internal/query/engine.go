@@ -76,6 +76,9 @@ func (e *Engine) Decide(ctx context.Context, asked []EngineRequest) ([]*Verdict,
 	if err != nil {
 		return nil, err
 	}
+	for _, v := range verdicts {
+		v.keepRegisteredMasks()
+	}
 	return verdicts, e.inquiry.record(ctx, slices.DeleteFunc(slices.Clone(verdicts), func(v *Verdict) bool { return v.Silent }))
 }
 
@@ -84,18 +87,35 @@ func (v *Verdict) Registered() bool { return v.node.Registered() }
 
 // FollowsFromWholeTable reports whether an engine that asks for filters and masks without saying which columns
 // it reads gets this read's. Only a condition on the columns can make a part of a table stricter than the whole.
+// The registered columns are all that the two requests are sure to share, so the whole is taken to be those.
 func (v *Verdict) FollowsFromWholeTable() bool {
 	if !v.decision.OnColumnNames {
 		return true
 	}
-	question := v.question
-	question.Columns = withRegistered(question.Columns, question.Registered)
-	part, whole := v.decision, enforce.Evaluate(v.scope, &question)
+	part, whole := v.decision, v.decideOn(withRegistered(nil, v.question.Registered))
 	expressions := loaders.Each(whole.Masks, func(mask enforce.Mask) [2]string { return [2]string{mask.Column, mask.Expression} })
 	return (part.RowFilter == "" || part.RowFilter == whole.RowFilter) &&
 		!slices.ContainsFunc(part.Masks, func(mask enforce.Mask) bool {
 			return !slices.Contains(expressions, [2]string{mask.Column, mask.Expression})
 		})
+}
+
+// keepRegisteredMasks stops a column that only the engine knows from lifting a mask that FollowsFromWholeTable counts on.
+func (v *Verdict) keepRegisteredMasks() {
+	known := len(v.question.Registered)
+	if !v.WholeTable || !v.Allowed() || !v.decision.OnColumnNames || known == 0 || known == len(v.question.Columns) {
+		return
+	}
+	kept := v.decideOn(v.question.Columns[:known]).Masks
+	v.decision.Masks = append(slices.DeleteFunc(v.decision.Masks, func(mask enforce.Mask) bool {
+		return slices.ContainsFunc(kept, func(other enforce.Mask) bool { return other.Column == mask.Column })
+	}), kept...)
+}
+
+func (v *Verdict) decideOn(columns []*catalog.ColumnDef) *enforce.Decision {
+	question := v.question
+	question.Columns = columns
+	return enforce.Evaluate(v.scope, &question)
 }
 
 // withRegistered returns the registered columns, each replaced by the named one that stands for it, and then the other named ones.

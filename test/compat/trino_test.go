@@ -98,6 +98,18 @@ func TestAFilterThatDependsOnWhichColumnsAreReadDeniesThatRead(t *testing.T) {
 	holds(t, selects(admin, ordersName, "id", "email"), !selects(admin, ordersName, "email"))
 }
 
+func TestAConditionOnColumnsHoldsWhereTheyAreNotRegistered(t *testing.T) {
+	admin := newLake(t)
+	when := func(condition string) M { return M{"groups": "public", "condition": condition} }
+	admin.Enforce("wide", lake, M{"content": M{"rowFilter": M{"filters": M{"audience": when(`"region" in columns`), "expression": "id > 1"}}}})
+	are(t, admin.TrinoFilters("lake/sales/unregistered"))
+	holds(t, selects(admin, "lake/sales/unregistered", "id"), !selects(admin, "lake/sales/unregistered", "region"), selects(admin, ordersName, "region"))
+
+	admin.Enforce("hash", orders, M{"content": M{"columnMask": M{"masks": M{"audience": when(`!("added" in columns)`), "maskType": "HASH"}}}})
+	holds(t, selects(admin, ordersName, "email"))
+	harness.Holds(t, admin.TrinoMasks(ordersName, []string{"email varchar", "added varchar"})[0], "sha256")
+}
+
 func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
 	admin := newLake(t)
 	for name, want := range map[string]string{ordersName: "[0,1]", "other/s/t": "[]"} {
@@ -166,6 +178,7 @@ func TestABatchTakesAFixedNumberOfCommands(t *testing.T) {
 	}
 	admin.RegisterObjects(harness.Ref("TABLE lake.s0.t0", harness.Columns(columns...)))
 	admin.Enforce("hash", lake, mask("@public", "HASH"))
+	admin.Lake("revision") // the store's first read of a revision takes one more command
 	for name, ask := range map[string]func(*Caller, int){
 		"tables": func(c *Caller, n int) {
 			harness.Equal(t, len(c.Engine("trino/batch", harness.TrinoInput(M{"operation": "FilterTables", "filterResources": tables[:n]})).Array()), n)
