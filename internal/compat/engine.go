@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
@@ -89,6 +90,14 @@ func Nameable(path catalog.Path) bool {
 	return err == nil
 }
 
+// NameableColumn is Nameable for the name of a column.
+func NameableColumn(name string) bool { return catalog.CheckName("column", name) == nil }
+
+func (c Check) nameable() bool {
+	return Nameable(c.Path) && (c.Destination == nil || Nameable(*c.Destination)) &&
+		!slices.ContainsFunc(c.Columns, func(name string) bool { return !NameableColumn(name) })
+}
+
 // Decide answers the questions in one call.
 func Decide(ctx context.Context, engine *query.Engine, questions ...Question) ([]bool, error) {
 	var requests []query.EngineRequest
@@ -96,7 +105,7 @@ func Decide(ctx context.Context, engine *query.Engine, questions ...Question) ([
 	for i, question := range questions {
 		allowed[i] = !question.Denied
 		for _, check := range question.Checks {
-			allowed[i] = allowed[i] && Nameable(check.Path) && (check.Destination == nil || Nameable(*check.Destination))
+			allowed[i] = allowed[i] && check.nameable()
 		}
 		for j := 0; allowed[i] && j < len(question.Checks); j++ {
 			requests = append(requests, question.Checks[j].EngineRequest)

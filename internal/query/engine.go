@@ -8,7 +8,6 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/sqlguard"
-	"github.com/precept-gql/precept/loaders"
 )
 
 // An Engine asks about one of its users. Its answers come from the same code as those of AccessDecisions and DataAccess.
@@ -29,7 +28,7 @@ type Unsaid struct {
 	Types      []string // of Columns, as the engine has them; they win over the registered ones
 	WholeTable bool     // any column may be read: those named, and all that are registered
 	AnyColumn  bool     // any of the table's columns may be renamed or dropped
-	AnyName    bool     // the last part of Destination is a stand-in
+	AnyName    bool     // the last part of Destination, or else of Path, is a stand-in
 	Besides    bool     // it comes on top of another request: only policies decide
 	Silent     bool     // it leaves the access log alone
 }
@@ -85,20 +84,28 @@ func (e *Engine) Decide(ctx context.Context, asked []EngineRequest) ([]*Verdict,
 // Registered reports whether the object is.
 func (v *Verdict) Registered() bool { return v.node.Registered() }
 
-// FollowsFromWholeTable reports whether an engine that asks for filters and masks without saying which columns
-// it reads gets this read's. Only a condition on the columns can make a part of a table stricter than the whole.
-// The registered columns are all that the two requests are sure to share, so the whole is taken to be those.
+// FollowsFromWholeTable reports whether an engine that asks for filters and masks without saying which columns it reads
+// gets this read's. The registered columns are all that the two requests are sure to share, so the whole is taken to be those.
+// Trino also drops the mask of a column that it may not read alone, so each of those reads must follow too.
 func (v *Verdict) FollowsFromWholeTable() bool {
-	if !v.decision.OnColumnNames {
-		return true
+	whole := v.decideOn(withRegistered(nil, v.question.Registered))
+	if !unlimited(whole) || !v.decision.OnColumnNames {
+		return unlimited(whole)
 	}
-	part, whole := v.decision, v.decideOn(withRegistered(nil, v.question.Registered))
-	expressions := loaders.Each(whole.Masks, func(mask enforce.Mask) [2]string { return [2]string{mask.Column, mask.Expression} })
-	return (part.RowFilter == "" || part.RowFilter == whole.RowFilter) &&
-		!slices.ContainsFunc(part.Masks, func(mask enforce.Mask) bool {
-			return !slices.Contains(expressions, [2]string{mask.Column, mask.Expression})
-		})
+	masks := make(map[string]string, len(whole.Masks))
+	for _, mask := range whole.Masks {
+		masks[mask.Column] = mask.Expression
+	}
+	follows := func(part *enforce.Decision) bool {
+		return unlimited(part) && (part.RowFilter == "" || part.RowFilter == whole.RowFilter) &&
+			!slices.ContainsFunc(part.Masks, func(mask enforce.Mask) bool { return masks[mask.Column] != mask.Expression })
+	}
+	return follows(v.decision) && !slices.ContainsFunc(v.question.Columns, func(column *catalog.ColumnDef) bool {
+		return masks[column.Name] != "" && !follows(v.decideOn([]*catalog.ColumnDef{column}))
+	})
 }
+
+func unlimited(d *enforce.Decision) bool { return d.Denial == nil && d.MaxRows == nil }
 
 // keepRegisteredMasks stops a column that only the engine knows from lifting a mask that FollowsFromWholeTable counts on.
 func (v *Verdict) keepRegisteredMasks() {

@@ -25,6 +25,8 @@ func (v *Verdict) checkPrivileges(ctx context.Context) error {
 		stopped, err = protection.StopsAnyColumn(ctx, view, about, v.node)
 	case v.operation == authz.Rename:
 		stopped, err = v.checkRename(ctx)
+	case v.AnyName:
+		stopped, err = protection.StopsAnyName(ctx, view, about, v.node)
 	}
 	if stopped {
 		v.lacks(about.OnProtection(v.node), authz.Lift)

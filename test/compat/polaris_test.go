@@ -24,6 +24,14 @@ func TestNoCredentialsForARestrictedTable(t *testing.T) {
 	}
 }
 
+func TestNoCredentialsForAnUnsaidNameThatCouldMeetAPattern(t *testing.T) {
+	admin := newLake(t)
+	admin.Allow("sam", sales, "CREATE_TABLE")
+	admin.Enforce("rows", sales, filter("@public", "id > 1", M{"tables": "pii_*"}))
+	may := func(target string) bool { return polaris(admin, "REGISTER_TABLE_WITH_READ_DELEGATION", target) }
+	holds(t, !may("NAMESPACE lake/sales"), !may("TABLE_LIKE lake/sales/pii_b"), may("TABLE_LIKE lake/sales/open"), polaris(admin, "REGISTER_TABLE", "NAMESPACE lake/sales"))
+}
+
 func TestTheActionSaysWhetherItIsAView(t *testing.T) {
 	admin := newLake(t)
 	admin.Register("SCHEMA lake.eu:retail")

@@ -123,6 +123,9 @@ func (w *world) compareRestrictions(name string, groups, columns []string) {
 		action := M{"operation": "GetColumnMask", "resource": M{"column": harness.TrinoTable(name, M{"columnName": column, "columnType": "varchar"})}}
 		single, wanted := w.admin.Engine("trino/column-mask", harness.TrinoInput(action, groups...)).Get("expression").String(), want.Get(`masks.#(column=="`+column+`").expression`).String()
 		for _, got := range []string{single, masks[slices.Index(allColumns, column)]} {
+			if !trino(w.admin, "SelectFromColumns", table(name, M{"columns": []string{column}}), groups...) {
+				got = "" // as Trino has it
+			}
 			hidden := strings.Contains(got, "WHEN FALSE") || strings.HasPrefix(got, "CAST(NULL") || wanted != "" && strings.Contains(got, wanted)
 			w.implies("an unmasked read", !hidden, wanted == "")
 		}

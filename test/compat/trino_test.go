@@ -110,6 +110,43 @@ func TestAConditionOnColumnsHoldsWhereTheyAreNotRegistered(t *testing.T) {
 	harness.Holds(t, admin.TrinoMasks(ordersName, []string{"email varchar", "added varchar"})[0], "sha256")
 }
 
+func requirement(condition string) M {
+	return harness.Control(M{"requirements": M{"name": "r", "test": M{"condition": condition}}}, "BLOCK")
+}
+
+func TestAReadIsDeniedWhereTrinoWouldDropItsMask(t *testing.T) {
+	admin := newLake(t)
+	admin.Enforce("together", orders, requirement(`!("email" in columns) || "id" in columns`))
+	holds(t, !selects(admin, ordersName, "email"), selects(admin, ordersName, "id", "email"))
+	admin.Enforce("hash", orders, mask("@public", "HASH", M{"columns": "email"}))
+	holds(t, !selects(admin, ordersName, "id", "email"), selects(admin, ordersName, "id"))
+}
+
+func TestAReadIsDeniedRatherThanLeftWithoutRows(t *testing.T) {
+	admin := newLake(t)
+	admin.Enforce("never", orders, requirement(`!("email" in columns)`))
+	are(t, admin.TrinoFilters(ordersName), "FALSE")
+	holds(t, !selects(admin, ordersName, "id"))
+}
+
+func TestAHiddenColumnNeedsAnUnrestrictedRead(t *testing.T) {
+	admin := newLake(t)
+	holds(t, selects(admin, ordersName, "$path"))
+	admin.Enforce("hash", lake, mask("@public", "HASH", M{"columns": "region"}))
+	holds(t, selects(admin, ordersName, "id"), !selects(admin, ordersName, "id", "$path"), !selects(admin, "lake/sales/unregistered", "$path"))
+}
+
+func TestAColumnThatCannotBeNamedClosesAlone(t *testing.T) {
+	admin := newLake(t)
+	are(t, admin.TrinoMasks(ordersName, []string{"id bigint", "total\t varchar"}), "", "CAST(NULL AS varchar)")
+	holds(t, selects(admin, ordersName, "id"), !selects(admin, ordersName, "id", "total\t"))
+}
+
+func TestOnlyTheSystemTablesThatTrinoFiltersAreOpen(t *testing.T) {
+	admin := newLake(t)
+	holds(t, selects(admin, "system/metadata/table_comments", "comment"), !selects(admin, "system/metadata/materialized_views", "definition"))
+}
+
 func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
 	admin := newLake(t)
 	for name, want := range map[string]string{ordersName: "[0,1]", "other/s/t": "[]"} {
@@ -118,13 +155,13 @@ func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
 	}
 }
 
-func TestOnlyTheReadAndItsFiltersAreLogged(t *testing.T) {
+func TestOnlyTheReadIsLogged(t *testing.T) {
 	admin := newLake(t)
 	admin.Enforce("log", orders, harness.Control(nil, "LOG"))
 	holds(t, trino(admin, "ShowColumns", table(ordersName)), selects(admin, ordersName, "id"))
 	admin.TrinoFilters(ordersName)
 	admin.TrinoMasks(ordersName, []string{"id bigint"})
-	are(t, harness.Strings(admin.Lake("accessLog { nodes { user operation } }").Get("accessLog.nodes.#.operation")), "READ", "READ")
+	are(t, harness.Strings(admin.Lake("accessLog { nodes { user operation } }").Get("accessLog.nodes.#.operation")), "READ")
 }
 
 func TestNoFailureReadsAsAnAnswer(t *testing.T) {

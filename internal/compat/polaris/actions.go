@@ -26,6 +26,9 @@ var actions = map[string][]need{
 	"LIST_TABLES":                 {on(container, authz.Describe)},
 	"LIST_VIEWS":                  {on(container, authz.Describe)},
 	"LIST_SEMANTIC_MODEL":         {on(container, authz.Describe)},
+	"LIST_NAMESPACE":              {on(container, authz.Describe)},
+	"LIST_TABLE":                  {on(table, authz.Describe)},
+	"LIST_VIEW":                   {on(view, authz.Describe)},
 	"NAMESPACE_EXISTS":            {on(container, authz.Describe)},
 	"LOAD_NAMESPACE_METADATA":     {on(namespace, authz.Read)},
 	"CREATE_NAMESPACE":            {on(aNew(catalog.Schema), authz.Create)},
@@ -120,6 +123,8 @@ var actions = map[string][]need{
 	"REVOKE_TABLE_GRANT_FROM_CATALOG_ROLE":           {on(itsCatalog, authz.Govern)},
 	"ADD_VIEW_GRANT_TO_CATALOG_ROLE":                 {on(itsCatalog, authz.Govern)},
 	"REVOKE_VIEW_GRANT_FROM_CATALOG_ROLE":            {on(itsCatalog, authz.Govern)},
+	"ADD_SEMANTIC_MODEL_GRANT_TO_CATALOG_ROLE":       {on(itsCatalog, authz.Govern)},
+	"REVOKE_SEMANTIC_MODEL_GRANT_FROM_CATALOG_ROLE":  {on(itsCatalog, authz.Govern)},
 	"ADD_POLICY_GRANT_TO_CATALOG_ROLE":               {on(itsCatalog, authz.Govern)},
 	"REVOKE_POLICY_GRANT_FROM_CATALOG_ROLE":          {on(itsCatalog, authz.Govern)},
 

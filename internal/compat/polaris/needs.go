@@ -1,6 +1,8 @@
 package polaris
 
 import (
+	"slices"
+
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/compat"
@@ -52,9 +54,12 @@ func onSecondaries(locate locator, operation authz.Action) need {
 
 // raw is for credentials. Those for writing read too, and files know no filters or masks.
 func raw(locate locator) need {
-	pattern := check(authz.Read, query.Unsaid{})
-	pattern.Passes = compat.Raw
-	return onTargets(locate, pattern)
+	return func(a *asked) error {
+		anyName := slices.ContainsFunc(a.targets, func(e entity) bool { return e.Type != entityTypes[catalog.Table] })
+		pattern := check(authz.Read, query.Unsaid{AnyName: anyName})
+		pattern.Passes = compat.Raw
+		return onTargets(locate, pattern)(a)
+	}
 }
 
 var (

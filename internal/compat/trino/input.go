@@ -92,6 +92,10 @@ func builtIn(path catalog.Path) bool {
 		return system
 	case catalog.Function:
 		return system && path.Parts[1] == "builtin"
+	case catalog.Table:
+		if system && path.Parts[1] == "metadata" {
+			return path.Parts[2] == "catalogs" || path.Parts[2] == "table_comments"
+		}
 	}
 	return path.Parts[1] == "information_schema" || system && (path.Parts[1] == "jdbc" || path.Parts[1] == "builtin" && path.Type == catalog.Schema)
 }

@@ -1,6 +1,7 @@
 package trino
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
@@ -139,7 +140,7 @@ func on(objectType catalog.ObjectType, operation authz.Action) translation {
 }
 
 // read denies what has a row limit, which the plugin cannot carry. A table such as orders$files shows
-// the raw values of orders, unless it is a registered table of its own.
+// the raw values of orders, unless it is a registered table of its own. So does a column such as $path.
 var read = about(catalog.Table, func(a asked, path catalog.Path) []compat.Check {
 	if builtIn(path) {
 		return nil
@@ -150,6 +151,11 @@ var read = about(catalog.Table, func(a asked, path catalog.Path) []compat.Check 
 		return readable(v) && v.FollowsFromWholeTable()
 	}
 	checks, table := []compat.Check{one}, path.Parts[2]
+	if slices.ContainsFunc(a.Table.Columns, func(column string) bool { return strings.HasPrefix(column, "$") }) {
+		whole := check(authz.Read, path)
+		whole.Silent, whole.Passes = true, compat.Raw
+		checks = append(checks, whole)
+	}
 	if end := strings.LastIndexAny(table, "$@"); end > 0 {
 		source := check(authz.Read, catalog.Path{Type: catalog.Table, Parts: []string{path.Parts[0], path.Parts[1], table[:end]}})
 		source.Passes = func(v *query.Verdict) bool { return registered || compat.Raw(v) }

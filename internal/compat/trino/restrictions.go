@@ -22,9 +22,10 @@ type indexedMask struct {
 }
 
 // wholeTable asks about a read of any of a table's columns, as Trino does not say here which ones a query reads.
+// The read itself is what gets logged.
 func wholeTable(path catalog.Path) query.EngineRequest {
 	request := check(authz.Read, path).EngineRequest
-	request.WholeTable = true
+	request.WholeTable, request.Silent = true, true
 	return request
 }
 
@@ -74,7 +75,7 @@ type tableName [3]string
 
 func (n name) table() tableName { return tableName{n.CatalogName, n.SchemaName, n.TableName} }
 
-// masksOf nulls every column of a table that may not be read.
+// masksOf nulls every column of a table that may not be read, and one whose name no policy could be held against.
 func masksOf(ctx context.Context, engine *query.Engine, in input, resources []resource) ([]indexedMask, error) {
 	requests, err := maskRequests(resources)
 	if err := cmp.Or(in.expect("GetColumnMask"), err); err != nil {
@@ -99,7 +100,7 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 		table := r.Column.table()
 		byColumn, isReadable := readables[table]
 		sql := byColumn[catalog.Fold(r.Column.ColumnName)]
-		if !isReadable && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
+		if (!isReadable || !compat.NameableColumn(r.Column.ColumnName)) && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
 			sql = "NULL"
 		}
 		if sql != "" {
@@ -109,7 +110,7 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	return masks, nil
 }
 
-// maskRequests returns one request for each table that policies can apply to. The read itself is what gets logged.
+// maskRequests returns one request for each table that policies can apply to.
 func maskRequests(resources []resource) ([]query.EngineRequest, error) {
 	var requests []query.EngineRequest
 	positions := map[tableName]int{}
@@ -125,8 +126,9 @@ func maskRequests(resources []resource) ([]query.EngineRequest, error) {
 			}
 			positions[table], requests = len(requests), append(requests, wholeTable(path))
 		}
-		request := &requests[positions[table]]
-		request.Columns, request.Types, request.Silent = append(request.Columns, column.ColumnName), append(request.Types, column.ColumnType), true
+		if request := &requests[positions[table]]; compat.NameableColumn(column.ColumnName) {
+			request.Columns, request.Types = append(request.Columns, column.ColumnName), append(request.Types, column.ColumnType)
+		}
 	}
 	return requests, nil
 }
