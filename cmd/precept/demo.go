@@ -15,7 +15,7 @@ import (
 
 const welcome = `
 Precept is serving the sample metalake %[1]q at %[2]s/graphql
-
+%[6]s
 Ask what applies to a table:
 
   curl -s %[2]s/graphql -H 'Content-Type: application/json' -H 'Authorization: Bearer %[3]s' -d '%[4]s'
@@ -29,6 +29,12 @@ Or use the command line:
 Browse the schema at %[2]s/playground. Ctrl-C stops the server.
 `
 
+const signInLink = `
+Open the console, signed in as %s:
+
+  %s/#token=%s
+`
+
 const trustNote = `
 Use a host name that the certificate has. If its authority is your own, give curl --cacert FILE and precept --ca-file FILE.
 `
@@ -37,7 +43,7 @@ func demoCommand() *cobra.Command {
 	var flags serveFlags
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve a sample lakehouse, and print a query to paste",
+		Short: "Serve a sample lakehouse, and print a link to the console and a query to paste",
 		Args:  arguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return flags.serve(command, func(s *server.Server, listeners server.Listeners) error {
@@ -57,7 +63,11 @@ func demoCommand() *cobra.Command {
 				if listeners.TLS != nil {
 					note = trustNote
 				}
-				_, err = fmt.Fprintf(command.OutOrStdout(), welcome, demo.Metalake, localURL(listeners), token, body, note)
+				link := ""
+				if !flags.server.NoConsole {
+					link = fmt.Sprintf(signInLink, admin.Name, localURL(listeners), token)
+				}
+				_, err = fmt.Fprintf(command.OutOrStdout(), welcome, demo.Metalake, localURL(listeners), token, body, note, link)
 				return err
 			})
 		},

@@ -29,6 +29,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
 	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false, "refuse introspection and hide the playground; _service still answers")
+	flags.BoolVar(&f.server.NoConsole, "no-console", false, "do not serve the console")
 	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour, "how long entries of the access log are kept; 0 for good")
 	flags.StringVar(&f.server.Audit.WebhookURL, "alert-webhook", "", "`URL` that alerts are posted to")
 	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
@@ -38,6 +39,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&oidc.UserClaim, "oidc-user-claim", "", "`claim` that holds the user name (default sub)")
 	flags.StringVar(&oidc.GroupsClaim, "oidc-groups-claim", "", "`claim` that holds the groups (default groups)")
 	flags.StringArrayVar(&oidc.AttributeClaims, "oidc-attribute-claim", nil, "`claim` to take as a user attribute; can be repeated")
+	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "`id` of the issuer's public client with which the console signs people in")
+	flags.StringArrayVar(&oidc.Scopes, "oidc-scope", nil, "`scope` that the console asks for besides openid; can be repeated (default profile)")
 }
 
 func serveCommand() *cobra.Command {

@@ -26,6 +26,8 @@ type OIDCConfig struct {
 	UserClaim       string   // "sub" if empty
 	GroupsClaim     string   // "groups" if empty
 	AttributeClaims []string // each becomes the attribute of the same name
+	ClientID        string   // of the public client that signs people in from a browser; optional
+	Scopes          []string // what that client asks for besides openid; "profile" if empty
 }
 
 type issuer struct {
@@ -45,6 +47,8 @@ func newIssuer(config OIDCConfig, now func() time.Time) (*issuer, error) {
 		return nil, fmt.Errorf("the OIDC issuer %q must use https, unless it is on a loopback address", config.Issuer)
 	case config.Audience == "":
 		return nil, fmt.Errorf("the OIDC issuer %q has no audience, so tokens meant for any other application would be accepted; set one", config.Issuer)
+	case config.ClientID == "" && len(config.Scopes) > 0:
+		return nil, fmt.Errorf("there are OIDC scopes %q, but no client id to ask for them; set that too, or no scope", config.Scopes)
 	}
 	for _, claim := range config.AttributeClaims {
 		if err := catalog.CheckName("attribute claim", claim); err != nil {

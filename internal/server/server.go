@@ -14,6 +14,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/audit"
 	"github.com/precept-gql/precept/internal/compat/gravitino"
+	"github.com/precept-gql/precept/internal/console"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
@@ -36,6 +37,7 @@ type Config struct {
 	CacheBytes      uint64
 	CORSOrigins     []string // none turns CORS off
 	NoIntrospection bool
+	NoConsole       bool
 	Streams         StreamTimes
 }
 
@@ -78,6 +80,11 @@ func New(config Config) (*Server, error) {
 	routes.HandleFunc("GET /readyz", s.ready)
 	if !config.NoIntrospection {
 		routes.Handle("GET /playground", playground.Handler("Precept", "/graphql"))
+	}
+	if !config.NoConsole {
+		if err := console.Mount(routes, config.Verifier.SignIn(config.Log)); err != nil {
+			return nil, fmt.Errorf("loading the console: %w", err)
+		}
 	}
 	s.handler = routes
 	if len(config.CORSOrigins) > 0 {

@@ -23,7 +23,7 @@ const Audience = "precept-test"
 // Claims are the members of a token.
 type Claims map[string]any
 
-// An Issuer serves discovery and keys, and signs tokens with RS256. It is safe for concurrent use.
+// An Issuer serves discovery, keys and the authorization code flow, and signs tokens with RS256. It is safe for concurrent use.
 type Issuer struct {
 	URL string
 
@@ -31,14 +31,16 @@ type Issuer struct {
 	down     atomic.Bool
 	requests atomic.Int64
 
-	mu  sync.Mutex
-	key jose.JSONWebKey
+	mu     sync.Mutex
+	key    jose.JSONWebKey
+	client Client
+	grants map[string]grant // by code
 }
 
 // Start runs an issuer until the test ends.
 func Start(t testing.TB) *Issuer {
 	t.Helper()
-	issuer := &Issuer{t: t}
+	issuer := &Issuer{t: t, grants: map[string]grant{}}
 	issuer.Rotate()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(issuer.serve))
 	issuer.URL = "http://" + server.Listener.Addr().String()
@@ -103,7 +105,13 @@ func (i *Issuer) serve(w http.ResponseWriter, r *http.Request) {
 	// A failed write means that the client has gone, which is for the test to judge.
 	switch r.URL.Path {
 	case "/.well-known/openid-configuration":
-		_ = json.NewEncoder(w).Encode(map[string]string{"issuer": i.URL, "jwks_uri": i.URL + "/keys"})
+		_ = json.NewEncoder(w).Encode(map[string]string{
+			"issuer": i.URL, "jwks_uri": i.URL + "/keys", "authorization_endpoint": i.URL + "/authorize", "token_endpoint": i.URL + "/token",
+		})
+	case "/authorize":
+		i.authorize(w, r)
+	case "/token":
+		i.redeem(w, r)
 	case "/keys":
 		_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{i.PublicKey()}})
 	default:
