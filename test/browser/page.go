@@ -192,6 +192,10 @@ func ask[T any](p *Page, function string, arguments ...string) T {
 				return value, errors.Join(reason, ctx.Err())
 			}
 			reason = err
+			if thrown, ok := errors.AsType[*chromedp.ExceptionError](err); ok && thrown.Exception != nil {
+				message, _, _ := strings.Cut(thrown.Exception.Description, "\n    at ")
+				reason = errors.New(message)
+			}
 			time.Sleep(20 * time.Millisecond)
 		}
 	})

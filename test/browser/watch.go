@@ -61,8 +61,9 @@ func (w *watch) note(event any) {
 	case *network.EventWebSocketCreated:
 		w.request(event.URL)
 	case *log.EventEntryAdded:
-		if event.Entry.Level == log.EntryLevelError {
-			w.log = append(w.log, "the browser logged: "+event.Entry.Text+" "+event.Entry.URL)
+		line := "the browser logged: " + event.Entry.Text + " " + event.Entry.URL
+		if event.Entry.Level == log.EntryLevelError && !slices.Contains(w.log, line) {
+			w.log = append(w.log, line)
 		}
 	}
 }
