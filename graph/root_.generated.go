@@ -1459,6 +1459,8 @@ type Metalake @key(fields: "name") @rule(needs: "metalake READ") {
   audit: MetadataAudit!
   "The privileges that the caller holds on the metalake itself; all of them for its owner."
   callerPrivileges: [MetalakePrivilege!]!
+  "The privileges that mean something on a type of securable, whoever grants them."
+  grantablePrivileges("The type." on: SecurableType! = METALAKE): [MetalakePrivilege!]!
 }
 
 "A metalake to create."
@@ -1763,6 +1765,10 @@ type Policy @key(fields: "id") @key(fields: "metalake name") @rule(needs: "polic
   audit: MetadataAudit!
   "Whether the caller may update, delete or give away the policy."
   callerCanAlter: Boolean!
+  "Whether the caller may attach the policy to objects that they can see, and detach it."
+  callerCanApply: Boolean!
+  "The ` + "`" + `detachedCount` + "`" + ` that deleting it would give, which includes what the caller cannot see; null unless ` + "`" + `callerCanAlter` + "`" + `."
+  attachmentCount: Int
   "The objects that it is attached to directly and the caller may see, in a stable order."
   attachedObjects(
     "Lists only objects of these types."
@@ -2442,6 +2448,10 @@ type MetadataTag @rule(needs: "tag READ") {
   audit: MetadataAudit!
   "Whether the caller may update, delete or give away the tag."
   callerCanAlter: Boolean!
+  "Whether the caller may put the tag on objects that they can see, and take it off."
+  callerCanApply: Boolean!
+  "Whether the caller may attach policies to the tag and detach them, of those with ` + "`" + `callerCanApply` + "`" + `."
+  callerCanAttachPolicies: Boolean!
   "The attachments of policies that the caller may read, by the policy's name and then by value."
   attachedPolicies(
     "The size of the page, from 0 to 1,000."
@@ -3151,6 +3161,10 @@ func (ec *executionContext) childFields_MetadataTag(ctx context.Context, field g
 		return ec.fieldContext_MetadataTag_audit(ctx, field)
 	case "callerCanAlter":
 		return ec.fieldContext_MetadataTag_callerCanAlter(ctx, field)
+	case "callerCanApply":
+		return ec.fieldContext_MetadataTag_callerCanApply(ctx, field)
+	case "callerCanAttachPolicies":
+		return ec.fieldContext_MetadataTag_callerCanAttachPolicies(ctx, field)
 	case "attachedPolicies":
 		return ec.fieldContext_MetadataTag_attachedPolicies(ctx, field)
 	case "attachedObjects":
@@ -3209,6 +3223,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_audit(ctx, field)
 	case "callerPrivileges":
 		return ec.fieldContext_Metalake_callerPrivileges(ctx, field)
+	case "grantablePrivileges":
+		return ec.fieldContext_Metalake_grantablePrivileges(ctx, field)
 	case "accessLog":
 		return ec.fieldContext_Metalake_accessLog(ctx, field)
 	case "policyBundle":
@@ -3409,6 +3425,10 @@ func (ec *executionContext) childFields_Policy(ctx context.Context, field graphq
 		return ec.fieldContext_Policy_audit(ctx, field)
 	case "callerCanAlter":
 		return ec.fieldContext_Policy_callerCanAlter(ctx, field)
+	case "callerCanApply":
+		return ec.fieldContext_Policy_callerCanApply(ctx, field)
+	case "attachmentCount":
+		return ec.fieldContext_Policy_attachmentCount(ctx, field)
 	case "attachedObjects":
 		return ec.fieldContext_Policy_attachedObjects(ctx, field)
 	case "versions":

@@ -370,6 +370,52 @@ func (ec *executionContext) fieldContext_MetadataTag_callerCanAlter(_ context.Co
 	return graphql.NewScalarFieldContext("MetadataTag", field, true, false, "Boolean")
 }
 
+func (ec *executionContext) _MetadataTag_callerCanApply(ctx context.Context, field graphql.CollectedField, obj *query.Tag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataTag_callerCanApply(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CallerCanApply(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataTag_callerCanApply(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataTag", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _MetadataTag_callerCanAttachPolicies(ctx context.Context, field graphql.CollectedField, obj *query.Tag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataTag_callerCanAttachPolicies(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CallerCanAttachPolicies(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataTag_callerCanAttachPolicies(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataTag", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _MetadataTag_attachedPolicies(ctx context.Context, field graphql.CollectedField, obj *query.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1440,6 +1486,17 @@ func (ec *executionContext) _MetadataTag(ctx context.Context, sel ast.SelectionS
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataTag_callerCanAlter(ctx, field, obj)
 				})
+		case "callerCanApply":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataTag_callerCanApply(ctx, field, obj)
+				})
+		case "callerCanAttachPolicies":
+			out.Values[i] = ec._MetadataTag_callerCanAttachPolicies(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "attachedPolicies":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

@@ -19,6 +19,28 @@ func (v *View) TagsOf(ctx context.Context, policies ...catalog.ID) ([]*catalog.T
 	return slices.DeleteFunc(tags, func(tag *catalog.Tag) bool { return tag == nil }), err
 }
 
+// CountAttachments counts the objects and tags that a policy is attached to. Dropped objects
+// are told apart only until one is found that is not, as that is enough to know whether there are any.
+func (v *View) CountAttachments(ctx context.Context, policy catalog.ID) (int, error) {
+	count := 0
+	for entries, err := range Chunks(ctx, v, Span[catalog.ID]{Prefix: record.Attached(policy)}, catalog.MaxBatch) {
+		if err != nil {
+			return 0, err
+		}
+		if count > 0 {
+			count += len(entries)
+			continue
+		}
+		nodes, err := v.Nodes(ctx, Values(entries))
+		if err != nil {
+			return 0, err
+		}
+		count = len(slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil }))
+	}
+	tags, err := v.TagsOf(ctx, policy)
+	return count + len(tags), err
+}
+
 // Carriers returns the indexes of the objects and columns at which the policies can enter:
 // those that they are attached to, and those that carry one of their tags.
 func (v *View) Carriers(ctx context.Context, policies ...catalog.ID) ([]record.Prefix[catalog.ID], error) {

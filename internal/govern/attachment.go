@@ -7,7 +7,6 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -102,28 +101,6 @@ func (c *change) describeAncestor(node *catalog.Node) string {
 		return "an object above it"
 	}
 	return node.String()
-}
-
-// countAttachments counts the objects and tags that a policy is attached to. Dropped objects
-// are told apart only until one is found that is not, as that is enough to know whether there are any.
-func (c *change) countAttachments(ctx context.Context, policy *catalog.Policy) (int, error) {
-	count := 0
-	for entries, err := range loaders.Chunks(ctx, c.view, loaders.Span[catalog.ID]{Prefix: record.Attached(policy.ID)}, catalog.MaxBatch) {
-		if err != nil {
-			return 0, err
-		}
-		if count > 0 {
-			count += len(entries)
-			continue
-		}
-		nodes, err := c.view.Nodes(ctx, loaders.Values(entries))
-		if err != nil {
-			return 0, err
-		}
-		count = len(slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil }))
-	}
-	tags, err := c.view.TagsOf(ctx, policy.ID)
-	return count + len(tags), err
 }
 
 func policyID(policy *catalog.Policy) catalog.ID { return policy.ID }

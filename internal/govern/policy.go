@@ -134,7 +134,7 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 		if err != nil {
 			return err
 		}
-		if attachments, err = c.countAttachments(ctx, policy); err != nil {
+		if attachments, err = c.view.CountAttachments(ctx, policy.ID); err != nil {
 			return err
 		}
 		if in.OnlyIfUnattached && attachments > 0 {

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -59,6 +60,11 @@ func (m *Metalake) Revision() int64 { return m.lake.view.Revision }
 
 // CallerPrivileges returns those that the caller holds on the metalake itself.
 func (m *Metalake) CallerPrivileges() []catalog.Privilege { return m.lake.subject.Privileges().List() }
+
+// GrantablePrivileges returns those that can be granted on a type of securable.
+func (m *Metalake) GrantablePrivileges(on catalog.SecurableType) []catalog.Privilege {
+	return slices.DeleteFunc(catalog.AllPrivileges.List(), func(p catalog.Privilege) bool { return p.CheckGrantable(on) != nil })
+}
 
 // Rights returns the caller's rights on the metalake.
 func (m *Metalake) Rights() rights.Rights { return m.lake.subject.OnMetalake() }

@@ -149,9 +149,17 @@ func (a *TagAttachment) position(name string) string {
 }
 
 // CallerCanAlter reports whether the caller may change the tag.
-func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) {
-	if alters := t.rights.May(authz.Alter); !alters || t.lake.subject.OnMetalake().May(authz.Enforce) {
-		return alters, nil
+func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) { return t.mayChange(ctx, authz.Alter) }
+
+// CallerCanApply reports whether the caller may put the tag on objects and take it off.
+func (t *Tag) CallerCanApply(ctx context.Context) (bool, error) { return t.mayChange(ctx, authz.Apply) }
+
+// CallerCanAttachPolicies reports whether the caller may attach to the tag the policies that they may apply.
+func (t *Tag) CallerCanAttachPolicies() bool { return t.rights.May(authz.Apply) }
+
+func (t *Tag) mayChange(ctx context.Context, action authz.Action) (bool, error) {
+	if may := t.rights.May(action); !may || t.lake.subject.OnMetalake().May(authz.Enforce) {
+		return may, nil
 	}
 	guarded, err := protection.Guarded(ctx, t.lake.view, t.Tag)
 	return guarded == nil, err

@@ -81,9 +81,10 @@ var plainType = regexp.MustCompile(`^(?i)[a-z][a-z0-9_ ]*(\([a-z0-9_ ,()]+\)[a-z
 func CastForTrino(expression, dataType string) string {
 	depth := 0
 	for i, r := range dataType {
-		if r == '(' {
+		switch r {
+		case '(':
 			depth++
-		} else if r == ')' {
+		case ')':
 			depth--
 		}
 		if depth < 0 || depth == 0 && (r == ',' || r == ')' && strings.Contains(dataType[i:], "(")) {

@@ -10,7 +10,7 @@ import (
 	"github.com/precept-gql/precept/test/harness"
 )
 
-const policySelection = "name policyType enabled priority version owner { type name } callerCanAlter content { supportedObjectTypes }"
+const policySelection = "name policyType enabled priority version owner { type name } callerCanAlter callerCanApply content { supportedObjectTypes }"
 
 func (r reader) policyAnswer(p *thing) harness.M {
 	if !r.as.sees(p) {
@@ -20,7 +20,7 @@ func (r reader) policyAnswer(p *thing) harness.M {
 	r.seen["policy seen"]++
 	return harness.M{
 		"name": p.name, "policyType": p.content.policyType, "enabled": p.enabled, "priority": p.priority, "version": p.version, "owner": p.owner.input(),
-		"callerCanAlter": r.as.controls(p), "content": harness.M{"supportedObjectTypes": p.content.supported},
+		"callerCanAlter": r.as.controls(p), "callerCanApply": r.as.applies(p), "content": harness.M{"supportedObjectTypes": p.content.supported},
 	}
 }
 

@@ -22,7 +22,7 @@ func (r reader) compareTags() {
 	r.agreeOnNames("the tags", r.pages(`query($m: String!) { metalake(name: $m) { in: tags(PAGE) { ITEMS } } }`, nil, "name", len(visible)), visible)
 
 	t := r.existing(tag)
-	got := r.caller.Query(onTag("", "id name comment owner { type name } callerCanAlter"), harness.M{"name": r.spelled(t)}).Get("in")
+	got := r.caller.Query(onTag("", "id name comment owner { type name } callerCanAlter callerCanApply"), harness.M{"name": r.spelled(t)}).Get("in")
 	if !r.as.sees(t) {
 		r.seen.note(r.registered(t), "tag hidden")
 		agree(r, t.String(), got, harness.M(nil))
@@ -31,6 +31,7 @@ func (r reader) compareTags() {
 	r.seen["tag seen"]++
 	agree(r, t.String(), got, harness.M{
 		"id": got.Get("id").Value(), "name": t.name, "comment": orNull(t.comment), "owner": t.owner.input(), "callerCanAlter": r.as.controls(t),
+		"callerCanApply": r.as.applies(t),
 	})
 	r.compareIdentity(got.Get("id").String(), t)
 

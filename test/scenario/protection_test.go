@@ -31,8 +31,10 @@ func TestEnforcingPoliciesAndGuardedTagsNeedEnforcePolicyEvenOfTheirOwners(t *te
 	refused.Untag(email, "pii")
 	refused.Mutate("updateMetadataTag", M{"name": "pii", "newName": "harmless"})
 	refused.Mutate("deleteMetadataTag", M{"name": "pii"})
-	is(t, ann.Policy("hide", "callerCanAlter"), `{"callerCanAlter": false}`)
-	is(t, ann.Lake(`tag(name: "pii") { callerCanAlter }`), `{"tag": {"callerCanAlter": false}}`)
+	is(t, ann.Policy("hide", "callerCanAlter callerCanApply attachmentCount"), `{"callerCanAlter": false, "callerCanApply": false, "attachmentCount": null}`)
+	is(t, admin.Policy("hide", "attachmentCount"), `{"attachmentCount": 1}`)
+	is(t, ann.Lake(`tag(name: "pii") { callerCanAlter callerCanApply callerCanAttachPolicies }`),
+		`{"tag": {"callerCanAlter": false, "callerCanApply": false, "callerCanAttachPolicies": true}}`)
 	admin.Allow("ann", "METALAKE", "ENFORCE_POLICY")
 	ann.Untag(email, "pii")
 }

@@ -46,9 +46,9 @@ func on(locate locator, operation authz.Action) need {
 	return onTargets(locate, check(operation, query.Unsaid{}))
 }
 
-func onSecondaries(locate locator, operation authz.Action) need {
+func alterSecondaries(locate locator) need {
 	return func(a *asked) error {
-		return a.each(a.secondaries, "secondaries", locate, check(operation, query.Unsaid{}))
+		return a.each(a.secondaries, "secondaries", locate, check(authz.Alter, query.Unsaid{}))
 	}
 }
 
