@@ -1,0 +1,65 @@
+/** @import { Page, Place } from "../types.js" */
+/** @import { Field } from "../ui/fields.js" */
+import { pageInfo, request } from "../api.js";
+import { place } from "../types.js";
+import { fill, h, newId } from "../ui/dom.js";
+import { labelledControl } from "../ui/fields.js";
+
+const query = `query($metalake: String!, $filter: MetadataObjectFilter, $after: String) {
+  metadataObjects(metalake: $metalake, filter: $filter, first: 50, after: $after) { ${pageInfo} nodes { ${place} } }
+}`;
+
+/**
+ * Finds objects by the start of their name. In lake.sales.ord, what comes before the last dot says where to look.
+ * @param {string} metalake
+ * @param {string} text
+ * @param {string[] | null} types
+ * @param {string | null} after
+ */
+export async function findObjects(metalake, text, types, after = null) {
+  const [, first, second, start] = /^([^."]+)\.(?:([^.":]+(?::[^.":]+)*)\.)?([^."]*)$/.exec(text) ?? [];
+  const under = first && { type: second ? "SCHEMA" : "CATALOG", fullName: second ? `${first}.${second}` : first };
+  /** @param {object} filter */
+  const find = async (filter) =>
+    /** @type {{metadataObjects: Page<Place>}} */ (await request(query, { metalake, filter: { types, ...filter }, after })).metadataObjects;
+  if (under && (await exists(metalake, under))) return find({ under, search: start || null });
+  return find({ search: text || null });
+}
+
+/**
+ * @param {string} metalake
+ * @param {object} ref
+ */
+async function exists(metalake, ref) {
+  /** @type {{metadataObject: {registered: boolean} | null}} */
+  const { metadataObject } = await request(
+    `query($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
+      metadataObject(metalake: $metalake, type: $type, fullName: $fullName) { registered }
+    }`,
+    { metalake, ...ref },
+  );
+  return metadataObject?.registered;
+}
+
+/**
+ * A field for a full name, which suggests registered objects as one types.
+ * @param {string} metalake
+ * @param {string} label
+ * @param {string[]} types
+ * @param {string} value
+ * @returns {Field<string>}
+ */
+export function objectField(metalake, label, types, value = "") {
+  const input = h("input", { type: "text", value, autocomplete: "off" });
+  const suggestions = h("datalist", { id: newId() });
+  input.setAttribute("list", suggestions.id);
+  input.onfocus = input.oninput = async () => {
+    const text = input.value;
+    // The name can be typed without suggestions, and sending it reports what is wrong.
+    const found = await findObjects(metalake, text.trim(), types).catch(() => null);
+    if (input.value === text) fill(suggestions, ...(found?.nodes ?? []).map(({ fullName }) => h("option", { value: fullName })));
+  };
+  const node = labelledControl(label, input, { required: true, placeholder: "Start typing a name" });
+  node.append(suggestions);
+  return { node, get: () => input.value.trim() };
+}

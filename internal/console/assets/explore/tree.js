@@ -1,0 +1,161 @@
+// The catalog as a tree. A branch is fetched when it is opened, a page at a time.
+
+/** @import { Page, Place } from "../types.js" */
+import { href } from "../router.js";
+import { place } from "../types.js";
+import { fill, h } from "../ui/dom.js";
+import { searchBox } from "../ui/forms.js";
+import { icon } from "../ui/icons.js";
+import { pagedList } from "../ui/lists.js";
+import { described, objectLink } from "../ui/parts.js";
+import { empty, failure } from "../ui/states.js";
+import { childrenOf, isContainer } from "./children.js";
+import { findObjects } from "./search.js";
+import { makeTabStop, onTreeKey } from "./treekeys.js";
+
+const pageSize = 200;
+
+/** How many pages of a branch are fetched to show where an object is. */
+const pagesToReveal = 5;
+
+/** The children of one object. */
+class Branch {
+  /** @type {Map<string, Twig>} */
+  twigs = new Map();
+  /** @type {string | null} */
+  after = null;
+  /** @type {Promise<void> | null} */
+  fetching = null;
+  pages = 0;
+  exhausted = false;
+  footer = h("li", { role: "none" });
+
+  /**
+   * @param {string} metalake
+   * @param {Place | null} parent
+   */
+  constructor(metalake, parent) {
+    this.metalake = metalake;
+    this.parent = parent;
+    this.node = h("ul", { role: parent ? "group" : "tree", ariaLabel: parent?.name ?? "Catalogs" }, this.footer);
+  }
+
+  more() {
+    this.fetching ??= this.fetchPage().finally(() => {
+      this.fetching = null;
+      this.node.ariaBusy = "false";
+    });
+    return this.fetching;
+  }
+
+  async fetchPage() {
+    const hadFocus = this.footer.contains(document.activeElement);
+    this.node.ariaBusy = "true";
+    fill(this.footer, empty("Loading…"));
+    try {
+      /** @type {Page<Place>} */
+      const page = await childrenOf(this.metalake, this.parent, `nodes { ${place} }`, { first: pageSize, after: this.after });
+      const twigs = page.nodes.map((object) => new Twig(this.metalake, object));
+      for (const twig of twigs) this.twigs.set(twig.object.name, twig);
+      this.footer.before(...twigs.map((twig) => twig.node));
+      [this.after, this.exhausted, this.pages] = [page.pageInfo.endCursor, !page.pageInfo.hasNextPage, this.pages + 1];
+      const more = h("button", { type: "button", role: "treeitem", tabIndex: -1, onclick: () => this.more() }, "Show more");
+      fill(this.footer, this.exhausted ? this.twigs.size === 0 && empty("Nothing that you may see") : more);
+      if (twigs[0] && (hadFocus || (!this.parent && this.pages === 1))) makeTabStop(twigs[0].item);
+      if (hadFocus) twigs[0]?.item.focus();
+    } catch (error) {
+      fill(
+        this.footer,
+        failure(error, () => this.more()),
+      );
+    }
+  }
+
+  /**
+   * Opens the way to an object, and returns the nearest twig to it.
+   * @param {string[]} path from this branch down
+   * @returns {Promise<Twig | undefined>}
+   */
+  async find([name = "", ...below]) {
+    for (let tries = this.pages; !this.twigs.has(name) && !this.exhausted && tries < pagesToReveal; tries++) await this.more();
+    const twig = this.twigs.get(name);
+    twig?.open(true);
+    return (below.length > 0 && (await twig?.branch?.find(below))) || twig;
+  }
+}
+
+/** One object in the tree. */
+class Twig {
+  /** @type {Branch | null} */
+  branch = null;
+
+  /**
+   * @param {string} metalake
+   * @param {Place} object
+   */
+  constructor(metalake, object) {
+    this.metalake = metalake;
+    this.object = object;
+    const opens = isContainer(object.type);
+    const toggle = h("span", "twisty", opens && icon("chevron"));
+    const address = href([metalake, "explore", object.type.toLowerCase(), object.fullName]);
+    const properties = { role: "treeitem", tabIndex: -1, href: address, title: object.name, ariaExpanded: opens ? "false" : null };
+    this.item = h("a", properties, toggle, icon(object.type), h("span", "text", object.name));
+    this.node = h("li", { role: "none" }, this.item);
+    toggle.onclick = (event) => {
+      if (opens) event.preventDefault();
+      this.open(this.item.ariaExpanded === "false");
+    };
+  }
+
+  /** @param {boolean} open */
+  open(open) {
+    if (!isContainer(this.object.type)) return;
+    if (!this.branch) {
+      this.branch = new Branch(this.metalake, this.object);
+      this.node.append(this.branch.node);
+      this.branch.more();
+    }
+    this.item.ariaExpanded = String(open);
+    this.branch.node.hidden = !open;
+  }
+}
+
+/** @type {Branch | null} */
+let root = null;
+let reveals = 0;
+
+/** @param {string} metalake */
+export function catalogTree(metalake) {
+  const catalogs = new Branch(metalake, null);
+  const results = h("div", "results");
+  /** @param {Place} object */
+  const result = (object) => described(objectLink(metalake, object, object.name), object.path.slice(0, -1).join(" / "));
+  const search = searchBox("Search the catalog", "", (text) => {
+    catalogs.node.hidden = text !== "";
+    fill(results, text && pagedList(result, (after) => findObjects(metalake, text, null, after), "No name starts with that."));
+  });
+  catalogs.node.onkeydown = onTreeKey;
+  catalogs.more();
+  root = catalogs;
+  return h("div", "tree", search.node, h("div", "scroll", catalogs.node, results));
+}
+
+/**
+ * Marks the object that is being shown.
+ * @param {string[]} path empty for none
+ */
+export async function reveal(path) {
+  const [tree, turn] = [root, ++reveals];
+  const twig = path.length > 0 ? await tree?.find(path) : undefined;
+  if (!tree || turn !== reveals) return;
+  tree.node.querySelector("[aria-current]")?.removeAttribute("aria-current");
+  if (!twig) return;
+  twig.item.ariaCurrent = "page";
+  makeTabStop(twig.item);
+  const scroller = tree.node.parentElement;
+  const top = twig.item.offsetTop;
+  if (scroller && (top < scroller.scrollTop || top + twig.item.offsetHeight > scroller.scrollTop + scroller.clientHeight)) {
+    scroller.scrollTop = top - scroller.clientHeight / 3;
+  }
+}

@@ -1,0 +1,129 @@
+/** @import { Context, Count, Page, PolicySummary } from "../types.js" */
+import { mutate, pageInfo, request } from "../api.js";
+import { href, remember } from "../router.js";
+import { policySummary } from "../types.js";
+import { fill, h } from "../ui/dom.js";
+import { choice } from "../ui/fields.js";
+import { ask, searchBox } from "../ui/forms.js";
+import { pagedTable } from "../ui/lists.js";
+import { button, described, muted, page, policyLink, status } from "../ui/parts.js";
+import { carrierTypes, count, label, policyTypes } from "../ui/words.js";
+
+/**
+ * @typedef {PolicySummary & {
+ *   global: boolean, callerCanAlter: boolean, content: {supportedObjectTypes: string[]}, attachedObjects: Count, attachedTags: Count,
+ * }} Row
+ */
+
+const query = `query($metalake: String!, $filter: PolicyFilter, $after: String) {
+  policies(metalake: $metalake, filter: $filter, first: 50, after: $after) {
+    ${pageInfo} totalCount
+    nodes {
+      ${policySummary} global callerCanAlter content { supportedObjectTypes }
+      attachedObjects(first: 0) { totalCount } attachedTags(first: 0) { totalCount }
+    }
+  }
+}`;
+
+/** @param {Context} context */
+export function policyList(context) {
+  const { metalake, params } = context;
+  const search = searchBox("Search policies", params.get("search") ?? "", show);
+  const type = choice("Type", { "": "All types", ...policyTypes }, params.get("type") ?? "");
+  const state = choice("Status", { "": "Any status", enabled: "Enabled", disabled: "Disabled" }, params.get("status") ?? "");
+  const [results, bulk] = [h("div"), h("div", "actions")];
+  /** @type {Set<string>} */
+  const selected = new Set();
+  type.node.onchange = state.node.onchange = () => show();
+
+  function showBulk() {
+    const actions = [true, false].map((on) => button(on ? "Enable" : "Disable", () => setEnabled(context, [...selected], on)));
+    fill(bulk, selected.size > 0 && [muted(`${selected.size} selected`), ...actions]);
+  }
+
+  /** @param {Row} policy */
+  function selector({ name, callerCanAlter }) {
+    const box = h("input", { type: "checkbox", ariaLabel: `Select ${name}` });
+    box.onchange = () => {
+      selected[box.checked ? "add" : "delete"](name);
+      showBulk();
+    };
+    return callerCanAlter && box;
+  }
+
+  function show() {
+    const filter = {
+      search: search.get() || null,
+      types: type.get() ? [type.get()] : null,
+      enabled: state.get() ? state.get() === "enabled" : null,
+    };
+    const source = async (/** @type {string | null} */ after) =>
+      /** @type {{policies: Page<Row>}} */ (await request(query, { metalake, filter, after })).policies;
+    const filtered = Object.values(filter).some((value) => value !== null);
+    remember({ search: search.get(), type: type.get(), status: state.get() });
+    selected.clear();
+    showBulk();
+    const table = pagedTable(
+      [
+        [h("span", "unseen", "Selected"), selector, "pick"],
+        ["Name", (policy) => described(policyLink(metalake, policy.name), policy.comment)],
+        ["Status", (policy) => status(policy.enabled)],
+        ["Type", (policy) => label(policy.policyType), "tight"],
+        ["Supported object types", ({ content }) => supported(content.supportedObjectTypes)],
+        ["Attached to", (policy) => attachedTo(metalake, policy), "tight"],
+      ],
+      source,
+      filtered ? "No policy matches." : "There is no policy that you may see.",
+    );
+    fill(results, table);
+  }
+
+  show();
+  const create = h("a", { className: "button primary", href: href([metalake, "policies"], { new: "1" }) }, "+ Policy");
+  return page(
+    {
+      title: "Policies",
+      about: "Written once, and inherited by everything below where they are attached.",
+      actions: context.holds("CREATE_POLICY") && create,
+    },
+    h("div", "stack", h("div", "toolbar", search.node, type.node, state.node, bulk), results),
+  );
+}
+
+/** @param {string[]} types */
+function supported(types) {
+  return carrierTypes.every((type) => types.includes(type)) ? "All" : types.map(label).join(", ");
+}
+
+/**
+ * @param {string} metalake
+ * @param {Row} policy
+ */
+function attachedTo(metalake, { name, global, attachedObjects, attachedTags }) {
+  const parts = [
+    global && "Global",
+    attachedObjects.totalCount !== 0 && count(attachedObjects.totalCount, "object"),
+    attachedTags.totalCount !== 0 && count(attachedTags.totalCount, "tag"),
+  ].filter(Boolean);
+  return parts.length > 0 ? h("a", { href: href([metalake, "policies", name, "attachments"]) }, parts.join(", ")) : muted("Nothing");
+}
+
+/**
+ * @param {Context} context
+ * @param {string[]} names
+ * @param {boolean} enabled
+ */
+function setEnabled({ metalake, refresh }, names, enabled) {
+  const [verb, policies] = [enabled ? "Enable" : "Disable", count(names.length, "policy", "policies")];
+  ask(
+    {
+      title: `${verb} ${policies}?`,
+      submit: verb,
+      send: (reason) => mutate("setPoliciesEnabled", { metalake, names, enabled, reason }),
+      done: `${verb}d ${policies}`,
+      next: refresh,
+    },
+    h("p", "name", names.join(", ")),
+    !enabled && h("p", {}, "A disabled policy stays attached, but filters, masks and denies nothing."),
+  );
+}

@@ -1,0 +1,89 @@
+// Putting tags on objects, and taking them off.
+
+/** @import { Context, Page, Ref } from "../types.js" */
+import { mutate } from "../api.js";
+import { listed } from "../metalake.js";
+import { refOf } from "../types.js";
+import { h, newId } from "../ui/dom.js";
+import { group, optional } from "../ui/fields.js";
+import { ask } from "../ui/forms.js";
+import { pagedList } from "../ui/lists.js";
+import { described, removeButton } from "../ui/parts.js";
+
+/** @typedef {{name: string, comment: string | null, callerCanApply: boolean}} Offered */
+
+/**
+ * @param {string} metalake
+ * @param {string | null} after
+ */
+async function applicable(metalake, after) {
+  /** @type {Page<Offered>} */
+  const tags = await listed(metalake, "tags", "name comment callerCanApply", after);
+  return { ...tags, nodes: tags.nodes.filter((tag) => tag.callerCanApply) };
+}
+
+/**
+ * Whether there may be a tag that the caller can assign.
+ * @param {Context} context
+ */
+export async function mayAssignTags({ metalake }) {
+  const tags = await applicable(metalake, null);
+  return tags.nodes.length > 0 || tags.pageInfo.hasNextPage;
+}
+
+/**
+ * @param {Context} context
+ * @param {Ref} object
+ */
+export function assignTag({ metalake, refresh }, object) {
+  const radios = newId();
+  const value = optional("Value", null, { placeholder: "Optional" });
+  let name = "";
+
+  /** @param {Offered} tag */
+  function option(tag) {
+    const radio = h("input", { type: "radio", name: radios, ariaLabel: tag.name });
+    radio.onchange = () => {
+      name = tag.name;
+    };
+    return h("label", "option", radio, described(tag.name, tag.comment));
+  }
+
+  const options = pagedList(option, (after) => applicable(metalake, after), "There is no tag that you may assign.");
+  ask(
+    {
+      title: `Tag ${object.fullName}`,
+      submit: "Assign tag",
+      send: async (reason) => {
+        if (!name) throw new Error("Choose a tag.");
+        await mutate("associateMetadataTags", { metalake, object: refOf(object), tagsToAdd: [{ name, value: value.get() }], reason });
+      },
+      done: "Tag assigned",
+      next: refresh,
+    },
+    group("Tags", h("div", "options", options)),
+    value.node,
+  );
+}
+
+/**
+ * @param {Context} context
+ * @param {string} name of the tag
+ * @param {Ref} object
+ */
+export function unassignButton({ metalake, refresh }, name, object) {
+  const words = `Remove the tag ${name} from ${object.fullName}`;
+  return removeButton(words, () =>
+    ask(
+      {
+        title: `${words}?`,
+        submit: "Remove",
+        danger: true,
+        send: (reason) => mutate("associateMetadataTags", { metalake, object: refOf(object), tagsToRemove: [name], reason }),
+        done: `Removed the tag ${name}`,
+        next: refresh,
+      },
+      h("p", {}, "The policies that come through it go with it, masks and filters too."),
+    ),
+  );
+}

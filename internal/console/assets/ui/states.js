@@ -1,0 +1,59 @@
+/** @import { Child } from "./dom.js" */
+import { fill, h } from "./dom.js";
+import { button } from "./parts.js";
+import { messageOf } from "./words.js";
+
+export function loading() {
+  return h("p", { className: "loading", role: "status" }, "Loading…");
+}
+
+/** @param {Child[]} words */
+export function empty(...words) {
+  return h("p", "empty", ...words);
+}
+
+/**
+ * @param {unknown} error
+ * @param {() => unknown} [retry]
+ */
+export function failure(error, retry) {
+  return h("div", { className: "notice bad", role: "alert" }, h("span", {}, messageOf(error)), retry && button("Try again", retry));
+}
+
+/**
+ * A part of the page that shows the latest thing it was asked to, and how that is going.
+ * @param {HTMLElement} [node]
+ */
+export function region(node = h("div")) {
+  let latest = 0;
+  /** @param {() => Promise<Child> | Child} produce */
+  async function show(produce) {
+    const turn = ++latest;
+    node.ariaBusy = "true";
+    if (!node.hasChildNodes()) fill(node, loading());
+    const content = await Promise.resolve()
+      .then(produce)
+      .catch((error) => failure(error, () => show(produce)));
+    if (turn !== latest) return;
+    fill(node, content);
+    node.ariaBusy = "false";
+  }
+  return { node, show };
+}
+
+/** @param {() => Promise<Child>} produce */
+export function later(produce) {
+  const { node, show } = region();
+  show(produce);
+  return node;
+}
+
+const toasts = h("div", { className: "toasts", role: "status" });
+
+/** @param {string} words what has just been done */
+export function announce(words) {
+  const toast = h("p", {}, words);
+  if (!toasts.isConnected) document.body.append(toasts);
+  fill(toasts, toast);
+  setTimeout(() => toast.remove(), 5000);
+}

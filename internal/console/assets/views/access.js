@@ -1,0 +1,134 @@
+/** @import { Context } from "../types.js" */
+import { found, request } from "../api.js";
+import { objectField } from "../explore/search.js";
+import { fromTyped, isObject } from "../json.js";
+import { remember } from "../router.js";
+import { h } from "../ui/dom.js";
+import { choice, line, names, record, text } from "../ui/fields.js";
+import { form } from "../ui/forms.js";
+import { table } from "../ui/lists.js";
+import { badge, muted, page, policyLink, section } from "../ui/parts.js";
+import { empty, region } from "../ui/states.js";
+import { count, label } from "../ui/words.js";
+
+/**
+ * @typedef {object} DataAccess
+ * @property {string} table
+ * @property {boolean} allowed
+ * @property {string | null} reason
+ * @property {string | null} rowFilter
+ * @property {number | null} maxRows
+ * @property {string[]} notices
+ * @property {{column: string, maskType: string, expression: string, policy: {name: string} | null}[]} masks
+ * @property {{policy: {name: string}, column: string | null, outcome: string, detail: string}[]} trace
+ */
+
+const query = `query($input: DataAccessInput!) { dataAccess(input: $input) {
+  table allowed reason rowFilter maxRows notices
+  masks { column maskType expression policy { name } }
+  trace { policy { name } column outcome detail }
+} }`;
+
+/** @param {Context} context */
+export function access({ metalake, params, user, holds }) {
+  const probe = holds("VIEW_AUDIT");
+  const aboutOthers = probe || holds("EVALUATE_ACCESS");
+  const given = (/** @type {string} */ name) => params.get(name) ?? "";
+  const target = objectField(metalake, "Table", ["TABLE", "VIEW"], given("table"));
+  const who = record("row", {
+    user: line("User", given("user"), { placeholder: `You (${user})` }),
+    groups: names("Groups", given("groups").split("\n"), { hint: "Beside those that the metalake stores" }),
+  });
+  const details = record("row", {
+    ...(aboutOthers && { attributes: text("Attributes", given("attributes"), { code: true, placeholder: '{"region": "EU"}' }) }),
+    context: text("Context", given("context"), { code: true, placeholder: '{"purpose": "billing"}' }),
+    dialect: choice("SQL dialect", { POSTGRESQL: "PostgreSQL", TRINO: "Trino" }, given("dialect")),
+  });
+  const result = region();
+
+  async function evaluate() {
+    const { attributes = "", context, dialect } = details.get();
+    const { user: name, groups } = aboutOthers ? who.get() : { user: "", groups: [] };
+    remember({ table: target.get(), user: name, groups: groups.join("\n"), attributes: String(attributes), context, dialect });
+    const asserted = name || groups.length > 0 || attributes;
+    const subject = asserted ? { user: name || user, groups, attributes: jsonObject("Attributes", String(attributes)) } : null;
+    const input = { metalake, table: target.get(), subject, context: jsonObject("Context", context), dialect, probe };
+    /** @type {{dataAccess: DataAccess | null}} */
+    const { dataAccess } = await request(query, { input });
+    return answer(metalake, name || user, found(dataAccess, `The table "${input.table}"`));
+  }
+
+  result.show(target.get() ? evaluate : () => empty("Pick a table to see its row filter, its masked columns, and why."));
+  const open = Boolean(given("attributes") || given("context"));
+  const question = form(
+    { submit: "Check access", send: () => result.show(evaluate) },
+    h("div", "row", target.node, aboutOthers && who.node),
+    h("details", { open }, h("summary", {}, "More options"), details.node),
+  );
+  question.classList.add("card");
+  const about = `What ${aboutOthers ? "a user gets" : "you get"} of a table.`;
+  const logging = probe ? "Asking here leaves the access log alone." : "A policy that logs reads logs this question too.";
+  return page({ title: "Access", about: `${about} ${logging}` }, question, result.node);
+}
+
+/**
+ * @param {string} name
+ * @param {string} typed
+ */
+function jsonObject(name, typed) {
+  if (typed.trim() === "") return null;
+  const value = fromTyped(typed);
+  if (!isObject(value)) throw new Error(`${name} must be a JSON object, such as {"region": "EU"}.`);
+  return value;
+}
+
+/** @type {Record<string, "good" | "warn" | "bad">} */
+const tones = { APPLIED: "good", VIOLATED: "bad", MONITORED: "warn" };
+
+/**
+ * @param {string} metalake
+ * @param {string} user
+ * @param {DataAccess} access
+ */
+function answer(metalake, user, access) {
+  const { rowFilter, masks, maxRows } = access;
+  const limits = [
+    rowFilter === "FALSE" ? "no rows" : rowFilter !== null && "filtered rows",
+    masks.length > 0 && count(masks.length, "masked column"),
+    maxRows !== null && `at most ${count(maxRows, "row")}`,
+  ].filter((limit) => limit !== false);
+  const terms = limits.length > 0 ? `, with ${new Intl.ListFormat("en").format(limits)}` : " in full";
+  const verdict = access.allowed
+    ? h("p", `notice ${limits.length > 0 ? "warn" : "good"}`, h("strong", {}, `${user} may read ${access.table}${terms}.`))
+    : h("p", "notice bad", h("strong", {}, "Denied"), h("span", {}, access.reason));
+  const masked = table(
+    [
+      ["Column", (mask) => mask.column, "name"],
+      ["Mask", (mask) => label(mask.maskType), "tight"],
+      ["Policy", ({ policy }) => (policy ? policyLink(metalake, policy.name) : muted("One that you may not see"))],
+      ["Read as", (mask) => h("code", {}, mask.expression)],
+    ],
+    masks,
+    "No column is masked.",
+  );
+  const trace = table(
+    [
+      ["Policy", (step) => policyLink(metalake, step.policy.name), "name"],
+      ["Column", (step) => step.column],
+      ["Outcome", (step) => badge(label(step.outcome), tones[step.outcome])],
+      ["Why", (step) => step.detail],
+    ],
+    access.trace,
+    "No policy that you may read was evaluated.",
+  );
+  return h(
+    "div",
+    "sections",
+    h("div", { className: "stack", role: "status" }, verdict, ...access.notices.map((notice) => h("p", "notice", notice))),
+    access.allowed && [
+      section({ title: "Row filter" }, rowFilter === null ? empty("Every row can be read.") : h("pre", "card", rowFilter)),
+      section({ title: "Masked columns" }, masked),
+    ],
+    section({ title: "Trace" }, trace),
+  );
+}

@@ -1,0 +1,101 @@
+package console
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/precept-gql/precept/test/harness"
+)
+
+func TestTheTreeWorksByKeyboard(t *testing.T) {
+	v := signIn(t, newLake(t))
+	v.Fill("Search the catalog", "")
+	for _, step := range [][2]string{{"Tab", "catalog1"}, {"ArrowRight", "catalog1"}, {"ArrowRight", "sales"}, {"ArrowRight", "sales"}, {"End", "returns"}, {"ArrowUp", "orders"}} {
+		v.Press(step[0])
+		v.Settle()
+		harness.Equal(t, v.Focused(), step[1])
+	}
+	v.Press("Enter")
+	v.See("Columns")
+	harness.Equal(t, v.Text("h1"), "orders")
+	v.Press("ArrowLeft", "ArrowLeft")
+	harness.Equal(t, v.Focused(), "sales")
+	v.Gone("returns")
+}
+
+func TestLongListsComeInPages(t *testing.T) {
+	admin := newLake(t)
+	admin.RegisterTables("big", 250)
+	v := signIn(t, admin)
+	v.open("explore", "schema", "big.s0")
+	v.See("100 of 250")
+	harness.Equal(t, v.Eval(`document.querySelectorAll("a[role=treeitem]").length`), "203")
+	v.ClickNth("Show more", 1)
+	v.See("200 of 250")
+	v.open("explore", "table", "big.s0.t99")
+	harness.Equal(t, v.Text("aside [aria-current]"), "t99")
+	for text, want := range map[string]string{"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name starts with that."} {
+		v.Fill("Search the catalog", text)
+		v.Settle()
+		harness.Equal(t, v.Text(".results"), want)
+	}
+}
+
+func TestThePictureShowsWhereEachPolicyEnters(t *testing.T) {
+	admin := newLake(t)
+	const table = "catalog1.a:b:c:d:e.t"
+	admin.Register("TABLE " + table)
+	admin.CreatePolicy("everywhere", harness.Control(nil, "LOG"), M{"global": true})
+	admin.Enforce("own", "TABLE "+table)
+	admin.CreateTag("pii")
+	admin.Enforce("tagged", "TAG pii")
+	admin.Tag("SCHEMA catalog1.a:b", "pii=high")
+	v := signIn(t, admin)
+	v.open("explore", "table", table)
+	harness.Equal(t, v.Text(".path"), "Everywhere everywhere catalog1 a b tagged by pii c d e t own")
+	v.hasRows(".split", "own | Custom | Attached here", "tagged | Custom | pii on catalog1.a:b", "everywhere | Access control | Global", "pii = high | catalog1.a:b")
+	v.offers("Detach own from " + table)
+	v.offersNone("Detach tagged", "Detach everywhere", "Remove the tag")
+}
+
+func TestATagBringsAMaskThatAccessShows(t *testing.T) {
+	admin := newLake(t)
+	admin.Allow("@staff", lake, "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
+	admin.CreatePolicy("hide", harness.Mask("@public", "NULLIFY"))
+	admin.Enforce("rows", sales, harness.Filter("@staff", "region = 'EU'"))
+	admin.Enforce("log", sales, harness.Control(nil, "LOG"))
+	v := signIn(t, admin)
+	v.Click("Tags")
+	v.Click("+ Tag")
+	v.Fill("Tag name", "pii")
+	v.confirm("Create tag")
+	v.Click("+ Policies")
+	v.Click("hide")
+	v.confirm("Update policies")
+	v.open("explore", "table", "catalog1.sales.orders")
+	v.Click("Select email")
+	v.ClickNth("+ Tag", 1)
+	v.Click("pii")
+	v.confirm("Assign tag")
+	v.hasRows(".contents", "id | bigint", "email | varchar | hide | pii", "region | varchar")
+
+	v.Click("Check access")
+	v.Fill("User", "sam")
+	v.Press("Enter")
+	v.See("Denied")
+	v.Fill("Groups", "staff")
+	v.Click("Check access")
+	v.See("sam may read catalog1.sales.orders, with filtered rows and 1 masked column.")
+	v.Reload()
+	v.See("(region = 'EU')", "Nullify", "Applied")
+
+	v.Click("Access log")
+	v.See("Nothing is logged yet.")
+	own := signIn(t, admin.As("sam", "staff"))
+	own.open("access", "?table=catalog1.sales.orders")
+	own.See("1 masked column", "One that you may not see")
+	own.offersNone("User", "Groups")
+	v.Reload()
+	v.See("sam")
+	harness.Equal(t, strings.Join(v.Rows()[0][1:], " | "), "sam | Read | catalog1.sales.orders | Allowed | log")
+}

@@ -1,0 +1,83 @@
+package console
+
+import (
+	"flag"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/test/browser"
+	"github.com/precept-gql/precept/test/harness"
+)
+
+var screenshots = flag.String("screenshots", "", "a `folder` for pictures of every view")
+
+func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
+	const customers = "lake.sales.customers"
+	admin := harness.Start(t, func(s *harness.Settings) { s.Demo = true }).Caller(t, demo.Metalake, harness.Admin)
+	admin.Enforce("own_region", "SCHEMA lake.sales", harness.Filter("@analysts", "region = 'EU'"), M{"comment": "Analysts see their region"})
+	admin.Enforce("log_reads", "TABLE "+customers, harness.Control(M{"requirements": M{"name": "staff", "test": M{"condition": `user.name != "guest"`}}}, "LOG"),
+		M{"comment": "Record who reads customers"})
+	admin.CreateTag("tier")
+	admin.Tag("TABLE "+customers, "tier=gold")
+	admin.Mutate("updatePolicy", M{"name": "mask_pii", "priority": 10, "reason": "It should win over older masks"})
+	admin.As("ann", "analysts").Ask("dataAccess", M{"table": customers}, "allowed")
+	v := signIn(t, admin)
+	for i, path := range []string{
+		"explore", "explore schema lake.sales", "explore table " + customers, "explore column " + customers + ".email",
+		"access", "access ?table=" + customers + "&user=ann&groups=analysts",
+		"policies", "policies ?new=1", "policies retention_30d", "policies mask_pii", "policies log_reads", "policies mask_pii attachments", "policies mask_pii versions",
+		"tags", "tags pii", "roles", "roles analyst", "changes", "access-log",
+	} {
+		v.open(strings.Fields(path)...)
+		for _, narrow := range []bool{true, false} {
+			width := map[bool]int{true: 380, false: 1400}[narrow]
+			v.Resize(width, 860)
+			v.Dark(narrow)
+			const state = `[document.querySelectorAll("h1").length, document.querySelectorAll("[role=alert]").length, document.documentElement.scrollWidth > innerWidth]`
+			if got := v.Eval(state); got != "[1,0,false]" {
+				t.Errorf("%s at a width of %d: [headings, errors, overflows] is %s", path, width, got)
+			}
+			if *screenshots != "" {
+				v.Screenshot(filepath.Join(*screenshots, fmt.Sprintf("%02d-%d.png", i, width)))
+			}
+		}
+	}
+}
+
+func TestWhatIsMissingOrRefusedIsSaid(t *testing.T) {
+	admin := newLake(t)
+	admin.Allow("sam", lake, "USE_CATALOG")
+	v := signIn(t, admin.As("sam"))
+	for path, want := range map[string]string{
+		"policies gone": "does not exist, or you may not see it", "explore table catalog1.sales.orders": "does not exist, or you may not see it",
+		"nowhere": "has no page", "changes": "VIEW_AUDIT", "policies ?new=1": "CREATE_POLICY",
+	} {
+		v.open(strings.Fields(path)...)
+		harness.Holds(t, v.Text("[role=alert]"), want)
+	}
+	v.Eval(`window.working = fetch; window.fetch = () => Promise.reject(new TypeError())`)
+	v.Click("Tags")
+	v.See("The server cannot be reached.")
+	v.Eval(`window.fetch = working`)
+	v.Click("Try again")
+	v.See("There is no tag")
+}
+
+func TestAPastedTokenSignsInAndKeepsTheURL(t *testing.T) {
+	admin := newLake(t)
+	page := browser.Open(t, admin.Server.URL+"/#/"+admin.Metalake+"/roles")
+	for _, wrong := range []string{"not.a.token", "né"} {
+		page.Fill("Token", wrong)
+		page.Press("Enter")
+		harness.Holds(t, page.Text("[role=alert]"), "token")
+	}
+	page.Fill("Token", admin.Token)
+	page.Press("Enter")
+	page.See("There is no role")
+	page.Click("Sign out")
+	page.See("Token")
+	harness.Equal(t, page.Eval("sessionStorage.length"), "0")
+}
