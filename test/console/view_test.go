@@ -3,6 +3,7 @@ package console
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,6 +42,9 @@ func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
 				t.Errorf("%s at a width of %d: [headings, errors, overflows] is %s", path, width, got)
 			}
 			if *screenshots != "" {
+				if err := os.MkdirAll(*screenshots, 0o755); err != nil {
+					t.Fatal(err)
+				}
 				v.Screenshot(filepath.Join(*screenshots, fmt.Sprintf("%02d-%d.png", i, width)))
 			}
 		}

@@ -54,6 +54,9 @@ export function contentEditor(type, content) {
   if (!editor) throw new Error(`The console cannot show a policy of the type ${type}.`);
   const [member, fields, hasProperties] = editor;
   const naming = { label: "Properties", noun: "property", key: "Property name", value: "Property value" };
-  const all = record("stack", { ...fields(content), ...(hasProperties && { properties: members(naming, content.properties ?? {}) }) });
+  const all = record("row wrapping", {
+    ...fields(content),
+    ...(hasProperties && { properties: members(naming, content.properties ?? {}) }),
+  });
   return { node: all.node, get: () => ({ [member]: all.get() }) };
 }

@@ -40,7 +40,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
   const comment = optional("Comment", policy?.comment);
   const priority = integer("Priority", policy?.priority ?? 0, {
     required: true,
-    hint: "Among equally near policies, the higher comes first.",
+    hint: "Higher wins among equally near policies.",
   });
   const enabled = toggle("Enabled", policy?.enabled ?? true);
   const global = toggle("Global: it reaches every object without being attached", policy?.global ?? false);

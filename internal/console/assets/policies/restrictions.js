@@ -40,9 +40,7 @@ function audience(value) {
  * @param {string[]} values
  */
 function patterns(label, values = ["*"]) {
-  const field = names(label, values, { code: true, required: true, hint: "Patterns with * and ?, one on each line" });
-  field.node.classList.add("third");
-  return field;
+  return names(label, values, { code: true, required: true, hint: "Patterns with * and ?, one on each line" });
 }
 
 /** @param {Partial<RowFilter>} content */

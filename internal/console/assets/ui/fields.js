@@ -145,7 +145,7 @@ export function group(label, ...content) {
 /**
  * Fields that give one object, with a member for each.
  * @template {Record<string, Field<unknown>>} F
- * @param {"row" | "stack"} layout
+ * @param {"row" | "row wrapping" | "stack"} layout
  * @param {F} fields
  * @returns {Field<{[K in keyof F]: ReturnType<F[K]["get"]>}>}
  */

@@ -26,7 +26,13 @@ function growingTable(wanted, items = []) {
   /** @param {T[]} more */
   const add = (more) => {
     for (const item of more) {
-      body.appendChild(h("tr")).append(...columns.map(([, cell, className = ""]) => h("td", className, cell(item))));
+      const row = body.appendChild(h("tr"));
+      for (const [heading, cell, className = ""] of columns) {
+        const content = [cell(item)].flat().filter(Boolean);
+        // In a narrow window a row is a card, and each cell shows its own heading.
+        row.appendChild(h("td", className, content.length > 0 && h("div", {}, content))).dataset.heading =
+          typeof heading === "string" ? heading : "";
+      }
     }
   };
   add(items);
