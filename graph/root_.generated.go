@@ -2302,6 +2302,8 @@ type PolicySimulation @rule(needs: "parent") {
     "A cursor from this list; the page starts after it."
     after: String
   ): SimulatedObjectConnection
+  "How many of the columns that carry one of the policy's tags, and that the caller may see, it affects; null past 100,000 carriers."
+  affectedColumnCount: Int
   "Each table or view that the caller may see, with each subject whose rows or columns of it change."
   accessChanges(
     "The size of the page, from 0 to 1,000."
@@ -3477,6 +3479,8 @@ func (ec *executionContext) childFields_PolicySimulation(ctx context.Context, fi
 	switch field.Name {
 	case "affected":
 		return ec.fieldContext_PolicySimulation_affected(ctx, field)
+	case "affectedColumnCount":
+		return ec.fieldContext_PolicySimulation_affectedColumnCount(ctx, field)
 	case "accessChanges":
 		return ec.fieldContext_PolicySimulation_accessChanges(ctx, field)
 	}

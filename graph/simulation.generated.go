@@ -111,6 +111,29 @@ func (ec *executionContext) fieldContext_PolicySimulation_affected(ctx context.C
 	return fc, nil
 }
 
+func (ec *executionContext) _PolicySimulation_affectedColumnCount(ctx context.Context, field graphql.CollectedField, obj *query.PolicySimulation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PolicySimulation_affectedColumnCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.AffectedColumnCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PolicySimulation_affectedColumnCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PolicySimulation", field, true, false, "Int")
+}
+
 func (ec *executionContext) _PolicySimulation_accessChanges(ctx context.Context, field graphql.CollectedField, obj *query.PolicySimulation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -862,6 +885,12 @@ func (ec *executionContext) _PolicySimulation(ctx context.Context, sel ast.Selec
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._PolicySimulation_affected(ctx, field, obj)
+				})
+		case "affectedColumnCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._PolicySimulation_affectedColumnCount(ctx, field, obj)
 				})
 		case "accessChanges":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

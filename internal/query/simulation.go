@@ -9,6 +9,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/enforce"
+	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -18,6 +19,7 @@ type PolicySimulation struct {
 	policy        catalog.ID
 	before, after *lake
 	focus         *focus
+	carriers      []record.Prefix[catalog.ID]
 	subjects      []subjectPair
 }
 
@@ -57,6 +59,12 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 		return nil, err
 	}
 	simulation := &PolicySimulation{policy: supposed.after.ID, before: l, after: &lake{service: l.service, view: l.view.Supposing(supposed.records), subject: l.subject}}
+	carriers, err := l.view.Carriers(ctx, simulation.policy)
+	if err != nil {
+		return nil, err
+	}
+	supposed.indexes = append(carriers, supposed.indexes...)
+	simulation.carriers = supposed.indexes
 	if simulation.focus, err = supposed.focus(ctx); err != nil {
 		return nil, err
 	}
@@ -110,6 +118,29 @@ func (s *PolicySimulation) Affected(ctx context.Context, first int, after *strin
 			return err == nil && visitAll(affected, visit), err
 		})
 	}}.page(ctx, first, after)
+}
+
+// AffectedColumnCount counts the affected columns that carry one of the policy's tags, or gives up and returns nil.
+func (s *PolicySimulation) AffectedColumnCount(ctx context.Context) (*int, error) {
+	ids, err := loaders.ScanAll(ctx, s.before.view, catalog.MaxCounted+1, s.carriers...)
+	if err != nil || len(ids) > catalog.MaxCounted {
+		return nil, err
+	}
+	slices.Sort(ids)
+	count := 0
+	for some := range slices.Chunk(slices.Compact(ids), catalog.MaxBatch) {
+		nodes, err := s.before.view.Nodes(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		nodes = slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil || node.Type != catalog.Column })
+		affected, err := s.effects(ctx, present(loaders.Each(nodes, s.before.object)))
+		if err != nil {
+			return nil, err
+		}
+		count += len(present(affected))
+	}
+	return &count, nil
 }
 
 // effects returns an item for each object, nil for one that is not affected.

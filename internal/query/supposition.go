@@ -42,7 +42,7 @@ type supposition struct {
 	records       loaders.Supposition
 	before, after *catalog.Policy // before is nil for a new policy
 
-	// The policy may newly enter at these objects, and at those in these indexes.
+	// The policy may enter at these objects, and at those in these indexes.
 	objects []catalog.ID
 	indexes []record.Prefix[catalog.ID]
 }
@@ -165,9 +165,5 @@ func (s *supposition) focus(ctx context.Context) (*focus, error) {
 	if s.after.Global || s.before != nil && s.before.Global {
 		return nil, nil
 	}
-	carriers, err := s.lake.view.Carriers(ctx, s.after.ID)
-	if err != nil {
-		return nil, err
-	}
-	return s.lake.focusOn(ctx, append(carriers, s.indexes...), s.objects...)
+	return s.lake.focusOn(ctx, s.indexes, s.objects...)
 }

@@ -34,7 +34,10 @@ func TestLongListsComeInPages(t *testing.T) {
 	v.See("200 of 250")
 	v.open("explore", "table", "big.s0.t99")
 	harness.Equal(t, v.Text("aside [aria-current]"), "t99")
-	for text, want := range map[string]string{"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name starts with that."} {
+	for text, want := range map[string]string{
+		"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name starts with that.",
+		`catalog1."sales".orders."em`: "email catalog1 / sales / orders", "a..b": "No name starts with that.",
+	} {
 		v.Fill("Search the catalog", text)
 		v.Settle()
 		harness.Equal(t, v.Text(".results"), want)
@@ -98,4 +101,43 @@ func TestATagBringsAMaskThatAccessShows(t *testing.T) {
 	v.Reload()
 	v.See("sam")
 	harness.Equal(t, strings.Join(v.Rows()[0][1:], " | "), "sam | Read | catalog1.sales.orders | Allowed | log")
+}
+
+func TestAMaskThatComesThroughAColumnIsNotLiftedUnawares(t *testing.T) {
+	admin := newLake(t)
+	admin.CreateTag("pii")
+	admin.Tag("COLUMN catalog1.sales.orders.email", "pii=high")
+	admin.Enforce("hide", "TAG pii=high", harness.Mask("@public", "NULLIFY"))
+	v := signIn(t, admin)
+	v.open("tags", "pii")
+	v.Click("Detach hide from the tag pii = high")
+	v.See("it will stop acting on 1 tagged column.")
+	v.open("explore", "column", "catalog1.sales.orders.email")
+	v.Click("+ Tag")
+	v.Click("pii")
+	v.See("pii applies here already.")
+	harness.Equal(t, v.Value("Value"), "high")
+	v.open("access", "?table=catalog1.sales.orders&groups=other")
+	v.See("Name the user")
+}
+
+func TestWhatLiesBelowAHiddenLevelOrIsOnlyOwnedCanBeReached(t *testing.T) {
+	admin := newLake(t)
+	admin.Register("TABLE catalog1.eu:retail.t")
+	admin.Allow("sam", lake, "USE_CATALOG")
+	admin.Allow("sam", "SCHEMA catalog1.eu:retail", "USE_SCHEMA", "SELECT_TABLE")
+	admin.Enforce("his", orders)
+	admin.Give("POLICY his", "sam")
+	v := signIn(t, admin.As("sam"))
+	v.open("explore", "catalog", "catalog1")
+	v.hasRows(".contents", "eu:retail | Schema")
+	v.open("explore", "table", "catalog1.eu:retail.t")
+	harness.Equal(t, v.Text("aside [aria-current]"), "t")
+	v.open("policies")
+	v.See("1 not shown")
+
+	admin.Give(lake, "bob")
+	v = signIn(t, admin.As("bob"))
+	v.open("explore", "table", "catalog1.sales.orders")
+	v.See("You see only what you own.", "email")
 }

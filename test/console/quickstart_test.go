@@ -16,7 +16,7 @@ func (v visit) attachToTheCatalog(offered ...string) {
 	v.Click("+ Policies")
 	harness.Are(v.t, v.Controls(), append(append([]string{"Search policies"}, offered...), "Reason", "Update policies", "Cancel")...)
 	v.Click("retention_30d")
-	v.See("retention_30d will newly reach 4 objects.")
+	v.See("retention_30d will newly reach 4 objects that you may see.")
 	v.confirm("Update policies")
 	v.hasRows("main", "catalog1 | Catalog | retention_30d")
 }

@@ -19,6 +19,7 @@ export const policySummary = "name comment policyType enabled callerCanApply";
  * What a view is given.
  * @typedef {object} Context
  * @property {string} metalake
+ * @property {boolean} isMember false for someone who only owns things in it, and cannot read the metalake itself
  * @property {string} revision
  * @property {string} user
  * @property {(privilege: string) => boolean} holds whether the caller holds it on the metalake

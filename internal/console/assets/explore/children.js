@@ -1,6 +1,7 @@
-/** @import { Page, Ref } from "../types.js" */
+/** @import { Page, Place } from "../types.js" */
 import { found, pageInfo, request } from "../api.js";
-import { refOf } from "../types.js";
+import { place, refOf } from "../types.js";
+import { fetchObject } from "./object.js";
 
 /** @param {string} type */
 export function isContainer(type) {
@@ -16,24 +17,50 @@ export function hasColumns(type) {
  * A page of what lies directly below an object, or of the catalogs for null.
  * @template T
  * @param {string} metalake
- * @param {Ref | null} parent
- * @param {string} selection of the connection
+ * @param {Place | null} parent
+ * @param {string} selection of each child
  * @param {{first: number, after: string | null}} window
  * @returns {Promise<Page<T>>}
  */
 export async function childrenOf(metalake, parent, selection, window) {
   if (!parent) {
     const query = `query($metalake: String!, $first: Int!, $after: String) {
-      page: metadataObjects(metalake: $metalake, filter: {types: [CATALOG]}, first: $first, after: $after) { ${pageInfo} ${selection} }
+      page: metadataObjects(metalake: $metalake, filter: {types: [CATALOG]}, first: $first, after: $after) { ${pageInfo} totalCount nodes { ${selection} } }
     }`;
     return /** @type {{page: Page<T>}} */ (await request(query, { metalake, ...window })).page;
   }
   const query = `query($metalake: String!, $type: MetadataObjectType!, $fullName: String!, $first: Int!, $after: String) {
     object: metadataObject(metalake: $metalake, type: $type, fullName: $fullName) {
-      children(first: $first, after: $after) { ${pageInfo} ${selection} }
+      children(first: $first, after: $after) { ${pageInfo} totalCount nodes { ${selection} } }
     }
   }`;
   /** @type {{object: {children: Page<T>} | null}} */
   const { object } = await request(query, { metalake, ...refOf(parent), ...window });
-  return found(object, parent.fullName).children;
+  const page = found(object, parent.fullName).children;
+  if (page.pageInfo.hasNextPage || !isContainer(parent.type)) return page;
+  return { ...page, nodes: [...page.nodes, ...(await belowHiddenLevels(metalake, parent, selection))] };
+}
+
+/**
+ * The nested schemas that the caller may see although the level above them is hidden, each named by its way from the parent.
+ * @template T
+ * @param {string} metalake
+ * @param {Place} parent
+ * @param {string} selection
+ * @returns {Promise<T[]>}
+ */
+async function belowHiddenLevels(metalake, parent, selection) {
+  const query = `query($metalake: String!, $under: MetadataObjectRef) {
+    metadataObjects(metalake: $metalake, filter: {under: $under, types: [SCHEMA]}, first: 1000) { nodes { ${place} parent { name } } }
+  }`;
+  /** @type {{metadataObjects: Page<Place & {parent: object | null}>}} */
+  const { metadataObjects } = await request(query, { metalake, under: refOf(parent) });
+  const orphans = metadataObjects.nodes.filter((schema) => schema.parent === null);
+  return Promise.all(
+    orphans.map(async (schema) => {
+      /** @type {T} */
+      const child = await fetchObject(metalake, schema, selection);
+      return { ...child, name: schema.path.slice(parent.path.length).join(":") };
+    }),
+  );
 }

@@ -16,9 +16,7 @@ import { childrenOf, hasColumns } from "./children.js";
 
 /** @typedef {{actions: (target: Place) => HTMLElement[], policies: boolean, tags: boolean}} Offers what the caller may do to a row */
 
-const selection = `totalCount nodes {
-  ${place} comment dataType effectivePolicies { name sources { object { path } } } effectiveTags { name value inherited }
-}`;
+const selection = `${place} comment dataType effectivePolicies { name sources { object { path } } } effectiveTags { name value inherited }`;
 
 /**
  * Lists what an object holds, or the catalogs for null, with the policies and tags that enter at each.

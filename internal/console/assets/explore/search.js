@@ -17,12 +17,17 @@ const query = `query($metalake: String!, $filter: MetadataObjectFilter, $after: 
  * @param {string | null} after
  */
 export async function findObjects(metalake, text, types, after = null) {
-  const [, first, second, start] = /^([^."]+)\.(?:([^.":]+(?::[^.":]+)*)\.)?([^."]*)$/.exec(text) ?? [];
-  const under = first && { type: second ? "SCHEMA" : "CATALOG", fullName: second ? `${first}.${second}` : first };
+  const [, above = "", start = ""] = /^((?:"[^"]*"|[^"])+)[.:]((?:"[^"]*")*"[^"]*"?|[^.:"]*)$/.exec(text) ?? [];
+  const type = ["CATALOG", "SCHEMA", "TABLE"][above.replace(/"[^"]*"/g, "").split(".").length - 1];
+  const under = above && type && { type, fullName: above };
   /** @param {object} filter */
   const find = async (filter) =>
     /** @type {{metadataObjects: Page<Place>}} */ (await request(query, { metalake, filter: { types, ...filter }, after })).metadataObjects;
-  if (under && (await exists(metalake, under))) return find({ under, search: start || null });
+  // What is not a name is no place to look in, and any other failure shows again in the search.
+  if (under && (await exists(metalake, under).catch(() => false))) {
+    const search = start.replace(/^"|"$/g, "").replaceAll('""', '"') || null;
+    return find({ under, search, ...(type === "TABLE" && !types && { types: ["COLUMN"] }) });
+  }
   return find({ search: text || null });
 }
 

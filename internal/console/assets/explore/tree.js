@@ -20,8 +20,8 @@ const pagesToReveal = 5;
 
 /** The children of one object. */
 class Branch {
-  /** @type {Map<string, Twig>} */
-  twigs = new Map();
+  /** @type {Twig[]} */
+  twigs = [];
   /** @type {string | null} */
   after = null;
   /** @type {Promise<void> | null} */
@@ -54,13 +54,13 @@ class Branch {
     fill(this.footer, empty("Loading…"));
     try {
       /** @type {Page<Place>} */
-      const page = await childrenOf(this.metalake, this.parent, `nodes { ${place} }`, { first: pageSize, after: this.after });
+      const page = await childrenOf(this.metalake, this.parent, place, { first: pageSize, after: this.after });
       const twigs = page.nodes.map((object) => new Twig(this.metalake, object));
-      for (const twig of twigs) this.twigs.set(twig.object.name, twig);
+      this.twigs.push(...twigs);
       this.footer.before(...twigs.map((twig) => twig.node));
       [this.after, this.exhausted, this.pages] = [page.pageInfo.endCursor, !page.pageInfo.hasNextPage, this.pages + 1];
       const more = h("button", { type: "button", role: "treeitem", tabIndex: -1, onclick: () => this.more() }, "Show more");
-      fill(this.footer, this.exhausted ? this.twigs.size === 0 && empty("Nothing that you may see") : more);
+      fill(this.footer, this.exhausted ? this.twigs.length === 0 && empty("Nothing that you may see") : more);
       if (twigs[0] && (hadFocus || (!this.parent && this.pages === 1))) makeTabStop(twigs[0].item);
       if (hadFocus) twigs[0]?.item.focus();
     } catch (error) {
@@ -73,14 +73,15 @@ class Branch {
 
   /**
    * Opens the way to an object, and returns the nearest twig to it.
-   * @param {string[]} path from this branch down
+   * @param {string[]} path
    * @returns {Promise<Twig | undefined>}
    */
-  async find([name = "", ...below]) {
-    for (let tries = this.pages; !this.twigs.has(name) && !this.exhausted && tries < pagesToReveal; tries++) await this.more();
-    const twig = this.twigs.get(name);
+  async find(path) {
+    const next = () => this.twigs.find(({ object }) => object.path.every((part, i) => part === path[i]));
+    for (let tries = this.pages; !next() && !this.exhausted && tries < pagesToReveal; tries++) await this.more();
+    const twig = next();
     twig?.open(true);
-    return (below.length > 0 && (await twig?.branch?.find(below))) || twig;
+    return (twig && twig.object.path.length < path.length && (await twig.branch?.find(path))) || twig;
   }
 }
 
@@ -118,6 +119,7 @@ class Twig {
     }
     this.item.ariaExpanded = String(open);
     this.branch.node.hidden = !open;
+    if (!open && this.branch.node.querySelector('[tabindex="0"]')) makeTabStop(this.item);
   }
 }
 

@@ -16,7 +16,8 @@ import { count, label } from "../ui/words.js";
 
 /** @param {Target} target */
 function nameOf(target) {
-  return "object" in target ? target.object.fullName : `the tag ${target.tag}`;
+  if ("object" in target) return target.object.fullName;
+  return target.value === null ? `the tag ${target.tag}` : `the tag ${target.tag} = ${target.value}`;
 }
 
 /**
@@ -52,12 +53,15 @@ export async function mayAttachPolicies({ metalake, holds }) {
  */
 async function affected(metalake, name, target, change) {
   const input = { metalake, name, ...("object" in target ? { [change]: [refOf(target.object)] } : { [`${change}Tags`]: [target] }) };
-  /** @type {{simulatePolicyChange: {affected: Count} | null}} */
+  /** @type {{simulatePolicyChange: {affected: Count, affectedColumnCount: number | null} | null}} */
   const data = await request(
-    "query($input: SimulatePolicyChangeInput!) { simulatePolicyChange(input: $input) { affected(first: 0) { totalCount } } }",
+    "query($input: SimulatePolicyChangeInput!) { simulatePolicyChange(input: $input) { affected(first: 0) { totalCount } affectedColumnCount } }",
     { input },
   );
-  return count(found(data.simulatePolicyChange, `The policy "${name}"`).affected.totalCount, "object");
+  const simulation = found(data.simulatePolicyChange, `The policy "${name}"`);
+  const [objects, columns] = [simulation.affected.totalCount, simulation.affectedColumnCount];
+  const counts = [(objects !== 0 || columns === 0) && count(objects, "object"), columns !== 0 && count(columns, "tagged column")];
+  return counts.filter(Boolean).join(" and ");
 }
 
 const offeredQuery = `query($metalake: String!, $filter: PolicyFilter, $after: String) {
@@ -78,7 +82,7 @@ export function attachPolicies({ metalake, refresh }, where, attached = () => fa
   /** @param {PolicySummary} policy */
   async function reach({ name, enabled }) {
     if (!enabled) return `${name} is disabled, and will reach nothing until it is enabled.`;
-    return `${name} will newly reach ${await affected(metalake, name, where.get(), "attachTo")}.`;
+    return `${name} will newly reach ${await affected(metalake, name, where.get(), "attachTo")} that you may see.`;
   }
 
   /** @type {Map<string, HTMLElement>} */

@@ -37,7 +37,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
   const offered = Object.keys(policyTypes).filter((type) => holds("ENFORCE_POLICY") || !enforcingTypes.includes(type));
   const name = line("Policy name", policy?.name ?? "", { required: true });
   const type = choice("Policy type", labelled(offered), "CUSTOM");
-  const comment = optional("Comment", policy?.comment);
+  const comment = optional("Comment", policy?.comment, { long: true });
   const priority = integer("Priority", policy?.priority ?? 0, {
     required: true,
     hint: "Higher wins among equally near policies.",
@@ -73,6 +73,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
     if (policy) await mutate("updatePolicy", { ...input, name: policy.name, newName: name.get(), expectedVersion: policy.version });
     else await mutate("createPolicy", { ...input, name: name.get() });
     announce(`${policy ? "Saved" : "Created"} ${name.get()}`);
+    if (!name.node.isConnected) return;
     if (policy?.name === name.get()) await refresh();
     else go(policy ? [metalake, "policies", name.get()] : [metalake, "policies"]);
   }

@@ -11,7 +11,9 @@ import { carrierTypes, count, label, policyTypes } from "../ui/words.js";
 
 /**
  * @typedef {PolicySummary & {
- *   global: boolean, callerCanAlter: boolean, content: {supportedObjectTypes: string[]}, attachedObjects: Count, attachedTags: Count,
+ *   global: boolean, callerCanAlter: boolean, attachmentCount: number | null,
+ *   content: {supportedObjectTypes: string[]}, attachedObjects: Count,
+ *   attachedTags: Page<{tag: {name: string}}>,
  * }} Row
  */
 
@@ -19,8 +21,8 @@ const query = `query($metalake: String!, $filter: PolicyFilter, $after: String) 
   policies(metalake: $metalake, filter: $filter, first: 50, after: $after) {
     ${pageInfo} totalCount
     nodes {
-      ${policySummary} global callerCanAlter content { supportedObjectTypes }
-      attachedObjects(first: 0) { totalCount } attachedTags(first: 0) { totalCount }
+      ${policySummary} global callerCanAlter attachmentCount content { supportedObjectTypes }
+      attachedObjects(first: 0) { totalCount } attachedTags { nodes { tag { name } } }
     }
   }
 }`;
@@ -99,13 +101,18 @@ function supported(types) {
  * @param {string} metalake
  * @param {Row} policy
  */
-function attachedTo(metalake, { name, global, attachedObjects, attachedTags }) {
+function attachedTo(metalake, { name, global, attachmentCount, attachedObjects, attachedTags }) {
+  const [objects, tags] = [attachedObjects.totalCount, new Set(attachedTags.nodes.map(({ tag }) => tag.name)).size];
+  const others = attachmentCount === null || objects === null ? 0 : attachmentCount - objects - tags;
   const parts = [
     global && "Global",
-    attachedObjects.totalCount !== 0 && count(attachedObjects.totalCount, "object"),
-    attachedTags.totalCount !== 0 && count(attachedTags.totalCount, "tag"),
-  ].filter(Boolean);
-  return parts.length > 0 ? h("a", { href: href([metalake, "policies", name, "attachments"]) }, parts.join(", ")) : muted("Nothing");
+    objects !== 0 && count(objects, "object"),
+    tags > 0 && count(tags, "tag"),
+    others > 0 && `${others} not shown`,
+  ];
+  const words = parts.filter(Boolean).join(", ");
+  if (!words) return muted(attachmentCount === null ? "Nothing that you may see" : "Nothing");
+  return h("a", { href: href([metalake, "policies", name, "attachments"]) }, words);
 }
 
 /**

@@ -35,7 +35,7 @@ export function roleList({ metalake, holds }) {
 
 /** @param {string} metalake */
 function create(metalake) {
-  const fields = record("stack", { name: line("Role name", "", { required: true }), comment: optional("Comment", null) });
+  const fields = record("stack", { name: line("Role name", "", { required: true }), comment: optional("Comment", null, { long: true }) });
   ask(
     {
       title: "New role",

@@ -1,7 +1,9 @@
 // Putting tags on objects, and taking them off.
 
 /** @import { Context, Page, Ref } from "../types.js" */
+/** @import { Field } from "../ui/fields.js" */
 import { mutate } from "../api.js";
+import { fetchObject } from "../explore/object.js";
 import { listed } from "../metalake.js";
 import { refOf } from "../types.js";
 import { h, newId } from "../ui/dom.js";
@@ -9,6 +11,7 @@ import { group, optional } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { pagedList } from "../ui/lists.js";
 import { described, removeButton } from "../ui/parts.js";
+import { region } from "../ui/states.js";
 
 /** @typedef {{name: string, comment: string | null, callerCanApply: boolean}} Offered */
 
@@ -26,7 +29,8 @@ async function applicable(metalake, after) {
  * Whether there may be a tag that the caller can assign.
  * @param {Context} context
  */
-export async function mayAssignTags({ metalake }) {
+export async function mayAssignTags({ metalake, isMember }) {
+  if (!isMember) return false;
   const tags = await applicable(metalake, null);
   return tags.nodes.length > 0 || tags.pageInfo.hasNextPage;
 }
@@ -37,16 +41,36 @@ export async function mayAssignTags({ metalake }) {
  */
 export function assignTag({ metalake, refresh }, object) {
   const radios = newId();
-  const value = optional("Value", null, { placeholder: "Optional" });
-  let name = "";
+  const details = region();
+  /** @type {{name: string, value: Field<string | null>} | null} */
+  let chosen = null;
+  let latest = "";
+
+  /**
+   * Starts from the value that the tag has here, as a policy may be attached for just that value.
+   * @param {string} name
+   */
+  function choose(name) {
+    [chosen, latest] = [null, name];
+    details.show(async () => {
+      /** @type {{effectiveTags: {name: string, value: string | null}[]}} */
+      const { effectiveTags } = await fetchObject(metalake, object, "effectiveTags { name value }");
+      const now = effectiveTags.find((tag) => tag.name === name);
+      const hint = now && `${name} applies here already. Another value changes which of its policies do.`;
+      const field = optional("Value", now?.value, { placeholder: "Optional", hint });
+      if (latest === name) chosen = { name, value: field };
+      return field.node;
+    });
+  }
 
   /** @param {Offered} tag */
-  function option(tag) {
-    const radio = h("input", { type: "radio", name: radios, ariaLabel: tag.name });
-    radio.onchange = () => {
-      name = tag.name;
-    };
-    return h("label", "option", radio, described(tag.name, tag.comment));
+  function option({ name, comment }) {
+    return h(
+      "label",
+      "option",
+      h("input", { type: "radio", name: radios, ariaLabel: name, onchange: () => choose(name) }),
+      described(name, comment),
+    );
   }
 
   const options = pagedList(option, (after) => applicable(metalake, after), "There is no tag that you may assign.");
@@ -55,14 +79,19 @@ export function assignTag({ metalake, refresh }, object) {
       title: `Tag ${object.fullName}`,
       submit: "Assign tag",
       send: async (reason) => {
-        if (!name) throw new Error("Choose a tag.");
-        await mutate("associateMetadataTags", { metalake, object: refOf(object), tagsToAdd: [{ name, value: value.get() }], reason });
+        if (!chosen) throw new Error("Choose a tag.");
+        await mutate("associateMetadataTags", {
+          metalake,
+          object: refOf(object),
+          tagsToAdd: [{ name: chosen.name, value: chosen.value.get() }],
+          reason,
+        });
       },
       done: "Tag assigned",
       next: refresh,
     },
     group("Tags", h("div", "options", options)),
-    value.node,
+    details.node,
   );
 }
 

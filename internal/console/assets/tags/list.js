@@ -24,7 +24,7 @@ export function tagList(context) {
     pagedTable(
       [
         ["Name", (tag) => described(tagLink(metalake, tag.name), tag.comment)],
-        ["Brings", (tag) => count(tag.attachedPolicies.totalCount, "policy", "policies")],
+        ["Policies", (tag) => count(tag.attachedPolicies.totalCount, "attachment")],
         ["Assigned to", (tag) => count(tag.attachedObjects.totalCount, "object")],
         ["Owner", (tag) => principal(tag.owner)],
       ],
@@ -41,7 +41,7 @@ export function tagList(context) {
 export function editTag({ metalake, refresh }, tag) {
   const fields = record("stack", {
     name: line("Tag name", tag?.name ?? "", { required: true }),
-    comment: optional("Comment", tag?.comment),
+    comment: optional("Comment", tag?.comment, { long: true }),
   });
   ask(
     {

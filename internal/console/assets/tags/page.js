@@ -105,7 +105,7 @@ function objects(context, { name, callerCanApply }) {
  * @param {Tag} tag
  */
 function remove({ metalake }, { name, attachedObjects, attachedPolicies }) {
-  const [carriers, brought] = [count(attachedObjects.totalCount, "object"), count(attachedPolicies.totalCount, "policy", "policies")];
+  const [carriers, brought] = [count(attachedObjects.totalCount, "object"), count(attachedPolicies.totalCount, "policy attachment")];
   ask(
     {
       title: `Delete ${name}?`,
@@ -115,7 +115,7 @@ function remove({ metalake }, { name, attachedObjects, attachedPolicies }) {
       done: `Deleted ${name}`,
       next: () => go([metalake, "tags"]),
     },
-    h("p", "notice warn", `Of what you may see, this takes it off ${carriers}, and detaches ${brought} from it.`),
+    h("p", "notice warn", `Of what you may see, this takes it off ${carriers}, and removes ${brought}.`),
     h("p", {}, "This cannot be undone."),
   );
 }

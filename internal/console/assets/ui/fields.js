@@ -7,7 +7,7 @@ import { h, newId } from "./dom.js";
  * @typedef {{node: HTMLElement, get: () => T}} Field
  */
 
-/** @typedef {{hint?: string, required?: boolean, code?: boolean, placeholder?: string}} Options */
+/** @typedef {{hint?: string, required?: boolean, code?: boolean, long?: boolean, placeholder?: string}} Options */
 
 /**
  * @param {string} label
@@ -58,14 +58,14 @@ function textual(label, control, value, options) {
 }
 
 /**
- * Text that is null when it is left empty.
+ * Text that is null when it is left empty. It has one line, unless it is code or long.
  * @param {string} label
  * @param {string | null | undefined} value
  * @param {Options} [options]
  * @returns {Field<string | null>}
  */
 export function optional(label, value, options) {
-  const field = text(label, value ?? "", options);
+  const field = (options?.code || options?.long ? text : line)(label, value ?? "", options);
   return { node: field.node, get: () => field.get() || (value === "" ? "" : null) };
 }
 

@@ -3,6 +3,7 @@ import { fill, h, newId } from "./dom.js";
 import { labelledControl, reason } from "./fields.js";
 import { button } from "./parts.js";
 import { announce, failure } from "./states.js";
+import { messageOf } from "./words.js";
 
 /**
  * A form that is sent once at a time, and keeps what was entered if that fails.
@@ -48,13 +49,25 @@ export function ask({ title, submit, danger, send, done, next }, ...content) {
   const why = reason();
   const heading = h("h2", { id: newId() }, title);
   const dialog = h("dialog", { onclose: () => dialog.remove() });
+  const opened = location.hash;
+  let sending = false;
   const action = async () => {
-    await send(why.get());
+    sending = true;
+    try {
+      await send(why.get());
+    } catch (error) {
+      if (!dialog.open) announce(`That failed: ${messageOf(error)}`);
+      throw error;
+    } finally {
+      sending = false;
+    }
     announce(done);
     dialog.close();
-    await next();
+    if (location.hash === opened) await next();
   };
-  const cancel = button("Cancel", () => dialog.close());
+  // What has been sent cannot be called back.
+  const cancel = button("Cancel", () => sending || dialog.close());
+  dialog.oncancel = () => !sending;
   dialog.setAttribute("aria-labelledby", heading.id);
   dialog.append(heading, form({ submit, danger, beside: cancel, send: action }, ...content, why.node));
   document.body.append(dialog);

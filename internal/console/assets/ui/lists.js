@@ -2,7 +2,7 @@
 /** @import { Page } from "../types.js" */
 import { fill, h } from "./dom.js";
 import { button } from "./parts.js";
-import { empty, failure, later } from "./states.js";
+import { empty, failure, keepingFocus, later } from "./states.js";
 
 /**
  * @template T
@@ -92,15 +92,13 @@ function paged(list, source, ifNone) {
     list.add(page.nodes);
     shown += page.nodes.length;
     const total = typeof page.totalCount === "number" && `${shown.toLocaleString("en")} of ${page.totalCount.toLocaleString("en")}`;
-    const hadFocus = document.activeElement === more;
     fill(footer, page.pageInfo.hasNextPage && [more, total]);
-    if (hadFocus) more.focus({ preventScroll: true });
   }
 
   async function showMore() {
     if (footer.ariaBusy === "true") return;
     footer.ariaBusy = "true";
-    await next().catch((error) => fill(footer, failure(error, showMore)));
+    await keepingFocus(footer, () => next().catch((error) => fill(footer, failure(error, showMore))));
     footer.ariaBusy = "false";
   }
 

@@ -21,6 +21,18 @@ export function failure(error, retry) {
 }
 
 /**
+ * Does work that replaces the control which started it, and leaves the focus in the same part of the page.
+ * @param {HTMLElement} part
+ * @param {() => Promise<unknown>} work
+ */
+export async function keepingFocus(part, work) {
+  await work();
+  if (document.activeElement !== document.body) return;
+  part.tabIndex = -1;
+  (part.querySelector("button") ?? part).focus({ preventScroll: true });
+}
+
+/**
  * A part of the page that shows the latest thing it was asked to, and how that is going.
  * @param {HTMLElement} [node]
  */
@@ -33,7 +45,7 @@ export function region(node = h("div")) {
     if (!node.hasChildNodes()) fill(node, loading());
     const content = await Promise.resolve()
       .then(produce)
-      .catch((error) => failure(error, () => show(produce)));
+      .catch((error) => failure(error, () => keepingFocus(node, () => show(produce))));
     if (turn !== latest) return;
     fill(node, content);
     node.ariaBusy = "false";

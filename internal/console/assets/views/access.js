@@ -50,12 +50,14 @@ export function access({ metalake, params, user, holds }) {
     const { attributes = "", context, dialect } = details.get();
     const { user: name, groups } = aboutOthers ? who.get() : { user: "", groups: [] };
     remember({ table: target.get(), user: name, groups: groups.join("\n"), attributes: String(attributes), context, dialect });
-    const asserted = name || groups.length > 0 || attributes;
-    const subject = asserted ? { user: name || user, groups, attributes: jsonObject("Attributes", String(attributes)) } : null;
+    // A question that describes its user leaves out all that a token says, the caller's own too.
+    if (!name && (groups.length > 0 || attributes)) throw new Error("Name the user whom these groups or attributes are for.");
+    const subject = name ? { user: name, groups, attributes: jsonObject("Attributes", String(attributes)) } : null;
     const input = { metalake, table: target.get(), subject, context: jsonObject("Context", context), dialect, probe };
     /** @type {{dataAccess: DataAccess | null}} */
     const { dataAccess } = await request(query, { input });
-    return answer(metalake, name || user, found(dataAccess, `The table "${input.table}"`));
+    const caveat = name && muted("This counts the groups and attributes that are stored or given above. The user's token may bring more.");
+    return answer(metalake, name || user, found(dataAccess, `The table "${input.table}"`), caveat);
   }
 
   result.show(target.get() ? evaluate : () => empty("Pick a table to see its row filter, its masked columns, and why."));
@@ -89,8 +91,9 @@ const tones = { APPLIED: "good", VIOLATED: "bad", MONITORED: "warn" };
  * @param {string} metalake
  * @param {string} user
  * @param {DataAccess} access
+ * @param {HTMLElement | ""} caveat
  */
-function answer(metalake, user, access) {
+function answer(metalake, user, access, caveat) {
   const { rowFilter, masks, maxRows } = access;
   const limits = [
     rowFilter === "FALSE" ? "no rows" : rowFilter !== null && "filtered rows",
@@ -124,7 +127,7 @@ function answer(metalake, user, access) {
   return h(
     "div",
     "sections",
-    h("div", { className: "stack", role: "status" }, verdict, ...access.notices.map((notice) => h("p", "notice", notice))),
+    h("div", { className: "stack", role: "status" }, verdict, caveat, ...access.notices.map((notice) => h("p", "notice", notice))),
     access.allowed && [
       section({ title: "Row filter" }, rowFilter === null ? empty("Every row can be read.") : h("pre", "card", rowFilter)),
       section({ title: "Masked columns" }, masked),

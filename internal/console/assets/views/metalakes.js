@@ -39,7 +39,10 @@ export async function metalakesPage() {
 }
 
 function create() {
-  const fields = record("stack", { name: line("Metalake name", "", { required: true }), comment: optional("Comment", null) });
+  const fields = record("stack", {
+    name: line("Metalake name", "", { required: true }),
+    comment: optional("Comment", null, { long: true }),
+  });
   ask(
     {
       title: "New metalake",

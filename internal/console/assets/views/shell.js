@@ -1,4 +1,4 @@
-import { found, request } from "../api.js";
+import { request } from "../api.js";
 import { current, href } from "../router.js";
 import { signOut } from "../session.js";
 import { fill, h } from "../ui/dom.js";
@@ -30,20 +30,24 @@ export function shell() {
     const { path, params } = current();
     const [name, key = "explore", ...rest] = path;
     /** @type {Frame} */
-    const { governanceCaller, metalake } = await request(frameQuery, { name: name ?? "-", named: name !== undefined });
+    const { governanceCaller, metalake: seen } = await request(frameQuery, { name: name ?? "-", named: name !== undefined });
     if (turn !== turns) return null;
     const section = sections.get(key);
+    const metalake = seen ?? (name === undefined ? null : { name, revision: "0", callerPrivileges: [] });
     fill(account, h("span", { title: governanceCaller.name }, governanceCaller.name), button("Sign out", signOutByChoice, "plain"));
     fill(links, metalake && navigation(metalake, key));
     const wanted = metalake && section?.aside ? href([metalake.name, key]) : "";
     if (wanted !== asideKey) fill(aside, metalake && section?.aside?.(metalake.name));
     [asideKey, aside.hidden] = [wanted, !wanted];
 
-    if (name === undefined) return (!params.has("all") && (await onlyMetalake())) || metalakesPage();
-    const lake = found(metalake, `The metalake "${name}"`);
+    if (!metalake) return (!params.has("all") && (await onlyMetalake())) || metalakesPage();
     if (!section) throw new Error(`The console has no page "${key}".`);
-    const holds = (/** @type {string} */ privilege) => lake.callerPrivileges.includes(privilege);
-    return section.view({ metalake: lake.name, revision: lake.revision, user: governanceCaller.name, holds, path: rest, params, refresh });
+    const holds = (/** @type {string} */ privilege) => metalake.callerPrivileges.includes(privilege);
+    const caller = { user: governanceCaller.name, isMember: Boolean(seen), holds };
+    const view = await section.view({ metalake: metalake.name, revision: metalake.revision, ...caller, path: rest, params, refresh });
+    if (!seen)
+      view.prepend(h("p", "notice", `The metalake "${name}" does not exist, or you have no role in it. You see only what you own.`));
+    return view;
   }
 
   async function refresh() {
