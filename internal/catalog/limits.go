@@ -2,6 +2,14 @@ package catalog
 
 import "time"
 
+// Limits on connections.
+const (
+	MaxRequestsInFlight = 256 // unless --max-requests says otherwise
+	MaxHeaderBytes      = 256 << 10
+	HeaderTimeout       = 10 * time.Second
+	IdleTimeout         = 2 * time.Minute
+)
+
 // Limits on a request.
 const (
 	MaxBodyBytes         = 16 << 20
