@@ -29,6 +29,9 @@ type Cache struct {
 	entries   *otter.Cache[cacheKey, *entry]
 	histories *otter.Cache[string, *history]
 	epochs    atomic.Uint64
+
+	// Hits and Misses count the records that were asked for.
+	Hits, Misses atomic.Uint64
 }
 
 type cacheKey struct {
@@ -84,6 +87,7 @@ func newView(reader store.Reader, memory memory) *View {
 type memory interface {
 	recall(key string) (value any, known bool)
 	remember(key string, value any, storedBytes int)
+	count(hits, misses int)
 }
 
 // sharedMemory is the cache as the reader of one revision sees it.
@@ -118,8 +122,16 @@ func (m *sharedMemory) remember(key string, value any, storedBytes int) {
 	})
 }
 
+func (m *sharedMemory) count(hits, misses int) {
+	if m.cache.Hits.Add(uint64(hits)); misses > 0 {
+		m.cache.Misses.Add(uint64(misses))
+	}
+}
+
 type privateMemory struct{ values sync.Map }
 
 func (m *privateMemory) recall(key string) (any, bool) { return m.values.Load(key) }
 
 func (m *privateMemory) remember(key string, value any, _ int) { m.values.Store(key, value) }
+
+func (m *privateMemory) count(int, int) {}

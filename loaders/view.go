@@ -32,6 +32,7 @@ func Load[V any](ctx context.Context, v *View, keys []record.Key[V]) ([]*V, erro
 // LoadOne is Load for one key.
 func LoadOne[V any](ctx context.Context, v *View, key record.Key[V]) (*V, error) {
 	if value, known := v.memory.recall(key.Text); known {
+		v.memory.count(1, 0)
 		return value.(*V), nil
 	}
 	values, err := Load(ctx, v, []record.Key[V]{key})
@@ -107,7 +108,7 @@ func recallOrFetch[T any](v *View, n int, key func(int) string, fetch func(missi
 			missing = append(missing, text)
 		}
 	}
-	if missing == nil {
+	if v.memory.count(n-len(missing), len(missing)); missing == nil {
 		return values, nil
 	}
 	fetched, sizes, err := fetch(missing)

@@ -12,6 +12,7 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server"
 	"github.com/precept-gql/precept/internal/tlsfiles"
+	"github.com/precept-gql/precept/internal/version"
 )
 
 // listenFlags say where a server answers, and how its connections are secured.
@@ -88,7 +89,7 @@ func (f *listenFlags) tlsConfig(log *slog.Logger) (*tls.Config, error) {
 }
 
 func (f *listenFlags) announce(log *slog.Logger, listeners server.Listeners) {
-	log.Info("listening", "address", listeners.Main.Addr().String(), "tls", listeners.TLS != nil, "clientCertificates", f.clientCAFile != "")
+	log.Info("listening", "address", listeners.Main.Addr().String(), "tls", listeners.TLS != nil, "clientCertificates", f.clientCAFile != "", "version", version.String())
 	if listeners.Sidecar != nil {
 		log.Info("listening for engines, without credentials", "address", listeners.Sidecar.Addr().String(), "user", f.engineUser)
 	}

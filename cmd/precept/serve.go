@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -9,8 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/server"
+	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 type serveFlags struct {
@@ -18,6 +21,8 @@ type serveFlags struct {
 	listen        listenFlags
 	cacheMiB      uint32
 	webhookSecret string
+	logLevel      slog.Level
+	otlpEndpoint  string
 	identity      identity.Config
 	server        server.Config
 }
@@ -27,6 +32,9 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.listen.add(flags)
 	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
+	flags.IntVar(&f.server.MaxRequests, "max-requests", catalog.MaxRequestsInFlight, "`number` of requests in flight past which the answer is HTTP 503")
+	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "least `level` that is logged: debug, info, warn or error")
+	flags.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "base `URL` of an OpenTelemetry collector that takes traces over HTTP")
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
 	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false, "refuse introspection and hide the playground; _service still answers")
 	flags.BoolVar(&f.server.NoConsole, "no-console", false, "do not serve the console")
@@ -62,9 +70,20 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	if err := f.listen.check(); err != nil {
 		return err
 	}
+	if f.server.MaxRequests < 1 || f.server.MaxRequests > 1<<20 {
+		return fmt.Errorf("--max-requests is %d; give a number from 1 to %d", f.server.MaxRequests, 1<<20)
+	}
 	tuneCollector()
 	config := f.server
-	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), nil))
+	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: f.logLevel}))
+	if f.otlpEndpoint != "" {
+		traces, stop, err := telemetry.ExportTraces(command.Context(), f.otlpEndpoint, config.Log)
+		if err != nil {
+			return fmt.Errorf("--otlp-endpoint: %w", err)
+		}
+		defer stop()
+		config.Traces = traces
+	}
 	config.Audit.WebhookSecret = []byte(f.webhookSecret)
 	config.Rules, config.Now, config.CacheBytes = authz.Rules, time.Now, uint64(f.cacheMiB)<<20
 	if f.identity.Key, err = f.data.key(); err != nil {

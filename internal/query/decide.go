@@ -147,6 +147,7 @@ func (v *Verdict) namedColumns(known map[string]*catalog.ColumnDef) []*catalog.C
 func (q *inquiry) record(ctx context.Context, verdicts []*Verdict) error {
 	var entries []audit.Entry
 	for _, v := range verdicts {
+		q.lake.service.count(v)
 		if d := v.decision; len(d.Logged) > 0 && !q.silent {
 			entry := audit.Entry{
 				Time: q.Now, User: q.about.Name, AskedBy: q.lake.subject.Name, Operation: v.operation, Object: v.node.Path().FullName(),
@@ -163,6 +164,17 @@ func (q *inquiry) record(ctx context.Context, verdicts []*Verdict) error {
 		return nil
 	}
 	return q.lake.service.Audit.Record(ctx, q.lake.subject.Metalake, entries)
+}
+
+func (s *Service) count(v *Verdict) {
+	switch {
+	case !v.Allowed():
+		s.Denied.Add(1)
+	case v.decision.Restricted():
+		s.Restricted.Add(1)
+	default:
+		s.Allowed.Add(1)
+	}
 }
 
 // Allowed reports whether privileges and policies both allow the operation.

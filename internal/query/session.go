@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/precept-gql/precept/authz"
@@ -23,6 +24,9 @@ type Service struct {
 	Authorizer *authz.Authorizer
 	Audit      *audit.Log
 	Now        func() time.Time
+
+	// These count the access decisions that were given.
+	Allowed, Restricted, Denied atomic.Uint64
 }
 
 // A Session is the reads of one caller. It pins each metalake when it is first named,

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // recheckInterval is how soon a stream that sends nothing notices that its token no longer holds.
@@ -21,12 +22,15 @@ func (e *endpoint) authenticate(ctx context.Context, authorization string) (*cat
 		return nil, catalog.Errorf(catalog.Unauthenticated, "the Authorization header must be `Bearer TOKEN`")
 	}
 	caller, _, err := e.verifier.Verify(ctx, strings.TrimSpace(token))
+	if err == nil {
+		telemetry.RequestOf(ctx).SetUser(caller.Name)
+	}
 	return caller, err
 }
 
 var (
 	errShuttingDown = catalog.Errorf(catalog.Unavailable, "the server is shutting down; connect again, and resume from the last revision that you got")
-	errAnonymous    = catalog.Errorf(catalog.Unauthenticated, "a connection without a token lasts %s; send one in connection_init", idleTimeout)
+	errAnonymous    = catalog.Errorf(catalog.Unauthenticated, "a connection without a token lasts %s; send one in connection_init", catalog.IdleTimeout)
 )
 
 // lease returns a context for as long as a stream may go on. It ends, with the reason as its cause, when the
@@ -48,7 +52,7 @@ func (e *endpoint) outlast(ctx context.Context, authorization string) (err error
 	defer contain(ctx, &err)
 	var overstayed <-chan time.Time
 	if authorization == "" {
-		overstayed = time.After(idleTimeout)
+		overstayed = time.After(catalog.IdleTimeout)
 	}
 	for recheck := time.Tick(recheckInterval); err == nil; {
 		select {

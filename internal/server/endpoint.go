@@ -3,13 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"log/slog"
-	"mime"
 	"net/http"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -20,6 +15,7 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // The media types of a response.
@@ -31,9 +27,9 @@ const (
 // An endpoint speaks GraphQL over HTTP, server-sent events and WebSockets. gqlgen's own transports
 // answer with other statuses than that specification asks for, and echo a bad body back.
 type endpoint struct {
-	executor *executor
-	verifier *identity.Verifier
-	log      *slog.Logger
+	executor  *executor
+	verifier  *identity.Verifier
+	admission *admission
 
 	watcher *query.Watcher
 	times   StreamTimes
@@ -55,35 +51,58 @@ func refuse(status int, format string, args ...any) error {
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(withIncident(r.Context()), catalog.RequestTimeout)
+	defer cancel()
 	if wantsSocket(r) {
-		e.serveSocket(w, r)
+		e.stream(ctx, w, func() { e.serveSocket(w, r) })
 		return
 	}
-	ctx, cancel := context.WithTimeout(withIncident(r.Context(), e.log), catalog.RequestTimeout)
-	defer cancel()
+	admitted := e.admission.ticketFor(r)
+	defer admitted.release()
 	mediaType := negotiate(r.Header.Get("Accept"))
-	status := http.StatusOK
-	response, subscription, err := e.answer(ctx, w, r, mediaType)
+	response, subscription, err := e.answer(ctx, w, r, admitted, mediaType)
 	switch {
 	case err != nil:
-		status, response = statusOf(err), &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
-	case subscription != nil:
-		e.serveEvents(w, r, subscription)
+		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
+	case subscription != nil:
+		admitted.release()
+		e.stream(ctx, w, func() { e.serveEvents(w, r, subscription) })
+		return
+	}
+	noteErrors(ctx, response.Errors)
+	switch {
 	case mediaType == "":
 		e.newEventWriter(w, cancel).last(response)
-		return
 	case response.Data == nil && mediaType == graphqlJSON:
-		status = http.StatusBadRequest
+		write(w, http.StatusBadRequest, mediaType, response)
+	default:
+		write(w, http.StatusOK, mediaType, response)
 	}
-	if status == http.StatusUnauthorized {
+}
+
+// stream serves one, if there is room.
+func (e *endpoint) stream(ctx context.Context, w http.ResponseWriter, serve func()) {
+	if err := e.admission.streams.take(); err != nil {
+		fail(ctx, w, plainJSON, err)
+		return
+	}
+	defer e.admission.streams.free()
+	telemetry.RequestOf(ctx).SetStreaming()
+	serve()
+}
+
+// fail answers a request whose operation never ran.
+func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err error) {
+	status, response := statusOf(err), &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
+	if noteErrors(ctx, response.Errors); status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	}
-	write(w, status, cmp.Or(mediaType, plainJSON), response)
+	write(w, status, mediaType, response)
 }
 
 // answer returns the response to a request, or else the subscription that it asks for.
-func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, subscription *graphql.OperationContext, err error) {
+func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, admitted *ticket, mediaType string) (_ *graphql.Response, subscription *graphql.OperationContext, err error) {
 	defer contain(ctx, &err)
 	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
 		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s", graphqlJSON, plainJSON, eventStream)
@@ -93,13 +112,15 @@ func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Re
 		return nil, nil, err
 	}
 	request, err := readRequest(w, r)
-	if err != nil {
+	if err := admitted.enter(err); err != nil {
 		return nil, nil, err
 	}
 	operation, errs := e.executor.prepare(request)
-	switch {
-	case len(errs) > 0:
+	if len(errs) > 0 {
 		return &graphql.Response{Errors: errs}, nil, nil
+	}
+	telemetry.RequestOf(ctx).SetOperation(string(operation.Operation.Operation), operation.Operation.Name)
+	switch {
 	case subscribes(operation) && acceptsEvents(r.Header.Get("Accept")):
 		return nil, operation, nil
 	case subscribes(operation):
@@ -131,64 +152,4 @@ func statusOf(err error) int {
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError
-}
-
-// negotiate returns the media type that the client likes best, or "" if it takes neither kind of JSON.
-func negotiate(accept string) string {
-	if accept == "" || accept == "*/*" {
-		return plainJSON
-	}
-	best, bestQuality := "", 0.0
-	for entry := range strings.SplitSeq(accept, ",") {
-		mediaType, parameters, _ := mime.ParseMediaType(entry)
-		if mediaType == "*/*" || mediaType == "application/*" {
-			mediaType = plainJSON
-		}
-		quality, err := strconv.ParseFloat(parameters["q"], 64)
-		if err != nil {
-			quality = 1
-		}
-		if (mediaType == plainJSON || mediaType == graphqlJSON) && quality > bestQuality {
-			best, bestQuality = mediaType, quality
-		}
-	}
-	return best
-}
-
-// unencodable stands for a list of errors that could not be written as JSON.
-const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]`
-
-// encode returns a response as JSON, or else an internal error and false. It has no data member if execution never started.
-func encode(response *graphql.Response) (body []byte, ok bool) {
-	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
-		// The data is JSON already, and encoding it would scan it all again.
-		return append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}'), true
-	}
-	body, err := json.Marshal(struct {
-		Errors     gqlerror.List   `json:"errors,omitempty"`
-		Data       json.RawMessage `json:"data,omitempty"`
-		Extensions map[string]any  `json:"extensions,omitempty"`
-	}{response.Errors, response.Data, response.Extensions})
-	if err != nil {
-		return []byte(`{"errors":` + unencodable + `}`), false
-	}
-	return body, true
-}
-
-func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
-	body, ok := encode(response)
-	if !ok {
-		status = http.StatusInternalServerError
-	}
-	setContentType(w, mediaType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // a client that has gone needs no answer
-}
-
-func setContentType(w http.ResponseWriter, mediaType string) {
-	header := w.Header()
-	header.Set("Content-Type", mediaType+"; charset=utf-8")
-	header.Set("Cache-Control", "no-store")
-	header.Set("X-Content-Type-Options", "nosniff")
 }

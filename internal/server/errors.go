@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,35 +13,39 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/telemetry"
 )
 
-// An incident is how one request reports what is not the caller's fault: the caller gets
-// a request id, and the log gets the first cause under that id.
-type incident struct {
-	log  *slog.Logger
-	once sync.Once
-	id   string
-}
-
+// An incident is how one operation reports what is not the caller's fault: the caller gets
+// the request's id, and the log gets the first cause under that id.
 type incidentKey struct{}
 
-func withIncident(ctx context.Context, log *slog.Logger) context.Context {
-	return context.WithValue(ctx, incidentKey{}, &incident{log: log})
+func withIncident(ctx context.Context) context.Context {
+	return context.WithValue(ctx, incidentKey{}, new(sync.Once))
 }
 
 func report(ctx context.Context, level slog.Level, err error) (requestID string) {
-	i := ctx.Value(incidentKey{}).(*incident)
-	i.once.Do(func() {
-		i.id = rand.Text()
-		i.log.Log(ctx, level, "a request failed", "request", i.id, "error", err.Error())
-	})
-	return i.id
+	request := telemetry.RequestOf(ctx)
+	ctx.Value(incidentKey{}).(*sync.Once).Do(func() { request.Log(ctx, level, "a request failed", slog.String("error", err.Error())) })
+	return request.ID
+}
+
+// noteErrors counts the errors of a response by their codes.
+func noteErrors(ctx context.Context, errs gqlerror.List) {
+	for _, err := range errs {
+		telemetry.RequestOf(ctx).Failed(fmt.Sprint(err.Extensions["code"]))
+	}
+}
+
+func isBusy(err error) bool {
+	_, is := errors.AsType[busyError](err)
+	return is
 }
 
 // public is the one place where an error gets its code and the words that a caller may read.
 func public(ctx context.Context, err error) *catalog.Error {
 	if coded, ok := errors.AsType[*catalog.Error](err); ok {
-		if coded.Code == catalog.Unavailable {
+		if coded.Code == catalog.Unavailable && !isBusy(err) {
 			report(ctx, slog.LevelWarn, err)
 		}
 		return coded

@@ -7,6 +7,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // An authenticator returns the caller of a request, or nil if it shows no credential.
@@ -20,12 +21,18 @@ func (s *Server) byToken(ctx context.Context, r *http.Request) (*catalog.Caller,
 func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenticate authenticator) {
 	for pattern, handle := range protocol.Routes {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(withIncident(r.Context(), s.config.Log), catalog.RequestTimeout)
+			ctx, cancel := context.WithTimeout(withIncident(r.Context()), catalog.RequestTimeout)
 			defer cancel()
+			admitted := s.graphql.admission.ticketFor(r)
+			defer admitted.release()
 			status := http.StatusOK
-			body, err := s.call(ctx, w, r, authenticate, handle)
+			body, err := s.call(ctx, w, r, admitted, authenticate, handle)
 			if err != nil {
-				status, body = protocol.Refuse(err, public(ctx, err))
+				shown := public(ctx, err)
+				telemetry.RequestOf(ctx).Failed(string(shown.Code))
+				if status, body = protocol.Refuse(err, shown); isBusy(err) {
+					status = http.StatusServiceUnavailable
+				}
 			}
 			writeJSON(w, status, body)
 		})
@@ -34,7 +41,7 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 
 var errNoCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`")
 
-func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler) (_ any, err error) {
+func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, admitted *ticket, authenticate authenticator, handle compat.Handler) (_ any, err error) {
 	defer contain(ctx, &err)
 	call := &compat.Call{Request: r, Reads: s.reads, Writes: s.Writes}
 	if call.Caller, err = authenticate(ctx, r); err != nil {
@@ -42,7 +49,9 @@ func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Reques
 	} else if call.Caller == nil {
 		return nil, errNoCredential
 	}
-	if call.Body, err = readAll(w, r); err != nil {
+	telemetry.RequestOf(ctx).SetUser(call.Caller.Name)
+	call.Body, err = readAll(w, r)
+	if err := admitted.enter(err); err != nil {
 		return nil, err
 	} else if !utf8.Valid(call.Body) {
 		return nil, catalog.Errorf(catalog.BadInput, "the body is not valid UTF-8")
@@ -59,6 +68,6 @@ func writeJSON(w http.ResponseWriter, status int, body any) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	setContentType(w, plainJSON)
-	w.WriteHeader(status)
+	writeStatus(w, status)
 	_, _ = w.Write([]byte(text)) // a client that has gone needs no answer
 }

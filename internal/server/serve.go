@@ -7,16 +7,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/precept-gql/precept/internal/catalog"
-)
-
-const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
 )
 
 // Listeners are where a server answers.
@@ -66,11 +60,12 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 // answer serves a listener in the group, until the server that it returns is shut down.
 func (s *Server) answer(group *errgroup.Group, listener net.Listener, handler http.Handler) *http.Server {
 	web := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: headerTimeout,
+		Handler:           s.observer.Watch(handler),
+		MaxHeaderBytes:    catalog.MaxHeaderBytes,
+		ReadHeaderTimeout: catalog.HeaderTimeout,
 		ReadTimeout:       catalog.RequestTimeout,
 		WriteTimeout:      2 * catalog.RequestTimeout,
-		IdleTimeout:       idleTimeout,
+		IdleTimeout:       catalog.IdleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),
 	}
 	group.Go(func() error {
@@ -84,6 +79,7 @@ func (s *Server) answer(group *errgroup.Group, listener net.Listener, handler ht
 
 // shutDown stops all listeners at once, so that none takes requests while another drains.
 func (s *Server) shutDown(ctx context.Context, webs []*http.Server) error {
+	s.config.Log.Info("shutting down", "inFlight", s.graphql.admission.requests.inUse())
 	close(s.graphql.closing)
 	defer s.graphql.sockets.Wait()
 	grace, cancel := context.WithTimeout(ctx, catalog.RequestTimeout)

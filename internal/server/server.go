@@ -2,7 +2,7 @@
 package server
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -10,20 +10,21 @@ import (
 
 	"github.com/99designs/gqlgen/graphql/playground"
 	"github.com/rs/cors"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/compat/gravitino"
 	"github.com/precept-gql/precept/internal/console"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/telemetry"
 	"github.com/precept-gql/precept/loaders"
 	"github.com/precept-gql/precept/resolvers"
 )
-
-const readyTimeout = 2 * time.Second
 
 // Config is what a server is made from.
 type Config struct {
@@ -32,9 +33,11 @@ type Config struct {
 	Rules    string // in the form of authz/rules.csv
 	Log      *slog.Logger
 	Now      func() time.Time
+	Traces   trace.TracerProvider // nil for none
 
 	Audit           audit.Config // but for its clock and its log
 	CacheBytes      uint64
+	MaxRequests     int      // in flight; 0 for the default
 	CORSOrigins     []string // none turns CORS off
 	NoIntrospection bool
 	NoConsole       bool
@@ -45,11 +48,12 @@ type Config struct {
 type Server struct {
 	Writes *govern.Service
 
-	config  Config
-	audit   *audit.Log
-	reads   *query.Service
-	graphql *endpoint
-	handler http.Handler
+	config   Config
+	observer *telemetry.Observer
+	audit    *audit.Log
+	reads    *query.Service
+	graphql  *endpoint
+	handler  http.Handler
 }
 
 // New returns a server. It fails if a field of the schema has no rule.
@@ -58,7 +62,10 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, Writes: &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}}
+	observer := telemetry.New(config.Log, config.Traces)
+	config.Store = observer.Store(config.Store)
+	s := &Server{config: config, observer: observer}
+	s.Writes = &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}
 	config.Audit.Now, config.Audit.Log = config.Now, config.Log
 	if s.audit, err = audit.New(config.Store, config.Audit); err != nil {
 		return nil, err
@@ -69,15 +76,15 @@ func New(config Config) (*Server, error) {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}
 	s.graphql = &endpoint{
-		executor: operations, verifier: config.Verifier, log: config.Log,
+		executor: operations, verifier: config.Verifier, admission: newAdmission(cmp.Or(config.MaxRequests, catalog.MaxRequestsInFlight)),
 		watcher: query.NewWatcher(config.Store), times: config.Streams.orDefaults(), closing: make(chan struct{}),
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
 	s.mountEngines(routes, s.byTokenOrCertificate)
 	s.mount(routes, gravitino.Protocol(), s.byToken)
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	routes.HandleFunc("GET /readyz", s.ready)
+	s.mountBackup(routes)
+	s.mountHealth(routes)
 	if !config.NoIntrospection {
 		routes.Handle("GET /playground", playground.Handler("Precept", "/graphql"))
 	}
@@ -88,19 +95,8 @@ func New(config Config) (*Server, error) {
 	}
 	s.handler = routes
 	if len(config.CORSOrigins) > 0 {
-		s.graphql.origins = cors.New(cors.Options{AllowedOrigins: config.CORSOrigins, AllowedHeaders: []string{"*"}, MaxAge: 600})
+		s.graphql.origins = cors.New(cors.Options{AllowedOrigins: config.CORSOrigins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After", "X-Request-Id"}, MaxAge: 600})
 		s.handler = s.graphql.origins.Handler(routes)
 	}
 	return s, nil
-}
-
-func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
-	defer cancel()
-	if err := s.config.Store.Ping(ctx); err != nil {
-		s.config.Log.Warn("the store is not ready", "error", err)
-		http.Error(w, "the store cannot be reached", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
 }

@@ -23,7 +23,7 @@ type StreamTimes struct {
 }
 
 func (t StreamTimes) orDefaults() StreamTimes {
-	return StreamTimes{cmp.Or(t.Init, headerTimeout), cmp.Or(t.Send, catalog.RequestTimeout), cmp.Or(t.Heartbeat, 15*time.Second)}
+	return StreamTimes{cmp.Or(t.Init, catalog.HeaderTimeout), cmp.Or(t.Send, catalog.RequestTimeout), cmp.Or(t.Heartbeat, 15*time.Second)}
 }
 
 // farewell is how long a stream that is over waits for its client to take the last words.
@@ -38,7 +38,7 @@ type result struct {
 // once executes an operation as a request of its own: with the token checked again, a time
 // limit, and a session that is closed before anything is written to the network.
 func (e *endpoint) once(ctx context.Context, authorization string, operation *graphql.OperationContext) result {
-	ctx, cancel := context.WithTimeout(withIncident(ctx, e.log), catalog.RequestTimeout)
+	ctx, cancel := context.WithTimeout(withIncident(ctx), catalog.RequestTimeout)
 	defer cancel()
 	response, err := func() (_ *graphql.Response, err error) {
 		defer contain(ctx, &err)
@@ -46,12 +46,19 @@ func (e *endpoint) once(ctx context.Context, authorization string, operation *gr
 		if err != nil {
 			return nil, err
 		}
+		if err := e.admission.requests.await(ctx); err != nil {
+			return nil, err
+		}
+		defer e.admission.requests.free()
 		return e.executor.execute(ctx, caller, operation)
 	}()
-	switch {
-	case err != nil:
-		return result{fatal: gqlerror.List{present(ctx, err)}}
-	case response != nil && response.Data == nil:
+	if err != nil {
+		response = &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
+	}
+	if response == nil {
+		return result{}
+	}
+	if noteErrors(ctx, response.Errors); response.Data == nil {
 		return result{fatal: response.Errors}
 	}
 	return result{response: response}
@@ -63,7 +70,7 @@ func (e *endpoint) errorsOf(ctx context.Context, err error) gqlerror.List {
 		// It is no fault, so the log is spared a warning for each stream.
 		return coded(string(catalog.Unavailable), gqlerror.Errorf("%s", err))
 	}
-	return gqlerror.List{present(withIncident(ctx, e.log), err)}
+	return gqlerror.List{present(withIncident(ctx), err)}
 }
 
 func subscribes(operation *graphql.OperationContext) bool {

@@ -1,0 +1,118 @@
+package server
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// A busyError says that the server has no room for a request now. It is no fault, so it is not reported as one.
+type busyError struct{ error }
+
+func (e busyError) Unwrap() error { return e.error }
+
+func busy(format string, args ...any) error {
+	return busyError{catalog.Errorf(catalog.Unavailable, "the server is at its limit of "+format+"; try again in a second", args...)}
+}
+
+// slots bound how many of something are under way.
+type slots struct {
+	taken chan struct{}
+	full  error
+}
+
+func newSlots(size int, what string) slots {
+	return slots{make(chan struct{}, size), busy("%d %s", size, what)}
+}
+
+// take fails at once if there is no room. Otherwise call free.
+func (s slots) take() error {
+	select {
+	case s.taken <- struct{}{}:
+		return nil
+	default:
+		return s.full
+	}
+}
+
+// await is take for a stream, which has been let in already.
+func (s slots) await(ctx context.Context) error {
+	select {
+	case s.taken <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return s.full
+	}
+}
+
+func (s slots) free() { <-s.taken }
+
+func (s slots) inUse() int64 { return int64(len(s.taken)) }
+
+// admission bounds the work and the memory of all requests together.
+type admission struct {
+	requests, streams slots
+	bodyBytes         atomic.Int64
+}
+
+func newAdmission(requests int) *admission {
+	return &admission{requests: newSlots(requests, "requests in flight"), streams: newSlots(catalog.MaxStreams, "open streams")}
+}
+
+var errBodiesFull = busy("%d MiB of request bodies in flight", catalog.MaxBodyBytesInFlight>>20)
+
+// smallBody is how much of a body is not counted, so that large ones cannot shut ordinary requests out.
+const smallBody = 32 << 10
+
+// A ticket is what one request holds. Its body counts as it arrives, and it takes a slot only
+// once that is whole, so a client that sends slowly keeps nobody else out.
+type ticket struct {
+	io.ReadCloser
+	admission     *admission
+	read, counted int64
+	overdrawn     bool
+	entered       bool
+}
+
+// ticketFor puts itself in place of the request's body. Call release.
+func (a *admission) ticketFor(r *http.Request) *ticket {
+	t := &ticket{ReadCloser: r.Body, admission: a}
+	r.Body = t
+	return t
+}
+
+func (t *ticket) Read(buffer []byte) (int, error) {
+	n, err := t.ReadCloser.Read(buffer)
+	t.read += int64(n)
+	if more := t.read - smallBody - t.counted; more > 0 {
+		t.counted += more
+		if t.overdrawn = t.admission.bodyBytes.Add(more) > catalog.MaxBodyBytesInFlight; t.overdrawn {
+			return 0, errBodiesFull
+		}
+	}
+	return n, err
+}
+
+// enter takes a slot, unless reading the body gave an error.
+func (t *ticket) enter(err error) error {
+	if t.overdrawn {
+		return errBodiesFull
+	}
+	if err == nil {
+		err = t.admission.requests.take()
+		t.entered = err == nil
+	}
+	return err
+}
+
+// release may be called twice.
+func (t *ticket) release() {
+	if t.entered {
+		t.admission.requests.free()
+	}
+	t.admission.bodyBytes.Add(-t.counted)
+	t.entered, t.counted = false, 0
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+const readyTimeout = 2 * time.Second
+
+// mountHealth serves the routes that need no token, and name nothing that is stored.
+func (s *Server) mountHealth(routes *http.ServeMux) {
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", s.ready)
+	routes.Handle("GET /metrics", s.observer.Metrics())
+
+	type labels = map[string]string
+	o, reads, admitted := s.observer, s.reads, s.graphql.admission
+	for outcome, count := range map[string]func() uint64{"allowed": reads.Allowed.Load, "restricted": reads.Restricted.Load, "denied": reads.Denied.Load} {
+		o.Counter("precept_access_decisions_total", "Answers on what a user may do with an object.", labels{"outcome": outcome}, count)
+	}
+	for result, count := range map[string]func() uint64{"hit": reads.Cache.Hits.Load, "miss": reads.Cache.Misses.Load} {
+		o.Counter("precept_cache_lookups_total", "Records that were looked for in the cache.", labels{"result": result}, count)
+	}
+	o.Gauge("precept_requests_in_flight", "Requests that count against --max-requests.", nil, admitted.requests.inUse)
+	o.Gauge("precept_request_body_bytes", "What the large bodies in flight hold.", nil, admitted.bodyBytes.Load)
+	o.Gauge("precept_streams_open", "WebSockets and event streams.", nil, admitted.streams.inUse)
+}
+
+func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if err := s.config.Store.Ping(ctx); err != nil {
+		s.config.Log.Warn("the store is not ready", "error", err)
+		http.Error(w, "the store cannot be reached", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}

@@ -1,0 +1,79 @@
+package server
+
+import (
+	"encoding/json"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+)
+
+// negotiate returns the media type that the client likes best, or "" if it takes neither kind of JSON.
+func negotiate(accept string) string {
+	if accept == "" || accept == "*/*" {
+		return plainJSON
+	}
+	best, bestQuality := "", 0.0
+	for entry := range strings.SplitSeq(accept, ",") {
+		mediaType, parameters, _ := mime.ParseMediaType(entry)
+		if mediaType == "*/*" || mediaType == "application/*" {
+			mediaType = plainJSON
+		}
+		quality, err := strconv.ParseFloat(parameters["q"], 64)
+		if err != nil {
+			quality = 1
+		}
+		if (mediaType == plainJSON || mediaType == graphqlJSON) && quality > bestQuality {
+			best, bestQuality = mediaType, quality
+		}
+	}
+	return best
+}
+
+// unencodable stands for a list of errors that could not be written as JSON.
+const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]`
+
+// encode returns a response as JSON, or else an internal error and false. It has no data member if execution never started.
+func encode(response *graphql.Response) (body []byte, ok bool) {
+	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
+		// The data is JSON already, and encoding it would scan it all again.
+		return append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}'), true
+	}
+	body, err := json.Marshal(struct {
+		Errors     gqlerror.List   `json:"errors,omitempty"`
+		Data       json.RawMessage `json:"data,omitempty"`
+		Extensions map[string]any  `json:"extensions,omitempty"`
+	}{response.Errors, response.Data, response.Extensions})
+	if err != nil {
+		return []byte(`{"errors":` + unencodable + `}`), false
+	}
+	return body, true
+}
+
+func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
+	body, ok := encode(response)
+	if !ok {
+		status = http.StatusInternalServerError
+	}
+	setContentType(w, mediaType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	writeStatus(w, status)
+	_, _ = w.Write(body) // a client that has gone needs no answer
+}
+
+func setContentType(w http.ResponseWriter, mediaType string) {
+	header := w.Header()
+	header.Set("Content-Type", mediaType+"; charset=utf-8")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Content-Type-Options", "nosniff")
+}
+
+func writeStatus(w http.ResponseWriter, status int) {
+	if status == http.StatusServiceUnavailable {
+		w.Header().Set("Retry-After", "1")
+	}
+	w.WriteHeader(status)
+}

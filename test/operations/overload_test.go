@@ -1,0 +1,78 @@
+package operations
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/test/harness"
+)
+
+const typename = `{"query": "{ __typename }"}`
+
+func isBusy(t *testing.T, response harness.Response, limit string) {
+	t.Helper()
+	harness.Equal(t, response.Status, http.StatusServiceUnavailable)
+	harness.Equal(t, response.Header.Get("Retry-After"), "1")
+	harness.Holds(t, response.Body, limit)
+}
+
+func TestPastTheBoundOnRequestsEveryRouteSaysToRetry(t *testing.T) {
+	slow := &faulty{Store: harness.Embedded(t)}
+	server := harness.Start(t, harness.On(slow), func(s *harness.Settings) { s.MaxRequests = 2 })
+	admin := server.NewLake(t)
+	uploads := []upload{beginUpload(t, admin, typename), beginUpload(t, admin, typename)}
+	gate := make(chan struct{})
+	slow.gate.Store(&gate)
+	var held sync.WaitGroup
+	for i := range 2 {
+		harness.Equal(t, admin.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)
+		held.Go(func() { admin.Lake("name") })
+		harness.Eventually(t, "the request is in flight", func() bool { return scrape(t, server)["precept_requests_in_flight"] == float64(i+1) })
+	}
+	for _, path := range []string{"/graphql", "/engines/trino/m/allow", "/api/metalakes/m/policies"} {
+		isBusy(t, admin.Send(http.MethodPost, path, typename), "2 requests in flight")
+	}
+	harness.Equal(t, admin.Send(http.MethodGet, "/readyz", nil).Status, http.StatusOK)
+	close(gate)
+	held.Wait()
+	for _, u := range uploads {
+		harness.Equal(t, u.finish(), http.StatusOK)
+	}
+}
+
+func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
+	admin := harness.Start(t).NewLake(t)
+	large := typename + strings.Repeat(" ", catalog.MaxBodyBytes-len(typename))
+	var uploads []upload
+	for range catalog.MaxBodyBytesInFlight / catalog.MaxBodyBytes {
+		uploads = append(uploads, beginUpload(t, admin, large))
+	}
+	medium := large[:200<<10]
+	harness.Eventually(t, "the bodies have arrived", func() bool {
+		return scrape(t, admin.Server)["precept_request_body_bytes"] > catalog.MaxBodyBytesInFlight-150<<10
+	})
+	isBusy(t, admin.Send(http.MethodPost, "/graphql", medium), "MiB of request bodies")
+	harness.Equal(t, admin.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)
+	harness.Equal(t, uploads[0].finish(), http.StatusOK)
+	harness.Eventually(t, "there is room", func() bool { return admin.Send(http.MethodPost, "/graphql", medium).Status == http.StatusOK })
+}
+
+func TestTerminationFinishesWhatIsInFlight(t *testing.T) {
+	server := harness.Serve(t)
+	admin := server.Caller(t, "late", harness.Admin)
+	pending := beginUpload(t, admin, `{"query": "mutation { createMetalake(input: {name: \"late\"}) { revision } }"}`)
+	exit := make(chan int)
+	go func() { exit <- server.Stop(syscall.SIGTERM) }()
+	harness.Eventually(t, "new connections are refused", func() bool {
+		_, err := admin.TrySend(http.MethodGet, "/readyz", nil)
+		return err != nil
+	})
+	harness.Equal(t, pending.finish(), http.StatusOK)
+	harness.Equal(t, <-exit, 0)
+	server.Restart()
+	harness.Is(t, admin.Lake("name"), `{"name": "late"}`)
+}
