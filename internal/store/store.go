@@ -9,6 +9,8 @@ package store
 import (
 	"context"
 	"errors"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // Format is the version of the stored data. A store records it when first
@@ -28,6 +30,9 @@ var (
 
 	// ErrOutcomeUnknown wraps a failure after which a commit may or may not stand.
 	ErrOutcomeUnknown = errors.New("the store did not confirm the write")
+
+	// ErrFull goes with ErrUnavailable when a write found no room. Its words are for the caller.
+	ErrFull = catalog.Errorf(catalog.Unavailable, "the server's disk is full, so nothing was written; try again once its operator has made room")
 )
 
 // A Store is safe for concurrent use.
@@ -83,6 +88,10 @@ type Range struct {
 	Prefix string
 	After  string // a whole key, or empty
 	Limit  int    // the most rows to take from this range; 0 for no limit
+
+	// Bytes, unless 0, ends the range with the row that brings its values to this
+	// size. It is for a Scan of one range.
+	Bytes int
 }
 
 // A Reader reads one state of one metalake. It is safe for concurrent use, and
@@ -110,7 +119,8 @@ type Snapshot interface {
 // A Commit is one atomic change to a metalake. No key appears in it twice.
 //
 // A commit that keeps the revision is housekeeping: it may only take away what no
-// reader can see, and a snapshot of that revision may or may not reflect it.
+// reader can see, and a snapshot of that revision reflects all of it or none, for
+// as long as it is open.
 type Commit struct {
 	Head   Head // replaces the head, or creates it; its Name is the one given to Write
 	Put    []Row

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -21,13 +22,14 @@ import (
 )
 
 var (
-	metaBucket    = []byte("meta")      // formatKey -> the format, in decimal
+	metaBucket    = []byte("meta")      // formatKey -> the format, in decimal; restoringKey -> anything
 	headsBucket   = []byte("metalakes") // name -> encoded head
 	recordsBucket = []byte("records")   // metalake id -> a bucket of its rows
 	removedBucket = []byte("removed")   // metalake id -> its last name, until reclaimed
 	logBucket     = []byte("log")       // in the log's file: metalake id -> a bucket of its entries
 
-	formatKey = []byte("format")
+	formatKey    = []byte("format")
+	restoringKey = []byte("restoring")
 )
 
 const lockTimeout = 500 * time.Millisecond
@@ -53,6 +55,23 @@ type file struct {
 // Open opens the file at path and the log's beside it (precept-log.db for
 // precept.db), or creates them for their owner's eyes only. The directory must exist.
 func Open(path string) (*Store, error) {
+	s, err := openFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.db.View(refuseUnfinished); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func openFiles(path string) (*Store, error) {
+	// The log's file is made second, so beside one an empty file is not a new one.
+	if size, exists := sizeOf(path); exists && size == 0 {
+		if logSize, _ := sizeOf(logPath(path)); logSize > 0 {
+			return nil, damaged(path, errors.New("it is empty"))
+		}
+	}
 	rows, err := openFile(path, mapSizes(), headsBucket, recordsBucket, removedBucket)
 	if err != nil {
 		return nil, err
@@ -70,18 +89,38 @@ func logPath(path string) string {
 	return strings.TrimSuffix(path, extension) + "-log" + extension
 }
 
+// ErrLocked is the cause when another process has the store open.
+var ErrLocked = errors.New("in use by another process")
+
 func openFile(path string, sizes []int, buckets ...[]byte) (*file, error) {
+	size, _ := sizeOf(path)
+	if size > 0 {
+		if err := inspect(path); err != nil {
+			return nil, err
+		}
+	}
 	db, err := openMapped(path, sizes)
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("%s is in use by another process; stop that one, or use another data directory", path)
+	if size == 0 && isFull(err) {
+		// The next start would take a part of the first pages for damage.
+		_ = os.Remove(path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("open the store at %s: %w", path, err)
+		return nil, cannotOpen(path, err)
 	}
 	if err := ensureFormat(db, buckets); err != nil {
-		return nil, errors.Join(fmt.Errorf("open the store at %s: %w", path, err), db.Close())
+		return nil, errors.Join(cannotOpen(path, err), db.Close())
 	}
 	return &file{db: db, writer: make(chan struct{}, 1)}, nil
+}
+
+func cannotOpen(path string, cause error) error {
+	switch {
+	case errors.Is(cause, bolterrors.ErrTimeout):
+		return fmt.Errorf("%s is %w; stop that one, or use another data directory", path, ErrLocked)
+	case isFull(cause):
+		return fmt.Errorf("the disk of %s is full (%w); make room, or use another data directory", path, cause)
+	}
+	return fmt.Errorf("open the store at %s: %w", path, cause)
 }
 
 func openMapped(path string, sizes []int) (db *bbolt.DB, err error) {

@@ -170,9 +170,10 @@ func scanRange(cursor *bbolt.Cursor, span store.Range) []store.Row {
 	}
 
 	var rows []store.Row
+	size := 0
 	for ; key != nil && bytes.HasPrefix(key, prefix); key, value = cursor.Next() {
 		rows = append(rows, store.Row{Key: string(key), Value: bytes.Clone(value)})
-		if len(rows) == span.Limit {
+		if size += len(value); len(rows) == span.Limit || (span.Bytes > 0 && size >= span.Bytes) {
 			break
 		}
 	}

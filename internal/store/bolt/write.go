@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"go.etcd.io/bbolt"
 
@@ -62,9 +63,30 @@ func (f *file) update(ctx context.Context, change func(*bbolt.Tx) (changed bool,
 	defer close(flushing.done)
 	f.latest.Store(flushing)
 	if flushing.err = tx.Commit(); flushing.err != nil {
-		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, flushing.err)
+		return f.failed(flushing)
 	}
 	return nil
+}
+
+// failed classes a commit that failed. One that did not get as far as the page that
+// makes it current has left no trace.
+func (f *file) failed(commit *flush) error {
+	current := commit.txID
+	_ = f.db.View(func(tx *bbolt.Tx) error { current = tx.ID(); return nil }) // a failure leaves the doubt
+	switch {
+	case current >= commit.txID:
+		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, commit.err)
+	case isFull(commit.err):
+		return unavailable(fmt.Errorf("%w: %w", store.ErrFull, commit.err))
+	}
+	return unavailable(commit.err)
+}
+
+// isFull goes by the words, as bbolt does not wrap the error of a file that cannot grow.
+func isFull(err error) bool {
+	const windows = "not enough space on the disk"
+	return err != nil && slices.ContainsFunc([]string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), syscall.EFBIG.Error(), windows},
+		func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 // A flush is a commit on its way to the disk.

@@ -135,6 +135,14 @@ func ensureFormat(ctx context.Context, db *mongo.Database) error {
 	return nil
 }
 
+func refuseUnused(ctx context.Context, db *mongo.Database) error {
+	err := db.Collection(metaCollection).FindOne(ctx, byID("format")).Err()
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return refusal(fmt.Sprintf("has no data of Precept in database %q; check the name after the host in the URI", db.Name()))
+	}
+	return err
+}
+
 // createCollections does what a transaction on a snapshot cannot do for itself.
 func createCollections(ctx context.Context, db *mongo.Database) error {
 	for _, name := range []string{metalakesCollection, recordsCollection, removedCollection, logCollection} {

@@ -15,6 +15,7 @@ const (
 	codeAuthenticationFailed = 18
 	codeNamespaceExists      = 48
 	codeWriteConflict        = 112
+	codeSnapshotTooOld       = 239
 	codeDuplicateKey         = 11000
 
 	// labelAborted marks an error after which a transaction is over and may be run again.

@@ -24,10 +24,7 @@ func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
 	if err := store.CheckLog(entries); err != nil || len(entries) == 0 {
 		return err
 	}
-	documents := make([]recordDocument, len(entries))
-	for i, entry := range entries {
-		documents[i] = recordDocument{ID: entry.MetalakeID + separator + entry.Position, Value: string(entry.Value)}
-	}
+	documents := logDocuments(entries)
 
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
@@ -40,6 +37,14 @@ func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
 			return classify(err)
 		}
 	}
+}
+
+func logDocuments(entries []store.LogEntry) []recordDocument {
+	documents := make([]recordDocument, len(entries))
+	for i, entry := range entries {
+		documents[i] = recordDocument{ID: entry.MetalakeID + separator + entry.Position, Value: string(entry.Value)}
+	}
+	return documents
 }
 
 // onlyDuplicates reports whether a majority has every document, some from an earlier insert.

@@ -6,13 +6,14 @@
 //	records     {_id: metalake id + "\x1f" + key, v: value}
 //	removed     the ids of metalakes whose records wait for Reclaim
 //	log         {_id: metalake id + "\x1f" + position, v: value}
-//	meta        the format
+//	meta        the format, and the mark of a restore that has not finished
 package mongo
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -49,6 +50,7 @@ type Store struct {
 	removed      *mongo.Collection
 	log          *mongo.Collection
 	appName      string
+	location     string
 
 	pins    *otter.Cache[string, pin]
 	rounds  *rounds
@@ -64,6 +66,18 @@ var _ store.Store = (*Store)(nil)
 // if it is new. Whatever uri and opts say, it reads from the primary, has a majority
 // journal each write, and gives its own application name. No error shows a password.
 func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Store, error) {
+	return open(ctx, uri, opts, ensureFormat, refuseUnfinished)
+}
+
+// OpenExisting is Open for a database that Precept has used. It sets up nothing.
+func OpenExisting(ctx context.Context, uri string) (*Store, error) {
+	return open(ctx, uri, nil, refuseUnused, ensureFormat, refuseUnfinished)
+}
+
+// Location names the database for people, without the user or password.
+func (s *Store) Location() string { return s.location }
+
+func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps ...func(context.Context, *mongo.Database) error) (*Store, error) {
 	target, err := parseTarget(uri, opts)
 	if err != nil {
 		return nil, err
@@ -82,6 +96,7 @@ func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Sto
 		removed:        db.Collection(removedCollection),
 		log:            db.Collection(logCollection),
 		appName:        *target.options.AppName,
+		location:       fmt.Sprintf("database %q of MongoDB at %s", target.database, strings.Join(target.options.Hosts, ",")),
 		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
 		journal:        newJournal(db),
 		abandonedAfter: abandonedAfter,
@@ -90,8 +105,9 @@ func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Sto
 
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	if err = checkDeployment(ctx, db); err == nil {
-		err = ensureFormat(ctx, db)
+	err = checkDeployment(ctx, db)
+	for i := 0; err == nil && i < len(steps); i++ {
+		err = steps[i](ctx, db)
 	}
 	if err != nil {
 		return nil, errors.Join(target.explain(err), s.Close())

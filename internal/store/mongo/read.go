@@ -188,5 +188,8 @@ func (s *snapshot) read(ctx context.Context, read func(context.Context, rowSet) 
 		// The server may have lost the history of this time; later readers get another.
 		s.store.pins.Invalidate(s.pin.head.Name)
 	}
+	if hasCode(err, codeSnapshotTooOld) {
+		return unavailable(fmt.Errorf("the read outlasted the history that MongoDB keeps; raise its minSnapshotHistoryWindowInSeconds: %w", err))
+	}
 	return classify(err)
 }

@@ -37,21 +37,23 @@ func (s *Store) reclaim(ctx context.Context, metalakeID string) error {
 	return deleteAll(ctx, s.removed, bson.M{"_id": metalakeID})
 }
 
-func deleteInSteps(ctx context.Context, collection *mongo.Collection, left interval) error {
-	for left.From != left.To {
-		next, found, err := firstID(ctx, collection, left.filter(), reclaimBatch)
-		if err != nil {
-			return err
-		}
-		if !found {
-			next = left.To
-		}
-		if err := deleteAll(ctx, collection, interval{From: left.From, To: next}.filter()); err != nil {
-			return err
-		}
-		left.From = next
+func deleteInSteps(ctx context.Context, collection *mongo.Collection, left interval) (err error) {
+	for err == nil && left.From != left.To {
+		left.From, err = deleteSome(ctx, collection, left)
 	}
-	return nil
+	return err
+}
+
+// deleteSome deletes the first reclaimBatch documents of an interval, and returns where the rest start.
+func deleteSome(ctx context.Context, collection *mongo.Collection, left interval) (string, error) {
+	next, found, err := firstID(ctx, collection, left.filter(), reclaimBatch)
+	if err != nil {
+		return "", err
+	}
+	if !found {
+		next = left.To
+	}
+	return next, deleteAll(ctx, collection, interval{From: left.From, To: next}.filter())
 }
 
 func firstID(ctx context.Context, collection *mongo.Collection, filter bson.M, skip int64) (id string, found bool, err error) {

@@ -2,6 +2,7 @@ package mongo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,8 @@ const (
 	rangeField = "r"
 )
 
+var errEnough = errors.New("the range has all the bytes that it asked for")
+
 // A plan takes one or more ranges off the front, and returns a query for them that
 // gives at most limit rows. When it takes several, each row has a rangeField.
 type plan func(rows rowSet, ranges []store.Range, limit int) (taken int, q query)
@@ -30,7 +33,7 @@ func (r rowSet) scan(ctx context.Context, ranges []store.Range, limit int, next 
 	for start := 0; start < len(ranges) && (limit <= 0 || total < limit); {
 		end := min(start+rangesPerCommand, len(ranges))
 		taken, q := next(r, ranges[start:end], max(0, limit-total))
-		count, err := r.collect(ctx, q, found[start:start+taken])
+		count, err := r.collect(ctx, q, found[start:start+taken], ranges[start].Bytes)
 		if err != nil {
 			return nil, err
 		}
@@ -42,8 +45,8 @@ func (r rowSet) scan(ctx context.Context, ranges []store.Range, limit int, next 
 
 // collect checks the order of the rows. MongoDB keeps it without promising to,
 // and if it did not, a limit would drop the wrong rows.
-func (r rowSet) collect(ctx context.Context, q query, into [][]store.Row) (count int, err error) {
-	current := 0
+func (r rowSet) collect(ctx context.Context, q query, into [][]store.Row, enoughBytes int) (count int, err error) {
+	current, size := 0, 0
 	err = r.each(ctx, q, func(row store.Row, document bson.Raw) error {
 		position, tagged := document.Lookup(rangeField).AsInt64OK()
 		i := int(position)
@@ -54,8 +57,14 @@ func (r rowSet) collect(ctx context.Context, q query, into [][]store.Row) (count
 		current = i
 		into[i] = append(into[i], row)
 		count++
+		if size += len(row.Value); enoughBytes > 0 && size >= enoughBytes && len(into) == 1 {
+			return errEnough
+		}
 		return nil
 	})
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
 	return count, err
 }
 

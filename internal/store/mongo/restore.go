@@ -1,0 +1,202 @@
+package mongo
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+const (
+	restoreID = "restore"
+
+	// stepTimeout outlasts the minute for which MongoDB keeps the transaction of a restore that was killed.
+	stepTimeout = 2 * time.Minute
+)
+
+var errOvertaken = errors.New("another restore into this database has begun; let that one finish")
+
+// A restoreDocument marks a database as half restored.
+type restoreDocument struct {
+	Owner     string   `bson:"owner"`
+	Metalakes []string `bson:"metalakes"` // the ids that it has written under
+}
+
+// A restorer writes only in transactions that find the mark to be its own, so a
+// restore that was taken for dead cannot add to, or take from, the one that followed it.
+type restorer struct {
+	*Store
+	meta  *mongo.Collection
+	owner string
+}
+
+// Restore connects as Open does, to fill the database. It discards what an unfinished restore left.
+func Restore(ctx context.Context, uri string) (store.Restorer, error) {
+	s, err := open(ctx, uri, nil, ensureFormat)
+	if err != nil {
+		return nil, err
+	}
+	r := &restorer{Store: s, meta: s.records.Database().Collection(metaCollection), owner: rand.Text()}
+	if err := r.begin(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return r, nil
+}
+
+func refuseUnfinished(ctx context.Context, db *mongo.Database) error {
+	err := db.Collection(metaCollection).FindOne(ctx, byID(restoreID)).Err()
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return refusal(fmt.Sprintf("holds a restore that did not finish in database %q; wait for it, or run `precept restore` again", db.Name()))
+}
+
+func (r *restorer) begin(ctx context.Context) error {
+	if err := r.discardUnfinished(ctx); err != nil {
+		return err
+	}
+	return r.transact(ctx, func(ctx context.Context) error {
+		// What is left of a deleted metalake counts too, as a restored one may have its id.
+		for _, collection := range []*mongo.Collection{r.metalakes, r.records, r.removed, r.log} {
+			if _, found, err := firstID(ctx, collection, bson.M{}, 0); err != nil {
+				return err
+			} else if found {
+				return fmt.Errorf("%s %w; name a new database in the URI", r.location, store.ErrHasData)
+			}
+		}
+		_, err := r.meta.UpdateOne(ctx, byID(restoreID), bson.M{"$set": bson.M{"owner": r.owner}}, options.UpdateOne().SetUpsert(true))
+		return err
+	})
+}
+
+func (r *restorer) discardUnfinished(ctx context.Context) error {
+	var left restoreDocument
+	err := r.transact(ctx, func(ctx context.Context) error {
+		return r.meta.FindOneAndUpdate(ctx, byID(restoreID), bson.M{"$set": bson.M{"owner": r.owner}}).Decode(&left)
+	})
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		return nil
+	}
+	for i := 0; err == nil && i < len(left.Metalakes); i++ {
+		all := r.rowsOf(left.Metalakes[i]).bounds(store.Range{})
+		if err = r.discard(ctx, r.records, all); err == nil {
+			err = r.discard(ctx, r.log, all)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	// A server that ran all the while may have made a metalake. The mark must not lock that away for good.
+	return r.step(ctx, nil, func(ctx context.Context) error {
+		_, inUse, err := firstID(ctx, r.metalakes, bson.M{}, 0)
+		if inUse {
+			_, err = r.meta.DeleteOne(ctx, byID(restoreID))
+		}
+		return err
+	})
+}
+
+func (r *restorer) discard(ctx context.Context, collection *mongo.Collection, left interval) error {
+	for left.From != left.To {
+		var next string
+		err := r.step(ctx, nil, func(ctx context.Context) (err error) {
+			next, err = deleteSome(ctx, collection, left)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		left.From = next
+	}
+	return nil
+}
+
+func (r *restorer) PutRows(ctx context.Context, metalakeID string, rows []store.Row) error {
+	documents := make([]recordDocument, len(rows))
+	for i, row := range rows {
+		documents[i] = recordDocument{ID: metalakeID + separator + row.Key, Value: string(row.Value)}
+	}
+	return r.insert(ctx, r.records, metalakeID, documents)
+}
+
+func (r *restorer) PutLog(ctx context.Context, entries []store.LogEntry) error {
+	if err := store.CheckLog(entries); err != nil || len(entries) == 0 {
+		return err
+	}
+	return r.insert(ctx, r.log, entries[0].MetalakeID, logDocuments(entries))
+}
+
+func (r *restorer) insert(ctx context.Context, collection *mongo.Collection, metalakeID string, documents []recordDocument) error {
+	if len(documents) == 0 {
+		return nil
+	}
+	return r.step(ctx, []string{metalakeID}, func(ctx context.Context) error {
+		_, err := collection.InsertMany(ctx, documents)
+		return err
+	})
+}
+
+func (r *restorer) Finish(ctx context.Context, heads []store.Head) error {
+	return r.step(ctx, nil, func(ctx context.Context) error {
+		if name, found, err := firstID(ctx, r.metalakes, bson.M{}, 0); err != nil {
+			return err
+		} else if found {
+			return fmt.Errorf("%s %w: a server made metalake %q during the restore; name a new database in the URI", r.location, store.ErrHasData, name)
+		}
+		for _, head := range heads {
+			document := headDocument{Name: head.Name, ID: head.ID, Revision: head.Revision, Stamp: head.Stamp, Untidy: head.Untidy}
+			if _, err := r.metalakes.InsertOne(ctx, document); err != nil {
+				return err
+			}
+		}
+		_, err := r.meta.DeleteOne(ctx, byID(restoreID))
+		return err
+	})
+}
+
+// step runs write in a transaction that holds the mark, and notes there the ids that it writes under.
+func (r *restorer) step(ctx context.Context, metalakeIDs []string, write func(context.Context) error) error {
+	return r.transact(ctx, func(ctx context.Context) error {
+		held, err := r.meta.UpdateOne(ctx, bson.M{"_id": restoreID, "owner": r.owner}, bson.M{
+			"$inc":      bson.M{"lock": int64(1)},
+			"$addToSet": bson.M{"metalakes": bson.M{"$each": append([]string{}, metalakeIDs...)}},
+		})
+		if err != nil {
+			return err
+		}
+		if held.MatchedCount == 0 {
+			return errOvertaken
+		}
+		return write(ctx)
+	})
+}
+
+func (r *restorer) transact(ctx context.Context, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	session, err := r.client.StartSession()
+	if err != nil {
+		return err
+	}
+	defer session.EndSession(ctx)
+	reaper := r.newReaper()
+	var last error
+	_, err = session.WithTransaction(ctx, func(inside context.Context) (any, error) {
+		if hasCode(last, codeWriteConflict) {
+			reaper.conflicted(ctx)
+		}
+		last = write(inside)
+		return nil, last
+	}, options.Transaction().SetReadConcern(readconcern.Snapshot()))
+	return err
+}
