@@ -3,6 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -14,18 +17,30 @@ import (
 	"github.com/precept-gql/precept/internal/store/mongo"
 )
 
+const defaultDataDir = "precept-data"
+
 // dataFlags say where a server's key and data are.
 type dataFlags struct {
 	dir, keyFile, mongoURI string
 }
 
 func (d *dataFlags) addKeyFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&d.dir, "data-dir", "precept-data", "`folder` of the embedded store and the signing key")
+	flags.StringVar(&d.dir, "data-dir", defaultDataDir, "`folder` of the embedded store and the signing key")
 	flags.StringVar(&d.keyFile, "token-key-file", "", "`file` of the signing key, which replicas share (default token.key in the data folder)")
 }
 
 func (d *dataFlags) addStoreFlags(flags *pflag.FlagSet) {
 	d.addKeyFlags(flags)
+	d.addMongoFlag(flags)
+}
+
+// addPlaceFlags is for a command that needs no key.
+func (d *dataFlags) addPlaceFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&d.dir, "data-dir", defaultDataDir, "`folder` of the embedded store")
+	d.addMongoFlag(flags)
+}
+
+func (d *dataFlags) addMongoFlag(flags *pflag.FlagSet) {
 	flags.StringVar(&d.mongoURI, "mongodb-uri", "", "`URI` of a MongoDB replica set to use instead of the embedded store")
 }
 
@@ -40,5 +55,41 @@ func (d *dataFlags) open(ctx context.Context) (store.Store, error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return bolt.Open(filepath.Join(d.dir, "precept.db"))
+	return bolt.Open(d.file())
+}
+
+func (d *dataFlags) file() string { return filepath.Join(d.dir, "precept.db") }
+
+// only returns the store that one flag names, whatever the other says.
+func (d *dataFlags) only(flag string) *dataFlags {
+	if flag == "mongodb-uri" {
+		return &dataFlags{mongoURI: d.mongoURI}
+	}
+	return &dataFlags{dir: d.dir}
+}
+
+// openExisting makes no store, so that a mistyped name cannot pass for an empty one.
+func (d *dataFlags) openExisting(ctx context.Context) (_ store.Store, location string, err error) {
+	if d.mongoURI != "" {
+		opened, err := mongo.OpenExisting(ctx, d.mongoURI)
+		if err != nil {
+			return nil, "", err
+		}
+		return opened, opened.Location(), nil
+	}
+	if _, err := os.Stat(d.file()); errors.Is(err, fs.ErrNotExist) {
+		return nil, "", fmt.Errorf("there is no store at %s; name the source with --data-dir, --mongodb-uri or --url", d.file())
+	}
+	opened, err := bolt.Open(d.file())
+	return opened, d.file(), err
+}
+
+func (d *dataFlags) openEmpty(ctx context.Context) (store.Restorer, error) {
+	if d.mongoURI != "" {
+		return mongo.Restore(ctx, d.mongoURI)
+	}
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+		return nil, err
+	}
+	return bolt.Restore(ctx, d.file())
 }

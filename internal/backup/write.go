@@ -1,0 +1,111 @@
+package backup
+
+import (
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/precept-gql/precept/internal/store"
+)
+
+// logPage is small, as a read of the log has no bound in bytes.
+const logPage = 500
+
+// Write writes each metalake as of one revision, which has all that was acknowledged
+// before the call. What a failure leaves in out lacks the last line, and restores nowhere.
+func Write(ctx context.Context, from store.Store, out io.Writer, now time.Time) (Summary, error) {
+	heads, err := from.Heads(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	// Speed counts for more than size while a snapshot is open.
+	packed, err := gzip.NewWriterLevel(out, gzip.BestSpeed)
+	if err != nil {
+		return Summary{}, err
+	}
+	sum := sha256.New()
+	w := &writer{from: from, lines: json.NewEncoder(io.MultiWriter(sum, packed)), summary: Summary{Time: now.UTC().Truncate(time.Second)}}
+	w.lines.SetEscapeHTML(false)
+	if err := w.lines.Encode(header{kind, version, store.Format, w.summary.Time}); err != nil {
+		return Summary{}, err
+	}
+	for _, listed := range heads {
+		id, err := w.rows(ctx, listed.Name)
+		if errors.Is(err, store.ErrNoMetalake) {
+			continue // deleted since it was listed
+		}
+		if err == nil {
+			err = w.log(ctx, id)
+		}
+		if err != nil {
+			return Summary{}, fmt.Errorf("backing up metalake %q: %w", listed.Name, err)
+		}
+	}
+	if err := w.lines.Encode(line{SHA256: hex.EncodeToString(sum.Sum(nil))}); err != nil {
+		return Summary{}, err
+	}
+	return w.summary, packed.Close()
+}
+
+type writer struct {
+	from    store.Store
+	lines   *json.Encoder
+	summary Summary
+}
+
+// rows takes the head and every row from one snapshot, so a tombstone comes with all that is still to be swept.
+func (w *writer) rows(ctx context.Context, name string) (metalakeID string, err error) {
+	snapshot, err := w.from.Read(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	defer snapshot.Close()
+	pinned := snapshot.Head()
+	w.summary.Metalakes = append(w.summary.Metalakes, pinned)
+	if err := w.lines.Encode(line{Metalake: new(head(pinned))}); err != nil {
+		return "", err
+	}
+	for after := ""; ; {
+		found, err := snapshot.Scan(ctx, []store.Range{{After: after, Limit: batchRows, Bytes: batchBytes}}, 0)
+		if err != nil || len(found[0]) == 0 {
+			return pinned.ID, err
+		}
+		for _, row := range found[0] {
+			if err := w.put(row.Key, line{Key: row.Key, Value: string(row.Value)}); err != nil {
+				return "", err
+			}
+			after = row.Key
+			w.summary.Rows++
+		}
+	}
+}
+
+func (w *writer) log(ctx context.Context, metalakeID string) error {
+	for before := ""; ; {
+		entries, err := w.from.ReadLog(ctx, metalakeID, before, logPage)
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		for _, entry := range entries {
+			if err := w.put(entry.Position, line{Position: entry.Position, Value: string(entry.Value)}); err != nil {
+				return err
+			}
+			before = entry.Position
+			w.summary.LogEntries++
+		}
+	}
+}
+
+// put refuses what is not UTF-8, which JSON would replace without a word.
+func (w *writer) put(name string, l line) error {
+	if !isText(name, maxKeyBytes) || !isText(l.Value, store.MaxValueBytes) {
+		return fmt.Errorf("the stored record %q is damaged; keep the earlier backups, and restore the latest", name)
+	}
+	return w.lines.Encode(l)
+}

@@ -1,0 +1,155 @@
+package server
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/internal/backup"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/telemetry"
+)
+
+// While a backup has its snapshot open, the embedded store cannot reuse the pages that
+// writes free. So a client must take each part of it in time, and all of it too.
+const (
+	backupPartBytes   = 256 << 10
+	backupPartTimeout = 15 * time.Second
+	backupTimeout     = time.Hour
+)
+
+var (
+	errBackupRunning = catalog.Errorf(catalog.Unavailable, "this server is sending another backup; try again when that has ended")
+	errBackupStopped = catalog.Errorf(catalog.Unavailable, "the server is shutting down; take the backup again")
+	errBackupTooLong = catalog.Errorf(catalog.Unavailable, "the backup took longer than the limit of %s; take it nearer to the server", backupTimeout)
+)
+
+func (s *Server) mountBackup(routes *http.ServeMux) {
+	var running sync.Mutex
+	routes.HandleFunc("GET /backup", func(w http.ResponseWriter, r *http.Request) {
+		ctx := withIncident(r.Context())
+		request := telemetry.RequestOf(ctx)
+		request.SetStreaming()
+		user, err := s.backupTaker(ctx, r)
+		if err == nil && !running.TryLock() {
+			err = errBackupRunning
+		}
+		if err != nil {
+			refuseBackup(ctx, w, err)
+			return
+		}
+		defer running.Unlock()
+		w.Header().Set("Content-Type", "application/gzip")
+		w.Header().Set("Cache-Control", "no-store")
+		if r.Method == http.MethodHead {
+			return
+		}
+
+		request.Log(ctx, slog.LevelInfo, "a backup began", slog.String("user", user))
+		summary, sent, err := s.sendBackup(ctx, w, r.Header.Get("Authorization"))
+		if err == nil {
+			request.Log(ctx, slog.LevelInfo, "a backup was sent", slog.Int("metalakes", len(summary.Metalakes)), slog.Int64("rows", summary.Rows), slog.Int("bytes", sent))
+			return
+		}
+		request.Log(ctx, slog.LevelWarn, "a backup failed", slog.Int("bytes", sent), slog.String("error", err.Error()))
+		if sent > 0 {
+			// The connection breaks, so that no client takes the part for the whole.
+			panic(http.ErrAbortHandler)
+		}
+		refuseBackup(ctx, w, err)
+	})
+}
+
+func (s *Server) backupTaker(ctx context.Context, r *http.Request) (user string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, catalog.RequestTimeout)
+	defer cancel()
+	caller, err := s.byToken(ctx, r)
+	switch {
+	case err != nil:
+		return "", err
+	case caller == nil:
+		return "", errNoCredential
+	case !caller.IsServiceAdmin:
+		return caller.Name, catalog.Errorf(catalog.Forbidden, "a backup holds every metalake, and user %q is no service admin; use the token of a user named by --admin", caller.Name)
+	}
+	return caller.Name, nil
+}
+
+func refuseBackup(ctx context.Context, w http.ResponseWriter, err error) {
+	statuses := map[catalog.Code]int{
+		catalog.Unauthenticated: http.StatusUnauthorized, catalog.Forbidden: http.StatusForbidden, catalog.Unavailable: http.StatusServiceUnavailable,
+	}
+	shown := public(ctx, err)
+	telemetry.RequestOf(ctx).Failed(string(shown.Code))
+	if shown.Code == catalog.Unavailable {
+		w.Header().Set("Retry-After", "10")
+	}
+	writeJSON(w, cmp.Or(statuses[shown.Code], http.StatusInternalServerError),
+		map[string]gqlerror.List{"errors": {{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}}})
+}
+
+// sendBackup ends when the server shuts down or the token no longer passes, as a subscription does.
+func (s *Server) sendBackup(ctx context.Context, w http.ResponseWriter, authorization string) (_ backup.Summary, sent int, err error) {
+	ctx, release := s.graphql.lease(ctx, authorization)
+	defer release()
+	ctx, cancel := context.WithTimeoutCause(ctx, backupTimeout, errBackupTooLong)
+	defer cancel()
+
+	client := &pacedWriter{ctx: ctx, w: w, control: http.NewResponseController(w)}
+	buffered := bufio.NewWriterSize(client, backupPartBytes)
+	summary, err := backup.Write(ctx, s.config.Store, buffered, s.config.Now())
+	if err == nil {
+		err = buffered.Flush()
+	}
+	if err != nil {
+		err = cmp.Or(context.Cause(ctx), err)
+	}
+	if errors.Is(err, errShuttingDown) {
+		err = errBackupStopped
+	}
+	return summary, client.sent, err
+}
+
+// A pacedWriter gives each part a deadline of its own, in place of the server's for a whole answer.
+type pacedWriter struct {
+	ctx     context.Context
+	w       http.ResponseWriter
+	control *http.ResponseController
+	sent    int
+}
+
+func (p *pacedWriter) Write(data []byte) (written int, err error) {
+	for part := range slices.Chunk(data, backupPartBytes) {
+		if err := p.send(part); err != nil {
+			return written, err
+		}
+		written += len(part)
+	}
+	return written, nil
+}
+
+func (p *pacedWriter) send(part []byte) error {
+	if err := cmp.Or(p.ctx.Err(), p.control.SetWriteDeadline(time.Now().Add(backupPartTimeout))); err != nil {
+		return err
+	}
+	// Only a deadline ends a write that is blocked, and none may be set once the handler has returned.
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(p.ctx, func() {
+		_ = p.control.SetWriteDeadline(time.Now()) // it has just worked
+		close(interrupted)
+	})
+	p.sent += len(part)
+	_, err := p.w.Write(part)
+	if !stop() {
+		<-interrupted
+	}
+	return err
+}
