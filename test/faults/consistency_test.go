@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 1, "how often the replicas go through each fault")
+	rounds = flag.Int("rounds", 1, "how often the replicas go through each fault, and a server is killed under writes (3 times at least)")
 	stride = flag.Int64("stride", 6, "calls of each kind that a server must answer before, during and after a fault")
 )
 
