@@ -18,7 +18,22 @@ type planner struct {
 	ctx       context.Context
 	operation *graphql.OperationContext
 	guard     *Guard
+	meter     *Meter
 	planned   int // fields so far
+	metered   int // bytes so far
+}
+
+// meterStep is how much is written between two looks at the meter, which other goroutines share.
+const meterStep = 16 << 10
+
+// fits reports whether the response has room for what has been written.
+func (p *planner) fits(out *bytes.Buffer) bool {
+	written := out.Len() - p.metered
+	if written < meterStep {
+		return true
+	}
+	p.metered += written
+	return p.meter.add(written, 0)
 }
 
 // maxPlanned keeps fragments that multiply from costing anything before there is data for them.
@@ -65,7 +80,7 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 			}
 		}
 		out.WriteByte('}')
-		return true
+		return p.fits(out)
 	}
 }
 

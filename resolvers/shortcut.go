@@ -15,27 +15,35 @@ import (
 // bytesPerObject is a guess that spares most lists a growing buffer.
 const bytesPerObject = 256
 
-// AroundFieldWithShortcut is AroundField, but it writes a list of objects itself when it knows
+// WithShortcut returns AroundField, but it writes a list of objects itself when it knows
 // every field that is selected of them. gqlgen spends a goroutine and hundreds of
 // allocations on each, which is most of the time that a page of tables takes.
 //
 // The fields are those of package query, under the same rules. On any refusal or
 // failure the list goes to gqlgen after all, which reports it in its place.
-func (g *Guard) AroundFieldWithShortcut(ctx context.Context, next graphql.Resolver) (any, error) {
-	result, err := g.AroundField(ctx, next)
-	objects, isList := objectsIn(result)
-	if err != nil || !isList {
+func (g *Guard) WithShortcut(meter *Meter) graphql.FieldMiddleware {
+	return func(ctx context.Context, next graphql.Resolver) (any, error) {
+		result, err := g.AroundField(ctx, next)
+		if objects, isList := objectsIn(result); err == nil && isList {
+			return g.shortcut(ctx, meter, objects, result)
+		}
 		return result, err
 	}
-	p := &planner{ctx: ctx, operation: graphql.GetOperationContext(ctx), guard: g}
+}
+
+// shortcut returns the objects written out, or else the result that holds them.
+func (g *Guard) shortcut(ctx context.Context, meter *Meter, objects []*query.Object, result any) (any, error) {
+	p := &planner{ctx: ctx, operation: graphql.GetOperationContext(ctx), guard: g, meter: meter}
 	write := listOf(p.object(graphql.GetFieldContext(ctx).Field.Selections))
 	if write == nil {
 		return result, nil
 	}
 	out := bytes.NewBuffer(make([]byte, 0, bytesPerObject*len(objects)))
 	if !write(out, objects) {
+		meter.add(-p.metered, 0)
 		return result, ctx.Err()
 	}
+	meter.add(out.Len()-p.metered, 0)
 	return graphql.WriterFunc(func(w io.Writer) { _, _ = w.Write(out.Bytes()) }), nil
 }
 

@@ -8,11 +8,16 @@ const (
 	MaxHeaderBytes      = 256 << 10
 	HeaderTimeout       = 10 * time.Second
 	IdleTimeout         = 2 * time.Minute
+	MaxSocketOperations = 32        // at once on one WebSocket; their messages together may be as large as one body
+	MaxSocketInitBytes  = 128 << 10 // room for the largest token
 )
 
 // Limits on a request.
 const (
 	MaxBodyBytes         = 16 << 20
+	MaxAnonymousBytes    = 64 << 10  // of a GraphQL request without a token, which can only ask for the schema
+	MaxJSONValues        = 1_000_000 // in one body
+	MaxJSONObjects       = 400_000   // of those; decoded, each takes some hundred bytes
 	MaxPageSize          = 1000
 	MaxRepresentations   = 10_000
 	MaxBatch             = 1000    // objects, names, members or grants in one call
@@ -22,6 +27,51 @@ const (
 	MaxProblems          = 10_000 // listed for one bundle
 	MaxDocumentDepth     = 128    // of a bundle or another system's policy file
 	RequestTimeout       = 30 * time.Second
+)
+
+// Limits on a GraphQL document. Selections, aliases and values are counted with the fragments written out.
+const (
+	MaxQueryTokens      = 200_000
+	MaxQueryNesting     = 200 // brackets of every kind; room for a bundle that is written inline
+	MaxQueryNameBytes   = 255
+	MaxVariables        = 1000 // of one operation
+	MaxSelectionDepth   = 20   // introspection aside
+	MaxSelections       = 10_000
+	MaxAliases          = 1000
+	MaxInlineValues     = 400_000
+	MaxMergeSteps       = 100_000 // to check that selections of one name agree
+	MaxValidationErrors = 20      // listed for one document
+	MaxCost             = 5_000_000
+	MaxSchemaCost       = 500_000  // the part of the cost that needs no token
+	MaxPersistedBytes   = 64 << 10 // of one persisted query
+	PersistedCacheBytes = 8 << 20
+)
+
+// Limits on a GraphQL response, whose lists without pages no cost can foresee.
+const (
+	MaxResponseBytes          = 64 << 20
+	MaxAnonymousResponseBytes = 4 << 20
+	MaxResponseItems          = 200_000 // of lists of objects, each of which gqlgen gives a goroutine
+)
+
+// Limits on SQL.
+const (
+	MaxSQLBytes        = 1 << 20
+	MaxSQLTokens       = 50_000 // bounds the syntax tree, and so the parser's memory
+	MaxTableReferences = 500
+	MaxRewrittenBytes  = 8 << 20
+
+	// MaxSQLDepth keeps the parser within its stack, which it does not check itself. That stack never
+	// shrinks and every parse copies it, so one deep query would also slow all that follow.
+	MaxSQLDepth = 400
+)
+
+// Limits on the files that the command line reads. A policy file may be as large as a body.
+const (
+	MaxInventoryBytes = 2 << 30
+	MaxRowBytes       = 4 << 20 // or a quote that is never closed would fill memory
+	MaxSwelling       = 200     // bytes of text for each byte of gzip
+	SwellingGrace     = 1 << 20 // bytes of text that may come from any amount of gzip
 )
 
 // Limits on what is stored.

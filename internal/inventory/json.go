@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // jsonChunk is how far the decoder may read ahead, all of which is searched to find a row's line.
@@ -51,7 +53,7 @@ func readJSON(text *bufio.Reader, b *builder) error {
 
 // Read feeds the decoder, and stops it from holding more than a row.
 func (j *jsonRows) Read(p []byte) (int, error) {
-	if j.fed-j.decoder.InputOffset() > maxRowBytes {
+	if j.fed-j.decoder.InputOffset() > catalog.MaxRowBytes {
 		return 0, errLongRow
 	}
 	n, err := j.text.Read(p[:min(len(p), jsonChunk)])

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // lines reads a text a line at a time, and counts them.
@@ -21,7 +23,7 @@ func (l *lines) next() (string, error) {
 		part, err := l.text.ReadSlice('\n')
 		line.Write(part)
 		switch {
-		case line.Len() > maxRowBytes:
+		case line.Len() > catalog.MaxRowBytes:
 			return "", errLongRow
 		case errors.Is(err, bufio.ErrBufferFull):
 		case err == nil || errors.Is(err, io.EOF) && line.Len() > 0:

@@ -14,15 +14,10 @@ import (
 	"github.com/precept-gql/precept/internal/textfile"
 )
 
-const (
-	// MaxBytes is the limit to open an inventory with.
-	MaxBytes = 2 << 30
+// MaxBytes is the limit to open an inventory with.
+const MaxBytes = catalog.MaxInventoryBytes
 
-	// maxRowBytes keeps a file without line ends, or a quote that is never closed, from filling memory.
-	maxRowBytes = 4 << 20
-)
-
-var errLongRow = catalog.Errorf(catalog.LimitExceeded, "the row is longer than %d bytes; look for a quote that is never closed, or export fewer columns", maxRowBytes)
+var errLongRow = catalog.Errorf(catalog.LimitExceeded, "the row is longer than %d bytes; look for a quote that is never closed, or export fewer columns", catalog.MaxRowBytes)
 
 // Options supply what a file may lack.
 type Options struct {

@@ -189,7 +189,7 @@ func TestErrorsGiveFileLineAndCause(t *testing.T) {
 		{columns + "c,s,t,a,,1.000,\n", `2: the ordinal_position "1.000"`, catalog.BadInput},
 		{columns + "c,s,t,a,,NaN,\n", `2: the ordinal_position "NaN"`, catalog.BadInput},
 		{columns + "c,s,t,a,,1.5e0,\n", `2: the ordinal_position "1.5e0"`, catalog.BadInput},
-		{tables + strings.Repeat("x", maxRowBytes+1), "2: the row is longer", catalog.LimitExceeded},
+		{tables + strings.Repeat("x", catalog.MaxRowBytes+1), "2: the row is longer", catalog.LimitExceeded},
 		{tables + `c,s,t,,"` + strings.Repeat(long+"\n", 64), "2: the row is longer", catalog.LimitExceeded},
 		{jsonRow + "\n" + `{"a": "` + strings.Repeat(long, 65), "2: the row is longer", catalog.LimitExceeded},
 		{tables + "c,s,t,INDEX,\n", `2: the table_type "INDEX"`, catalog.BadInput},

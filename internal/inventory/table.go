@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // maxTitleLines is how many lines of text may stand above the header.
@@ -114,7 +116,7 @@ func (t *table) readRow(cells []string, line string) ([]string, error) {
 	}
 	cells, err := t.layout.split(cells, line, func() (string, error) {
 		next, err := t.next()
-		if size += len(next) + 1; size > maxRowBytes {
+		if size += len(next) + 1; size > catalog.MaxRowBytes {
 			return "", errLongRow
 		}
 		return next, err

@@ -1,38 +1,47 @@
 package server
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"github.com/precept-gql/precept/graph/scalar"
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 const (
 	// cachedDocumentBytes bounds the text of the documents that are kept parsed.
 	cachedDocumentBytes = 1 << 20
 
-	maxTokens = 200_000
+	// maxMessageBytes cuts short a validation error, which may quote a whole value.
+	maxMessageBytes = 1000
+
+	// costlyMessageBytes ends a validation, as more errors could quote the same value again.
+	costlyMessageBytes = 64 << 10
 )
 
 // documents parses and validates GraphQL documents, and remembers the valid ones.
 type documents struct {
 	schema *ast.Schema
-	rules  *rules.Rules
+	rules  map[string]core.RuleFunc
 	valid  *otter.Cache[string, *document]
 }
 
-// A document is parsed and valid.
+// A document is parsed, valid, and within the limits that do not depend on variables.
 type document struct {
 	*ast.QueryDocument
+	costs      map[*ast.OperationDefinition]*operationCost
+	selections int // with the fragments written out
 
 	// neverNull has the variables that an operation uses where null is not allowed. Their own
 	// type may allow it, if that place has a default.
@@ -45,29 +54,38 @@ type variableUse struct {
 }
 
 func newDocuments(schema *ast.Schema, introspection bool) *documents {
-	d := &documents{schema: schema, rules: rules.NewDefaultRules(), valid: otter.Must(&otter.Options[string, *document]{
+	d := &documents{schema: schema, rules: rules.NewDefaultRules().GetInner(), valid: otter.Must(&otter.Options[string, *document]{
 		MaximumWeight: cachedDocumentBytes,
-		Weigher:       func(text string, _ *document) uint32 { return uint32(len(text)) },
+		Weigher:       func(text string, d *document) uint32 { return uint32(len(text) + d.selections) },
 	})}
-	d.rules.AddRule("ExactNumbers", exactNumbers)
+	d.rules["ExactNumbers"] = exactNumbers
 	if !introspection {
-		d.rules.AddRule("NoIntrospection", noIntrospection)
+		d.rules["NoIntrospection"] = noIntrospection
 	}
 	return d
 }
 
-func (d *documents) get(text string) (*document, gqlerror.List) {
+// get does not remember the document of an anonymous caller, who could otherwise crowd out the others'.
+func (d *documents) get(text string, anonymous bool) (*document, gqlerror.List) {
 	if known, ok := d.valid.GetIfPresent(text); ok {
 		return known, nil
 	}
-	parsed, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxTokens)
-	if err != nil {
-		return nil, coded(errcode.ParseFailed, gqlerror.WrapIfUnwrapped(err))
+	longStrings, refusal := scanTokens(text)
+	if refusal != nil {
+		return nil, gqlerror.List{refusal}
 	}
-	if errs := validator.ValidateWithRules(d.schema, parsed, d.rules); len(errs) > 0 {
+	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
+	if err != nil {
+		return nil, coded(errcode.ParseFailed, shortened(gqlerror.WrapIfUnwrapped(err)))
+	}
+	selections, refusal := checkShape(parsed)
+	if refusal != nil {
+		return nil, gqlerror.List{refusal}
+	}
+	if errs := d.validate(parsed, longStrings); len(errs) > 0 {
 		return nil, coded(errcode.ValidationFailed, errs...)
 	}
-	valid := &document{parsed, map[variableUse]bool{}}
+	valid := &document{parsed, map[*ast.OperationDefinition]*operationCost{}, selections, map[variableUse]bool{}}
 	var observers core.Events
 	observers.OnValue(func(walker *core.Walker, value *ast.Value) {
 		if value.Kind == ast.Variable && value.ExpectedType != nil && value.ExpectedType.NonNull {
@@ -75,13 +93,57 @@ func (d *documents) get(text string) (*document, gqlerror.List) {
 		}
 	})
 	core.Walk(d.schema, parsed, &observers)
-	d.valid.Set(text, valid)
+	for _, operation := range parsed.Operations {
+		valid.costs[operation] = costOf(d.schema, operation)
+	}
+	if !anonymous {
+		d.valid.Set(text, valid)
+	}
 	return valid, nil
+}
+
+// enoughErrors is the panic that ends a validation, which gqlparser has no other way to stop.
+type enoughErrors struct{}
+
+// validate returns the first errors of a document. A suggestion compares a wrong value with
+// every right one, so a document with long strings gets none for its values.
+func (d *documents) validate(parsed *ast.QueryDocument, longStrings bool) (errs gqlerror.List) {
+	defer func() {
+		if value := recover(); value != nil && value != (enoughErrors{}) {
+			panic(value)
+		}
+	}()
+	var observers core.Events
+	for _, name := range slices.Sorted(maps.Keys(d.rules)) {
+		rule := d.rules[name]
+		if longStrings && name == rules.ValuesOfCorrectTypeRule.Name {
+			rule = rules.ValuesOfCorrectTypeRuleWithoutSuggestions.RuleFunc
+		}
+		rule(&observers, func(options ...core.ErrorOption) {
+			err := &gqlerror.Error{Rule: name}
+			for _, option := range options {
+				option(err)
+			}
+			costly := len(err.Message) > costlyMessageBytes
+			if errs = append(errs, shortened(err)); len(errs) == catalog.MaxValidationErrors || costly {
+				panic(enoughErrors{})
+			}
+		})
+	}
+	core.Walk(d.schema, parsed, &observers)
+	return errs
+}
+
+func shortened(err *gqlerror.Error) *gqlerror.Error {
+	if len(err.Message) > maxMessageBytes {
+		err.Message = strings.ToValidUTF8(err.Message[:maxMessageBytes], "") + "…"
+	}
+	return err
 }
 
 func noIntrospection(observers *core.Events, addError core.AddErrFunc) {
 	observers.OnField(func(_ *core.Walker, field *ast.Field) {
-		if field.Name == "__schema" || field.Name == "__type" {
+		if introspects(field) {
 			addError(core.Message("introspection is switched off; `{ _service { sdl } }` gives the schema"), core.At(field.Position))
 		}
 	})

@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -21,6 +23,7 @@ type executor struct {
 	guard     *resolvers.Guard
 	schema    *ast.Schema
 	documents *documents
+	persisted persistedQueries
 
 	// A trace costs something on every field, so only requests that ask for one get it.
 	tracer        *ftv1.Tracer
@@ -37,7 +40,7 @@ func newExecutor(root resolvers.Root, config Config) (*executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, !config.NoIntrospection), tracer: &ftv1.Tracer{}}
+	e := &executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, !config.NoIntrospection), persisted: newPersistedQueries(), tracer: &ftv1.Tracer{}}
 	for _, engine := range []**gqlgen.Executor{&e.plain, &e.traced} {
 		*engine = gqlgen.New(root.Schema(&schema))
 		(*engine).SetErrorPresenter(present)
@@ -47,12 +50,16 @@ func newExecutor(root resolvers.Root, config Config) (*executor, error) {
 	return e, nil
 }
 
-// prepare parses and validates a request, and coerces its variables.
+// prepare parses and validates a request, coerces its variables, and checks its cost.
 func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List) {
-	document, errs := e.documents.get(r.Query)
+	if errs := e.persisted.recall(r); errs != nil {
+		return nil, errs
+	}
+	document, errs := e.documents.get(r.Query, r.anonymous)
 	if errs != nil {
 		return nil, errs
 	}
+	e.persisted.remember(r)
 	operation := document.Operations.ForName(r.OperationName)
 	if operation == nil {
 		return nil, coded(errcode.ValidationFailed, gqlerror.Errorf("operationName is %.80q; it must name one of the document's operations", r.OperationName))
@@ -61,11 +68,13 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 	if err != nil {
 		return nil, coded(errcode.ValidationFailed, err)
 	}
+	if err := document.costs[operation].check(variables); err != nil {
+		return nil, gqlerror.List{err}
+	}
 	prepared := &graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
 		Doc: document.QueryDocument, Operation: operation, Variables: variables,
 		RecoverFunc:            recovered,
-		ResolverMiddleware:     e.guard.AroundFieldWithShortcut,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	}
 	if operation.Operation == ast.Mutation {
@@ -83,18 +92,42 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
 	ctx, end := e.root.Begin(ctx, caller)
 	defer end()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	meter := resolvers.NewMeter(caller, cancel)
 	engine := e.plain
+	operation.ResolverMiddleware = meter.Around(e.guard.WithShortcut(meter))
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
 		engine, operation.Stats.OperationStart = e.traced, graphql.Now()
-		operation.ResolverMiddleware = func(ctx context.Context, next graphql.Resolver) (any, error) {
+		operation.ResolverMiddleware = meter.Around(func(ctx context.Context, next graphql.Resolver) (any, error) {
 			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) { return e.guard.AroundField(ctx, next) })
-		}
+		})
 	}
 	respond, ctx := engine.DispatchOperation(ctx, operation)
-	if response := respond(ctx); response != nil {
-		return response, nil
+	response := respond(ctx)
+	if err := meter.Err(); err != nil {
+		return tooLarge(operation, err), nil
 	}
-	return nil, ctx.Err()
+	if response == nil {
+		return nil, ctx.Err()
+	}
+	return response, nil
+}
+
+// tooLarge stands for a response that was given up. It ends a subscription, which would otherwise skip the event.
+func tooLarge(operation *graphql.OperationContext, err error) *graphql.Response {
+	if operation.Operation.Operation == ast.Mutation {
+		err = fmt.Errorf("%w. The mutations that had begun stand, so read before you try again", err)
+	}
+	response := &graphql.Response{Errors: gqlerror.List{exceeded("%s", err)}}
+	if !subscribes(operation) {
+		response.Data = json.RawMessage("null")
+	}
+	return response
+}
+
+func exceeded(format string, args ...any) *gqlerror.Error {
+	return coded(string(catalog.LimitExceeded), gqlerror.Errorf(format, args...))[0]
 }
 
 func coded(code string, errs ...*gqlerror.Error) gqlerror.List {

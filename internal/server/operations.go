@@ -14,9 +14,6 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// maxOperations bounds those that one WebSocket runs at once. Their messages together may be as large as one HTTP body.
-const maxOperations = 32
-
 // operations are those of one socket.
 type operations struct {
 	socket *socket
@@ -38,25 +35,26 @@ type operation struct {
 // record before the next message is read, so it sees the mutations that are sent after it.
 func (all *operations) start(m message) {
 	s, e := all.socket, all.socket.endpoint
-	parsed := new(request)
-	if err := decodeObject("the payload", m.Payload, parsed); err != nil {
-		s.close(closeBadMessage, err.Error())
-		return
+	parsed := &request{anonymous: s.authorization == ""}
+	err := checkValues(m.Payload)
+	if err == nil {
+		if malformed := decodeObject("the payload", m.Payload, parsed); malformed != nil {
+			s.close(closeBadMessage, malformed.Error())
+			return
+		}
+		err = parsed.check()
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	size, held := len(m.ID)+len(m.Payload), all.reap()
-	var err error
 	switch {
 	case all.byID[m.ID] != nil:
 		s.close(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
 		return
 	case s.lease.Err() != nil:
 		err = context.Cause(s.lease)
-	case parsed.Query == "":
-		err = errNoQuery
-	case len(all.byID) >= maxOperations:
-		err = catalog.Errorf(catalog.LimitExceeded, "this connection runs %d operations, which is the limit; complete one, or open another connection", maxOperations)
+	case len(all.byID) >= catalog.MaxSocketOperations:
+		err = catalog.Errorf(catalog.LimitExceeded, "this connection runs %d operations, which is the limit; complete one, or open another connection", catalog.MaxSocketOperations)
 	case held+size > catalog.MaxBodyBytes:
 		err = catalog.Errorf(catalog.LimitExceeded, "the operations of this connection would be larger than the limit of %d MiB; let one end first", catalog.MaxBodyBytes>>20)
 	}

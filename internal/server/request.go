@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -19,69 +20,137 @@ type request struct {
 	OperationName string         `json:"operationName"`
 	Variables     map[string]any `json:"variables"`
 	Extensions    map[string]any `json:"extensions"`
+
+	anonymous bool
+	hash      string // of a persisted query
 }
 
-func readRequest(w http.ResponseWriter, r *http.Request) (parsed *request, err error) {
+// readRequest takes a request with an Authorization header to have been authenticated.
+func readRequest(w http.ResponseWriter, r *http.Request) (_ *request, err error) {
+	parsed := &request{anonymous: r.Header.Get("Authorization") == ""}
 	switch r.Method {
 	case http.MethodGet:
-		parsed, err = readURL(r)
+		err = parsed.readURL(r)
 	case http.MethodPost:
-		parsed, err = readBody(w, r)
+		err = parsed.readBody(w, r)
 	default:
 		w.Header().Set("Allow", "GET, POST")
 		return nil, refuse(http.StatusMethodNotAllowed, "send GraphQL with POST, or a query with GET")
 	}
-	if err == nil && parsed.Query == "" {
-		return nil, errNoQuery
-	}
-	return parsed, err
-}
-
-func readURL(r *http.Request) (*request, error) {
-	values := r.URL.Query()
-	parsed := &request{Query: values.Get("query"), OperationName: values.Get("operationName")}
-	if !utf8.ValidString(parsed.Query) || !utf8.ValidString(parsed.OperationName) {
-		return nil, refuse(http.StatusBadRequest, "the URL is not valid UTF-8")
-	}
-	for name, into := range map[string]*map[string]any{"variables": &parsed.Variables, "extensions": &parsed.Extensions} {
-		if text := values.Get(name); text != "" {
-			if err := decodeObject("the parameter "+name, []byte(text), into); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return parsed, nil
-}
-
-func readBody(w http.ResponseWriter, r *http.Request) (*request, error) {
-	if contentType := r.Header.Get("Content-Type"); contentType != plainJSON {
-		mediaType, parameters, _ := mime.ParseMediaType(contentType)
-		if charset := parameters["charset"]; mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
-			return nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
-		}
-	}
-	body, err := readAll(w, r)
 	if err != nil {
 		return nil, err
 	}
-	parsed := new(request)
-	return parsed, decodeObject("the body", body, parsed)
+	return parsed, parsed.check()
 }
 
+// check refuses a request that has neither a query nor the hash of one.
+func (q *request) check() (err error) {
+	if q.hash, err = persistedHash(q); err == nil && q.Query == "" && q.hash == "" {
+		return errNoQuery
+	}
+	return err
+}
+
+func (q *request) readURL(r *http.Request) error {
+	if q.anonymous && len(r.URL.RawQuery) > catalog.MaxAnonymousBytes {
+		return errAnonymousTooLarge
+	}
+	values := r.URL.Query()
+	q.Query, q.OperationName = values.Get("query"), values.Get("operationName")
+	if !utf8.ValidString(q.Query) || !utf8.ValidString(q.OperationName) {
+		return refuse(http.StatusBadRequest, "the URL is not valid UTF-8")
+	}
+	for name, into := range map[string]*map[string]any{"variables": &q.Variables, "extensions": &q.Extensions} {
+		if text := values.Get(name); text != "" {
+			if err := decodeObject("the parameter "+name, []byte(text), into); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (q *request) readBody(w http.ResponseWriter, r *http.Request) error {
+	if contentType := r.Header.Get("Content-Type"); contentType != plainJSON {
+		mediaType, parameters, _ := mime.ParseMediaType(contentType)
+		if charset := parameters["charset"]; mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
+			return refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
+		}
+	}
+	read := readAll
+	if q.anonymous && r.ContentLength <= catalog.MaxBodyBytes {
+		read = readAnonymous
+	}
+	body, err := read(w, r)
+	if err != nil {
+		return err
+	}
+	return decodeObject("the body", body, q)
+}
+
+// readAll returns a body that is small enough to decode as JSON.
 func readAll(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > catalog.MaxBodyBytes {
-		return nil, errBodyTooLarge
+	body, err := readUpTo(w, r, catalog.MaxBodyBytes, errBodyTooLarge)
+	if err != nil {
+		return nil, err
+	}
+	return body, checkValues(body)
+}
+
+func readAnonymous(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	return readUpTo(w, r, catalog.MaxAnonymousBytes, errAnonymousTooLarge)
+}
+
+func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge error) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, tooLarge
 	}
 	// A length that is only claimed earns no more than a small buffer.
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, catalog.MaxBodyBytes)); err != nil {
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return nil, errBodyTooLarge
-		}
+	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
+	switch _, overflowed := errors.AsType[*http.MaxBytesError](err); {
+	case overflowed:
+		return nil, tooLarge
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, errBodyTooSlow
+	case err != nil:
 		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}
 	return body.Bytes(), nil
 }
+
+// checkValues refuses JSON that would take a hundred times its size once decoded.
+// It counts the commas and opening brackets outside strings, each of which can start a value.
+func checkValues(text []byte) error {
+	if len(text) <= catalog.MaxJSONObjects {
+		return nil
+	}
+	values, objects, quoted := 0, 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			quoted = !quoted
+		case c == '\\':
+			i++
+		case quoted:
+		case c == '{':
+			values, objects = values+1, objects+1
+		case c == ',' || c == '[':
+			values++
+		}
+	}
+	if values > catalog.MaxJSONValues || objects > catalog.MaxJSONObjects {
+		return statusError{http.StatusRequestEntityTooLarge, catalog.Errorf(catalog.LimitExceeded,
+			"the request holds %d JSON values, %d of them objects; the limit is %d values and %d objects, so send less at once", values, objects, catalog.MaxJSONValues, catalog.MaxJSONObjects)}
+	}
+	return nil
+}
+
+var errAnonymousTooLarge = statusError{http.StatusRequestEntityTooLarge, catalog.Errorf(catalog.LimitExceeded,
+	"the request is larger than the limit of %d KiB for one without a token; send the header `Authorization: Bearer TOKEN`", catalog.MaxAnonymousBytes>>10)}
+
+var errBodyTooSlow = statusError{http.StatusRequestTimeout,
+	catalog.Errorf(catalog.LimitExceeded, "the body took longer to arrive than the limit of %s; send less at once", catalog.RequestTimeout)}
 
 var errNoQuery = refuse(http.StatusBadRequest, `the request has no query; send a body such as {"query": "{ metalakes { name } }"}`)
 

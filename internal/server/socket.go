@@ -27,10 +27,7 @@ const (
 	closeSecondInit     websocket.StatusCode = 4429
 )
 
-const (
-	maxInitBytes   = 128 << 10 // room for the largest token
-	maxReasonBytes = 123       // of a close frame
-)
+const maxReasonBytes = 123 // of a close frame
 
 // A message is one of the protocol's, in either direction.
 type message struct {
@@ -100,7 +97,7 @@ func (s *socket) initialise() bool {
 		}
 	})
 
-	s.conn.SetReadLimit(maxInitBytes)
+	s.conn.SetReadLimit(catalog.MaxSocketInitBytes)
 	first, ok := s.receive()
 	if !ok {
 		return false
@@ -121,7 +118,11 @@ func (s *socket) initialise() bool {
 		s.closeFor(err)
 		return false
 	}
-	s.conn.SetReadLimit(catalog.MaxBodyBytes)
+	if s.authorization == "" {
+		s.conn.SetReadLimit(catalog.MaxAnonymousBytes)
+	} else {
+		s.conn.SetReadLimit(catalog.MaxBodyBytes)
+	}
 	s.send(message{Type: "connection_ack"})
 	return true
 }

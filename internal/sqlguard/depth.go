@@ -56,8 +56,8 @@ func (s *source) checkDepth() error {
 			l.run++
 		}
 	}
-	if chained+open.closeCases()[0].depth() > maxDepth {
-		return catalog.Errorf(catalog.LimitExceeded, "the SQL nests or chains brackets, operators, joins and set operations more than %d deep", maxDepth)
+	if chained+open.closeCases()[0].depth() > catalog.MaxSQLDepth {
+		return catalog.Errorf(catalog.LimitExceeded, "the SQL nests or chains brackets, operators, joins and set operations more than %d deep", catalog.MaxSQLDepth)
 	}
 	return nil
 }

@@ -66,8 +66,8 @@ type source struct {
 
 func lex(text string, from origin) (*source, error) {
 	s := &source{text: text, origin: from}
-	if len(text) > MaxSQLBytes {
-		return nil, catalog.Errorf(catalog.LimitExceeded, "the SQL has %d bytes; the limit is %d", len(text), MaxSQLBytes)
+	if len(text) > catalog.MaxSQLBytes {
+		return nil, catalog.Errorf(catalog.LimitExceeded, "the SQL has %d bytes; the limit is %d", len(text), catalog.MaxSQLBytes)
 	}
 	for at, r := range text {
 		if r == 0 || r == utf8.RuneError && !strings.HasPrefix(text[at:], string(utf8.RuneError)) {
@@ -83,8 +83,8 @@ func lex(text string, from origin) (*source, error) {
 		if err := cmp.Or(s.checkJoint(s.at(len(s.tokens)-1), next), err); err != nil {
 			return nil, err
 		}
-		if len(s.tokens) == maxTokens {
-			return nil, catalog.Errorf(catalog.LimitExceeded, "the SQL has more than %d tokens", maxTokens)
+		if len(s.tokens) == catalog.MaxSQLTokens {
+			return nil, catalog.Errorf(catalog.LimitExceeded, "the SQL has more than %d tokens", catalog.MaxSQLTokens)
 		}
 		s.tokens, at = append(s.tokens, next), next.end
 	}

@@ -105,5 +105,5 @@ func (q *Query) resolve(defaultCatalog, defaultSchema string) error {
 func (q *Query) Tables() []Table { return slices.Clone(q.tables) }
 
 func tooManyTables() error {
-	return catalog.Errorf(catalog.LimitExceeded, "the SQL names tables more than %d times", maxTableReferences)
+	return catalog.Errorf(catalog.LimitExceeded, "the SQL names tables more than %d times", catalog.MaxTableReferences)
 }

@@ -147,9 +147,9 @@ func deepQueries(n int) []string {
 
 func TestHugeAndDeepSQLIsRefused(t *testing.T) {
 	tooLarge := map[string]string{
-		"SELECT '" + strings.Repeat("a", sqlguard.MaxSQLBytes) + "'": "the limit is 1048576",
-		"SELECT 1" + strings.Repeat(",1", 30_000):                    "more than 50000 tokens",
-		"SELECT 1 FROM t" + strings.Repeat(", t", 500):               "more than 500 times",
+		"SELECT '" + strings.Repeat("a", catalog.MaxSQLBytes) + "'": "the limit is 1048576",
+		"SELECT 1" + strings.Repeat(",1", 30_000):                   "more than 50000 tokens",
+		"SELECT 1 FROM t" + strings.Repeat(", t", 500):              "more than 500 times",
 	}
 	for _, sql := range deepQueries(450) {
 		tooLarge[sql] = "more than 400 deep"
@@ -167,7 +167,7 @@ func TestSQLAtTheLimitsParsesConcurrentlyAndBurdensNoLaterQuery(t *testing.T) {
 		"SELECT 1"+strings.Repeat(",a", 24_000),
 		"SELECT a"+strings.Repeat(" OR a BETWEEN 1 AND 2 AND b", 2_000),
 		"SELECT CASE"+strings.Repeat(" WHEN a = 1 THEN b", 2_000)+" END",
-		"SELECT '"+strings.Repeat("a", sqlguard.MaxSQLBytes-20)+"'",
+		"SELECT '"+strings.Repeat("a", catalog.MaxSQLBytes-20)+"'",
 	) {
 		for range 2 {
 			group.Go(func() {

@@ -40,8 +40,8 @@ func (q *Query) Rewrite(restrictions []Restriction) (string, error) {
 	for _, e := range edits {
 		size += len(e.text)
 	}
-	if size > maxRewrittenBytes {
-		return "", catalog.Errorf(catalog.LimitExceeded, "the rewritten query would have more than %d bytes", maxRewrittenBytes)
+	if size > catalog.MaxRewrittenBytes {
+		return "", catalog.Errorf(catalog.LimitExceeded, "the rewritten query would have more than %d bytes", catalog.MaxRewrittenBytes)
 	}
 	return strings.TrimSpace(q.splice(edits)), nil
 }

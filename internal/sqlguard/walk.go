@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // A walker checks a syntax tree against the allow-lists, and finds what each name in FROM stands for.
@@ -156,7 +158,7 @@ func (w *walker) relation(n node, scope *cte) error {
 		return w.refuse(at, "ONLY and * are not allowed with a table's name")
 	case w.at(name.first - 1).is("table"):
 		return w.refuse(at, "TABLE is not allowed; write SELECT * FROM")
-	case len(w.relations) == maxTableReferences:
+	case len(w.relations) == catalog.MaxTableReferences:
 		return tooManyTables()
 	}
 	for scope != nil && (length > 1 || scope.name != name.parts[0]) {

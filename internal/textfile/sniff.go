@@ -3,7 +3,6 @@ package textfile
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"fmt"
 	"io"
 )
@@ -33,7 +32,7 @@ var otherFormats = []struct{ magic, what, remedy string }{
 func (f *File) start() error {
 	f.source = window(f.raw)
 	if head, _ := f.source.Peek(len(gzipMagic)); string(head) == gzipMagic {
-		unzipped, err := gzip.NewReader(f.source)
+		unzipped, err := unzip(f.source)
 		if err != nil {
 			return explain(err)
 		}

@@ -1,0 +1,254 @@
+package server
+
+import (
+	"encoding/json"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// The terms of the formula in docs/limits.md. Any other field costs 1 each time that it is resolved.
+const (
+	itemCost      = 10     // an item of a page or a batch, which has to be read
+	expensiveCost = 100    // an expensive field, each time that it is resolved
+	mentionCost   = 10_000 // an expensive field, each time that it is selected
+	assumedItems  = 5      // in a list without pages
+	bytesPerPoint = 16     // of the text in an argument
+)
+
+// expensive are the fields that may look at much more than they return. So is every mutation.
+var expensive = map[string]bool{
+	"totalCount": true, "attachmentCount": true, "affectedColumnCount": true, "policyBundle": true,
+	"simulatePolicyChange": true, "affected": true, "accessChanges": true,
+	"dataAccess": true, "accessDecisions": true, "rewriteQuery": true, "icebergEncryptionCheck": true,
+	"metadataObjects": true, "Query.policies": true, "accessLog": true, "_service": true,
+}
+
+// batches are the fields that answer once for each item of an argument, or of its member.
+var batches = map[string]struct {
+	argument, member string
+	limit            int
+}{
+	"_entities":       {"representations", "", catalog.MaxRepresentations},
+	"accessDecisions": {"input", "requests", catalog.MaxBatch},
+}
+
+// A cost is worked out as far as it can be without the variables. It is a float, as products of page sizes overflow an integer.
+type cost struct {
+	fixed float64
+	terms []term
+}
+
+type term struct {
+	times amount
+	each  cost
+}
+
+// An amount is a number, or else a way to take one from the variables.
+type amount struct {
+	known float64
+	of    func(*inputs) float64
+}
+
+// inputs are the coerced variables of one request.
+type inputs struct {
+	values map[string]any
+	sizes  map[string]float64
+}
+
+func (c *cost) add(times amount, each cost) {
+	if times.of == nil && each.terms == nil {
+		c.fixed += times.known * each.fixed
+	} else {
+		c.terms = append(c.terms, term{times, each})
+	}
+}
+
+func (c *cost) with(given *inputs) float64 {
+	total := c.fixed
+	for _, t := range c.terms {
+		times := t.times.known
+		if t.times.of != nil {
+			times = t.times.of(given)
+		}
+		if times > 0 {
+			total += times * t.each.with(given)
+		}
+	}
+	return total
+}
+
+var once = amount{known: 1}
+
+// An operationCost keeps apart the fields that describe the schema, which anyone may ask for.
+type operationCost struct{ data, schema cost }
+
+func (c *operationCost) check(variables map[string]any) *gqlerror.Error {
+	given := &inputs{values: variables}
+	schema := c.schema.with(given)
+	if schema > catalog.MaxSchemaCost {
+		return exceeded("the operation's introspection has a cost of %.0f; the limit is %d, so ask for the schema once", schema, catalog.MaxSchemaCost)
+	}
+	if total := schema + c.data.with(given); total > catalog.MaxCost {
+		return exceeded("the operation has a cost of %.0f; the limit is %d, so ask for smaller pages, or use fewer nested lists and aliases", total, catalog.MaxCost)
+	}
+	return nil
+}
+
+// A pricer works out the cost of a valid operation, which checkShape has found small enough to write out.
+type pricer struct {
+	schema   *ast.Schema
+	mentions int // of expensive fields
+}
+
+func costOf(schema *ast.Schema, operation *ast.OperationDefinition) *operationCost {
+	whole := new(operationCost)
+	eachField(operation.SelectionSet, func(field *ast.Field) {
+		into, p := &whole.data, &pricer{schema: schema}
+		if introspects(field) || field.Name == "_service" {
+			into = &whole.schema
+		}
+		p.field(into, field, nil)
+		into.fixed += float64(p.mentions * mentionCost)
+	})
+	return whole
+}
+
+// eachField visits the fields of a selection set and of its fragments, whatever their conditions.
+func eachField(set ast.SelectionSet, visit func(*ast.Field)) {
+	for _, selection := range set {
+		switch selected := selection.(type) {
+		case *ast.Field:
+			visit(selected)
+		case *ast.InlineFragment:
+			eachField(selected.SelectionSet, visit)
+		case *ast.FragmentSpread:
+			eachField(selected.Definition.SelectionSet, visit)
+		}
+	}
+}
+
+// field adds the cost of resolving a field once. page is the size of its parent, if that is a connection.
+func (p *pricer) field(into *cost, field *ast.Field, page *amount) {
+	if expensive[field.Name] || expensive[field.ObjectDefinition.Name+"."+field.Name] || field.ObjectDefinition == p.schema.Mutation {
+		p.mentions++
+		into.fixed += expensiveCost
+	} else {
+		into.fixed++
+	}
+	for _, argument := range field.Arguments {
+		addValue(into, argument.Value)
+	}
+	size := sizeOf(field)
+	if size != nil {
+		into.add(*size, cost{fixed: itemCost})
+	}
+	times, pageBelow := once, (*amount)(nil)
+	switch {
+	case field.Definition.Type.Elem == nil:
+		pageBelow = size
+	case size != nil:
+		times = *size
+	case page != nil:
+		times = *page
+	case field.ObjectDefinition.Name == "__Schema" && field.Name == "types":
+		times.known = float64(len(p.schema.Types))
+	default:
+		times.known = assumedItems
+	}
+	var below cost
+	eachField(field.SelectionSet, func(child *ast.Field) { p.field(&below, child, pageBelow) })
+	into.add(times, below)
+}
+
+// sizeOf returns how many items a field is asked for, or nil if it has no say. A number past
+// its own limit counts as none, so that the field gets to refuse it with that limit's name.
+func sizeOf(field *ast.Field) *amount {
+	if batch, ok := batches[field.Name]; ok {
+		list := field.Arguments.ForName(batch.argument).Value
+		return amountOf(list, batch.limit, func(value any) int {
+			if members, isObject := value.(map[string]any); isObject && batch.member != "" {
+				value = members[batch.member]
+			}
+			if items, isList := value.([]any); isList {
+				return len(items)
+			}
+			return 1
+		})
+	}
+	definition := field.Definition.Arguments.ForName("first")
+	if definition == nil {
+		return nil
+	}
+	first := definition.DefaultValue
+	usual, _ := first.Value(nil)
+	if given := field.Arguments.ForName("first"); given != nil {
+		first = given.Value
+	}
+	return amountOf(first, catalog.MaxPageSize, func(value any) int {
+		number, isGiven := value.(int64)
+		if !isGiven {
+			number, _ = usual.(int64)
+		}
+		return int(number)
+	})
+}
+
+func amountOf(value *ast.Value, limit int, count func(any) int) *amount {
+	of := func(given *inputs) float64 {
+		resolved, _ := value.Value(given.values) // the validator has read every literal
+		if n := count(resolved); n > 0 && n <= limit {
+			return float64(n)
+		}
+		return 0
+	}
+	if value.Kind == ast.Variable || len(value.Children) > 0 {
+		return &amount{of: of}
+	}
+	return &amount{known: of(new(inputs))}
+}
+
+// addValue adds the size of an argument, which is read anew each time that its field is resolved.
+func addValue(into *cost, value *ast.Value) {
+	if value.Kind == ast.Variable {
+		into.add(amount{of: func(given *inputs) float64 { return given.size(value.Raw) }}, cost{fixed: 1})
+		return
+	}
+	into.fixed += float64(1 + len(value.Raw)/bytesPerPoint)
+	for _, child := range value.Children {
+		addValue(into, child.Value)
+	}
+}
+
+func (in *inputs) size(variable string) float64 {
+	size, known := in.sizes[variable]
+	if !known {
+		if in.sizes == nil {
+			in.sizes = map[string]float64{}
+		}
+		size = float64(valueSize(in.values[variable]))
+		in.sizes[variable] = size
+	}
+	return size
+}
+
+func valueSize(value any) int {
+	size := 1
+	switch typed := value.(type) {
+	case string:
+		size += len(typed) / bytesPerPoint
+	case json.Number:
+		size += len(typed) / bytesPerPoint
+	case []any:
+		for _, item := range typed {
+			size += valueSize(item)
+		}
+	case map[string]any:
+		for name, member := range typed {
+			size += len(name)/bytesPerPoint + valueSize(member)
+		}
+	}
+	return size
+}

@@ -1,0 +1,43 @@
+package textfile
+
+import (
+	"compress/gzip"
+	"io"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+var errSwells = catalog.Errorf(catalog.LimitExceeded,
+	"the gzip file swells to more than %d times its size, which is the limit; if that is as it should be, unpack it first", catalog.MaxSwelling)
+
+// An unzipper stops as soon as its text is out of proportion to the gzip that it came from.
+type unzipper struct {
+	packed   countingReader
+	text     *gzip.Reader
+	unpacked int64
+}
+
+func unzip(packed io.Reader) (_ io.Reader, err error) {
+	u := &unzipper{packed: countingReader{from: packed}}
+	u.text, err = gzip.NewReader(&u.packed)
+	return u, err
+}
+
+func (u *unzipper) Read(p []byte) (int, error) {
+	n, err := u.text.Read(p)
+	if u.unpacked += int64(n); u.unpacked > max(catalog.SwellingGrace, catalog.MaxSwelling*u.packed.count) {
+		return n, errSwells
+	}
+	return n, err
+}
+
+type countingReader struct {
+	from  io.Reader
+	count int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.from.Read(p)
+	c.count += int64(n)
+	return n, err
+}

@@ -1,0 +1,93 @@
+package resolvers
+
+import (
+	"context"
+	"reflect"
+	"sync/atomic"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// What a field and an error are taken to add to a response, beside their texts.
+const (
+	fieldBytes = 16
+	errorBytes = 1024
+)
+
+// A Meter adds up one response as it is made, and stops the work once that is past a limit.
+type Meter struct {
+	maxBytes     int64
+	cancel       context.CancelFunc
+	bytes, items atomic.Int64
+	err          atomic.Pointer[error]
+}
+
+// NewMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end the reads that are under way.
+func NewMeter(caller *catalog.Caller, cancel context.CancelFunc) *Meter {
+	if caller == nil {
+		return &Meter{maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
+	}
+	return &Meter{maxBytes: catalog.MaxResponseBytes, cancel: cancel}
+}
+
+// Err returns the limit that was passed, if any. The response then has holes, and must not be sent.
+func (m *Meter) Err() error {
+	if err := m.err.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Around meters what a middleware resolves. Past a limit every field is null without an
+// error, because gqlgen would look through all the errors so far for each.
+func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware {
+	return func(ctx context.Context, next graphql.Resolver) (any, error) {
+		if m.Err() != nil {
+			return graphql.Null, nil
+		}
+		result, err := resolve(ctx, next)
+		bytes, items := errorBytes, 0
+		if err == nil {
+			bytes, items = sizeOf(reflect.ValueOf(result))
+		}
+		if !m.add(fieldBytes+len(graphql.GetFieldContext(ctx).Field.Alias)+bytes, items) {
+			return graphql.Null, nil
+		}
+		return result, err
+	}
+}
+
+// add reports whether the response is still within the limits.
+func (m *Meter) add(bytes, items int) bool {
+	switch {
+	case m.Err() != nil:
+	case m.bytes.Add(int64(bytes)) > m.maxBytes:
+		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would be larger than the limit of %d MiB; ask for smaller pages or fewer fields", m.maxBytes>>20))
+	case items > 0 && m.items.Add(int64(items)) > catalog.MaxResponseItems:
+		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would list more items than the limit of %d; ask for smaller pages or fewer lists", catalog.MaxResponseItems))
+	}
+	return m.Err() == nil
+}
+
+func (m *Meter) stop(err error) {
+	m.err.CompareAndSwap(nil, &err)
+	m.cancel()
+}
+
+// sizeOf returns the text in a field's value, or the number of objects that it lists. Their fields are metered in turn.
+func sizeOf(value reflect.Value) (bytes, items int) {
+	switch value = reflect.Indirect(value); {
+	case value.Kind() == reflect.String:
+		return value.Len(), 0
+	case value.Kind() != reflect.Slice:
+		return 0, 0
+	case value.Type().Elem().Kind() != reflect.String:
+		return 0, value.Len()
+	}
+	for i := range value.Len() {
+		bytes += fieldBytes + value.Index(i).Len()
+	}
+	return bytes, 0
+}
