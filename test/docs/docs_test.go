@@ -24,8 +24,12 @@ func pages(t *testing.T) map[string]string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	examples, err := filepath.Glob(filepath.Join(root, "examples", "*", "README.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
 	texts := map[string]string{}
-	for _, path := range append(paths, filepath.Join(root, "README.md")) {
+	for _, path := range append(append(paths, examples...), filepath.Join(root, "README.md"), filepath.Join(root, "CONTRIBUTING.md")) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -40,10 +44,10 @@ var example = regexp.MustCompile("(?s)```graphql\n((?:\\{|query|mutation).*?)```
 
 // Each page's examples run in order, as the admin of a new demo.
 func TestGraphQLExamplesGiveTheAnswersShown(t *testing.T) {
-	answers := 0
+	readme, answers := filepath.Join(harness.Root(t), "README.md"), map[string]int{}
 	for path, text := range pages(t) {
 		// The gateway's queries are run by the federation tests.
-		if filepath.Base(path) == "federation.md" {
+		if filepath.Base(path) == "federation.md" || filepath.Base(filepath.Dir(path)) == "federation" || !example.MatchString(text) {
 			continue
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -52,15 +56,15 @@ func TestGraphQLExamplesGiveTheAnswersShown(t *testing.T) {
 				answer := admin.Raw(found[1], nil)
 				if found[2] != "" {
 					harness.Is(t, answer, found[2])
-					answers++
+					answers[path]++
 				} else if answer.Get("errors").Exists() {
 					t.Fatalf("%s\nfailed: %s", found[1], answer.Raw)
 				}
 			}
 		})
 	}
-	if answers == 0 {
-		t.Fatal("no example with an answer was found")
+	if answers[readme] == 0 {
+		t.Fatal("no example with an answer was found in the README")
 	}
 }
 
