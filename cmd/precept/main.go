@@ -37,7 +37,9 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand(), historyCommand(),
-		exportCommand(), applyCommand())
+		exportCommand(), applyCommand(), backupCommand(), restoreCommand(), versionCommand())
+	addVersionFlag(root)
+	addCompletion(root)
 	return root
 }
 
