@@ -1,0 +1,84 @@
+package upgrade
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/shape"
+)
+
+// The commands and their flags are checked in cmd/precept, as no other package can see their types.
+
+func TestTheSchemaOnlyGrows(t *testing.T) {
+	sdl := harness.Start(t).Caller(t, "", "anyone").Query("{ _service { sdl } }", nil).Get("sdl").String()
+	shape.Released(t, "schema").Check(t, shape.OfSDL(t, sdl))
+}
+
+func TestTheBundleFormatOnlyGrows(t *testing.T) {
+	shape.Released(t, "bundle").Check(t, bundleShapes(bundle.JSONSchema()))
+}
+
+func bundleShapes(root *bundle.Schema) shape.Set {
+	set := shape.Set{}
+	add := func(parent string, defined *bundle.Schema) {
+		set[parent] = shape.Shape{Text: "a definition"}
+		for _, value := range defined.Enum {
+			set[parent+"."+value] = shape.Shape{Text: "an enum value", Parent: parent}
+		}
+		for name, property := range defined.Properties {
+			s := shape.Shape{Text: accepted(property), Parent: parent, Required: slices.Contains(defined.Required, name)}
+			s.Replaces = []string{strings.TrimSuffix(s.Text, " or null") + ", required"}
+			if s.Required {
+				s.Text += ", required"
+			} else if property.Default != "" {
+				s.Text += " = " + string(property.Default)
+			}
+			set[parent+"."+name] = s
+		}
+	}
+	add("bundle", root)
+	for name, defined := range root.Definitions {
+		add(name, defined)
+	}
+	return set
+}
+
+// accepted describes the values of a property.
+func accepted(property *bundle.Schema) string {
+	switch {
+	case property.Ref != "":
+		return strings.TrimPrefix(property.Ref, "#/$defs/")
+	case property.Items != nil:
+		return "[" + accepted(property.Items) + "]"
+	case property.Const != 0:
+		return fmt.Sprint(property.Const)
+	}
+	choices := slices.Clone(property.Type)
+	for _, choice := range property.AnyOf {
+		choices = append(choices, accepted(choice))
+	}
+	return strings.Join(choices, " or ")
+}
+
+func TestBreaksOfTheBundleFormatAreSeen(t *testing.T) {
+	for want, edit := range map[string]func(*bundle.Schema){
+		"bundle.roles is gone": func(s *bundle.Schema) { delete(s.Properties, "roles") },
+		"bundle.version was 1": func(s *bundle.Schema) { s.Properties["version"].Const = 2 },
+		"bundle.tags was":      func(s *bundle.Schema) { s.Required = append(s.Required, "tags") },
+		"bundle.policies was":  func(s *bundle.Schema) { s.Properties["policies"] = &bundle.Schema{Type: []string{"string"}} },
+		"MetadataObjectType.CATALOG is gone": func(s *bundle.Schema) {
+			s.Definitions["MetadataObjectType"].Enum = nil
+		},
+		"bundle.owner is new and required": func(s *bundle.Schema) {
+			s.Properties["owner"], s.Required = &bundle.Schema{Type: []string{"string"}}, append(s.Required, "owner")
+		},
+	} {
+		edited := bundle.JSONSchema()
+		edit(edited)
+		harness.Holds(t, strings.Join(shape.Compare(bundleShapes(bundle.JSONSchema()), bundleShapes(edited)).Breaks, "\n"), want)
+	}
+}
