@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -28,6 +29,7 @@ const (
 
 var (
 	errBackupRunning = catalog.Errorf(catalog.Unavailable, "this server is sending another backup; try again when that has ended")
+	errBackupStalled = catalog.Errorf(catalog.Unavailable, "the client took more than %s for %d bytes; take the backup nearer to the server", backupPartTimeout, backupPartBytes)
 	errBackupStopped = catalog.Errorf(catalog.Unavailable, "the server is shutting down; take the backup again")
 	errBackupTooLong = catalog.Errorf(catalog.Unavailable, "the backup took longer than the limit of %s; take it nearer to the server", backupTimeout)
 )
@@ -109,11 +111,14 @@ func (s *Server) sendBackup(ctx context.Context, w http.ResponseWriter, authoriz
 	if err == nil {
 		err = buffered.Flush()
 	}
-	if err != nil {
-		err = cmp.Or(context.Cause(ctx), err)
-	}
-	if errors.Is(err, errShuttingDown) {
+	switch cause := context.Cause(ctx); {
+	case err == nil:
+	case errors.Is(cause, errShuttingDown):
 		err = errBackupStopped
+	case cause != nil && !errors.Is(cause, context.Canceled):
+		err = cause
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = errBackupStalled
 	}
 	return summary, client.sent, err
 }

@@ -13,7 +13,10 @@ import (
 // restoreFill packs the pages of rows that arrive in order, and leaves some room for later writes.
 const restoreFill = 0.9
 
-type restorer struct{ store *Store }
+type restorer struct {
+	store *Store
+	path  string
+}
 
 // Restore opens the files as Open does, to fill them. It discards what an unfinished restore left.
 func Restore(ctx context.Context, path string) (store.Restorer, error) {
@@ -21,7 +24,7 @@ func Restore(ctx context.Context, path string) (store.Restorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := restorer{s}
+	r := restorer{s, path}
 	if err := r.begin(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -106,6 +109,6 @@ func (r restorer) Finish(ctx context.Context, heads []store.Head) error {
 	})
 }
 
-func (r restorer) Location() string { return r.store.db.Path() }
+func (r restorer) Location() string { return r.path }
 
 func (r restorer) Close() error { return r.store.Close() }
