@@ -26,7 +26,8 @@ func TestKillLosesNoAcknowledgedWrite(t *testing.T) {
 		killUnderWrites(t, server, func(int) { server.Kill() })
 	})
 	t.Run("mongodb", func(t *testing.T) {
-		set := mongotest.StartReplicaSet(t, 1)
+		// Otherwise most rounds would wait ten seconds for the lock of the dead server's transaction.
+		set := mongotest.StartReplicaSet(t, 1, "--setParameter", "transactionLifetimeLimitSeconds=1")
 		server := harness.Serve(t, "--mongodb-uri", set.URI())
 		killUnderWrites(t, server, func(round int) {
 			if round%10 != 1 {
