@@ -102,7 +102,7 @@ var responseLimits = []limit{
 }
 
 func TestResponseThatIsGivenUpHasNoData(t *testing.T) {
-	admin := harness.Start(t).NewLake(t)
+	admin := harness.Serve(t).NewLake(t)
 	admin.CreatePolicy("large", M{"content": custom(strings.Repeat("x", 250<<10))})
 	answer := admin.Raw(admin.Operation("mutation", "updatePolicy", M{"name": "large", "priority": 7}, "policy { content {"+repeated(300, "a#: rules")+"} }"))
 	harness.Is(t, answer.Get("[data,errors.#,errors.0.extensions.code]"), `[null, 1, "LIMIT_EXCEEDED"]`)

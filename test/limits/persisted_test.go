@@ -82,7 +82,7 @@ func TestAnonymousLongAndInvalidQueriesAreNotPersisted(t *testing.T) {
 }
 
 func TestPersistedQueriesAreEvicted(t *testing.T) {
-	admin := harness.Start(t).NewLake(t)
+	admin := harness.Serve(t).NewLake(t)
 	queries := numbered(150, "{ a#: __typename }"+strings.Repeat(" ", 63<<10))
 	for _, query := range queries {
 		persist(admin, query)

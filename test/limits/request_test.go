@@ -83,7 +83,7 @@ var documentLimits = []limit{
 }
 
 func TestInvalidDocumentGetsAShortAnswer(t *testing.T) {
-	admin := harness.Start(t).NewLake(t)
+	admin := harness.Serve(t).NewLake(t)
 	long := strings.Repeat("x", 1<<20)
 	for name, invalid := range map[string]struct {
 		document, words string
@@ -114,7 +114,7 @@ func TestIntrospectionNeedsNoTokenAndMayBeDeep(t *testing.T) {
 }
 
 func TestSocketHasTheSameLimits(t *testing.T) {
-	admin := harness.Start(t).NewLake(t)
+	admin := harness.Serve(t).NewLake(t)
 	admin.OverSocket(ofTable(nested(20, "parent {", "name", "}")), nil).Fails("LIMIT_EXCEEDED", "selection depth")
 	admin.OverSocket("{ __typename }", M{"list": make([]struct{}, 400_000)}).Fails("LIMIT_EXCEEDED", "400000 objects")
 }
