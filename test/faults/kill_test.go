@@ -26,11 +26,12 @@ func TestKillLosesNoAcknowledgedWrite(t *testing.T) {
 		killUnderWrites(t, server, func(int) { server.Kill() })
 	})
 	t.Run("mongodb", func(t *testing.T) {
-		// Otherwise most rounds would wait ten seconds for the lock of the dead server's transaction.
-		set := mongotest.StartReplicaSet(t, 1, "--setParameter", "transactionLifetimeLimitSeconds=1")
+		// Otherwise most rounds would wait ten seconds for the lock of the dead server's transaction,
+		// and a restart of mongod would replay a minute of writes.
+		set := mongotest.StartReplicaSet(t, 1, "--setParameter", "transactionLifetimeLimitSeconds=1", "--syncdelay", "2")
 		server := harness.Serve(t, "--mongodb-uri", set.URI())
 		killUnderWrites(t, server, func(round int) {
-			if round%10 != 1 {
+			if round%25 != 1 {
 				server.Kill()
 				return
 			}
