@@ -45,7 +45,7 @@ func (m *Meter) Err() error {
 func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware {
 	return func(ctx context.Context, next graphql.Resolver) (any, error) {
 		if m.Err() != nil {
-			return graphql.Null, nil
+			return graphql.Null, nil //nolint:nilerr // Err reports it once, for the whole response
 		}
 		result, err := resolve(ctx, next)
 		bytes, items := errorBytes, 0

@@ -18,7 +18,7 @@ func scanTokens(text string) (longStrings bool, _ *gqlerror.Error) {
 	for count, depth := 1, 0; ; count++ {
 		token, err := tokens.ReadToken()
 		if err != nil || token.Kind == lexer.EOF {
-			return longStrings, nil
+			return longStrings, nil //nolint:nilerr // the parser words the fault
 		}
 		long := len(token.Value) > catalog.MaxQueryNameBytes
 		switch token.Kind {

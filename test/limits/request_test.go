@@ -74,7 +74,7 @@ var documentLimits = []limit{
 			return fmt.Sprintf("{ ...f0 } %s fragment f%d on Query { __typename }", strings.Join(fragments, " "), n)
 		})},
 	{name: "values in a fragment that many use", below: 2, past: 3, words: "values than the limit of 400000",
-		body: func(c *harness.Caller, n int) any {
+		body: func(_ *harness.Caller, n int) any {
 			fragment := `fragment f on Query { __typename dataAccess(input: {metalake: "m", table: "t", context: [` + strings.Repeat("0 ", 100_000) + `]}) @skip(if: true) { allowed } }`
 			return M{"query": repeated(n, "query q# { ...f }") + fragment, "operationName": "q0"}
 		}},
