@@ -115,7 +115,7 @@ func (r *reader) admit(l line) bool {
 	switch {
 	case l.Metalake != nil:
 		fits := l.Metalake.valid() && !r.ids[l.Metalake.ID] && (len(lakes) == 0 || lakes[len(lakes)-1].Name < l.Metalake.Name)
-		r.ids[l.Metalake.ID], r.summary.Metalakes = true, append(lakes, store.Head(*l.Metalake))
+		r.ids[l.Metalake.ID], r.summary.Metalakes = true, append(r.summary.Metalakes, store.Head(*l.Metalake))
 		return fits && l.Key+l.Position+l.Value == ""
 	case len(lakes) == 0 || !isText(l.Value, store.MaxValueBytes):
 		return false
