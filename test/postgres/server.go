@@ -9,19 +9,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
-	"time"
+
+	"github.com/precept-gql/precept/test/daemon"
 )
 
-const (
-	superuser    = "postgres" // and the name of the first database
-	patience     = time.Minute
-	pollInterval = 20 * time.Millisecond
-)
-
-var errPortTaken = errors.New("another process took the port")
+const superuser = "postgres" // and the name of the first database
 
 // A server is one postgres process and its files.
 type server struct {
@@ -30,8 +24,7 @@ type server struct {
 	addr     string
 	password string // or any user of the machine could run programs as the server's user
 	as       *syscall.SysProcAttr
-	process  *os.Process
-	exited   chan struct{}
+	process  *daemon.Process
 }
 
 func start(installed installation) (_ *server, err error) {
@@ -47,12 +40,7 @@ func start(installed installation) (_ *server, err error) {
 	if err := s.initialize(); err != nil {
 		return nil, err
 	}
-	for range 3 {
-		if err = s.launch(); !errors.Is(err, errPortTaken) {
-			break
-		}
-	}
-	return s, err
+	return s, daemon.OnFreePort(s.launch)
 }
 
 func (s *server) initialize() (err error) {
@@ -81,68 +69,11 @@ func (s *server) command(program string, arguments ...string) *exec.Cmd {
 	return command
 }
 
-func (s *server) launch() error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.addr = listener.Addr().String()
-	host, port, err := net.SplitHostPort(s.addr)
-	if err := errors.Join(err, listener.Close()); err != nil {
-		return err
-	}
-	log, err := os.Create(filepath.Join(s.dir, "postgres.log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
+func (s *server) launch(host, port string) (err error) {
+	s.addr = net.JoinHostPort(host, port)
 	command := s.command("postgres", "-D", "data", "-h", host, "-p", port, "-k", "", "-c", "fsync=off", "-c", "jit=off", "-c", "shared_buffers=32MB")
-	command.Stdout, command.Stderr = log, log
-
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		defer close(exited)
-		// Linux takes the parent to be the thread, so this one must outlive the server.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := command.Start()
-		started <- err
-		if err == nil {
-			_ = command.Wait() // it ends by a signal, or its log says why
-		}
-	}()
-	if err := <-started; err != nil {
-		return err
-	}
-	s.process, s.exited = command.Process, exited
-	return s.awaitReady(log.Name())
-}
-
-// awaitReady reads the log, as whatever answers on the port may not be ours.
-func (s *server) awaitReady(logPath string) error {
-	timeout := time.After(patience)
-	for {
-		failure := ""
-		select {
-		case <-s.exited:
-			failure = "exited"
-		case <-timeout:
-			failure = "did not start in time"
-		case <-time.After(pollInterval):
-		}
-		log, err := os.ReadFile(logPath)
-		switch {
-		case err != nil:
-			return err
-		case failure == "" && bytes.Contains(log, []byte("ready to accept connections")):
-			return nil
-		case failure == "":
-		case bytes.Contains(log, []byte("already in use")):
-			return errPortTaken
-		default:
-			return fmt.Errorf("postgres %s; its log is:\n%s", failure, log)
-		}
-	}
+	s.process, err = daemon.Start(command, filepath.Join(s.dir, "postgres.log"), "ready to accept connections")
+	return err
 }
 
 func (s *server) url(database string) string {
@@ -162,11 +93,6 @@ func (s *server) run(url, sql string) (string, error) {
 
 // remove asks for an immediate shutdown. A kill would leave the server's children and shared memory behind.
 func (s *server) remove() {
-	if s.process != nil {
-		if s.process.Signal(syscall.SIGQUIT) != nil {
-			_ = s.process.Kill() // it has ended already, or the system has no signals
-		}
-		<-s.exited
-	}
+	s.process.Stop(syscall.SIGQUIT)
 	_ = os.RemoveAll(s.dir) // what stays is in the system's temporary directory
 }

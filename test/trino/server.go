@@ -3,7 +3,6 @@
 package trino
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,14 +10,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
-	"time"
-)
 
-const (
-	patience     = 3 * time.Minute
-	pollInterval = 200 * time.Millisecond
+	"github.com/precept-gql/precept/test/daemon"
+	"github.com/precept-gql/precept/test/harness"
 )
 
 // MemoryCatalog is the content of a file catalog/NAME.properties whose tables are kept in memory.
@@ -26,9 +21,8 @@ const MemoryCatalog = "connector.name=memory\n"
 
 // A Server is one Trino process, with the memory connector alone.
 type Server struct {
-	URL    string
-	dir    string
-	exited chan struct{}
+	URL string
+	dir string
 }
 
 // Start runs a server until the test ends. It takes about 20 seconds, so share one between subtests.
@@ -36,19 +30,23 @@ type Server struct {
 func Start(t testing.TB, etc map[string]string) *Server {
 	t.Helper()
 	home := find(t)
-	s := &Server{dir: t.TempDir(), exited: make(chan struct{})}
-	if err := s.configure(home, etc); err != nil {
-		t.Fatalf("configure Trino: %v", err)
+	s := &Server{dir: t.TempDir()}
+	plugins := filepath.Join(s.dir, "plugin")
+	if err := errors.Join(os.Mkdir(plugins, 0o700), os.Symlink(filepath.Join(home, "plugin", "memory"), filepath.Join(plugins, "memory"))); err != nil {
+		t.Fatal(err)
 	}
-	process, err := s.launch(home)
+	err := daemon.OnFreePort(func(host, port string) error {
+		if err := s.configure(host, port, etc); err != nil {
+			return err
+		}
+		process, err := s.launch(home)
+		t.Cleanup(func() { process.Stop(os.Kill) })
+		return err
+	})
 	if err != nil {
 		t.Fatalf("start Trino, which needs Java 17 or later on PATH: %v", err)
 	}
-	t.Cleanup(func() {
-		_ = process.Kill() // it may have ended already
-		<-s.exited
-	})
-	s.awaitReady(t)
+	harness.Eventually(t, "Trino has found itself", func() bool { return s.hasFoundItself(t) })
 	return s
 }
 
@@ -67,16 +65,8 @@ func find(t testing.TB) string {
 	return ""
 }
 
-func (s *Server) configure(home string, etc map[string]string) error {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return err
-	}
-	s.URL = "http://" + listener.Addr().String()
-	host, port, err := net.SplitHostPort(listener.Addr().String())
-	if err := errors.Join(err, listener.Close()); err != nil {
-		return err
-	}
+func (s *Server) configure(host, port string, etc map[string]string) (err error) {
+	s.URL = "http://" + net.JoinHostPort(host, port)
 	files := map[string]string{"config.properties": fmt.Sprintf(`node.environment=test
 node.id=test
 node.bind-ip=%[1]s
@@ -92,61 +82,15 @@ web-ui.enabled=false
 		path := filepath.Join(s.dir, "etc", name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
 	}
-	plugins := filepath.Join(s.dir, "plugin")
-	return errors.Join(err, os.Mkdir(plugins, 0o700), os.Symlink(filepath.Join(home, "plugin", "memory"), filepath.Join(plugins, "memory")))
+	return err
 }
 
-func (s *Server) logPath() string { return filepath.Join(s.dir, "trino.log") }
-
-func (s *Server) launch(home string) (*os.Process, error) {
-	log, err := os.Create(s.logPath())
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
+func (s *Server) launch(home string) (*daemon.Process, error) {
 	command := exec.Command("java", "-Xmx1500m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m",
 		"-Djdk.attach.allowAttachSelf=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-Dconfig=etc/config.properties",
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
-	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = s.dir, log, log, endsWithParent()
-
-	started := make(chan error)
-	go func() {
-		defer close(s.exited)
-		// Linux takes the parent to be the thread, so this one must outlive the server.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := command.Start()
-		started <- err
-		if err == nil {
-			_ = command.Wait() // it is killed, or its log says why it ended
-		}
-	}()
-	err = <-started
-	return command.Process, err
-}
-
-// awaitReady reads the log, as whatever answers on the port may not be ours.
-func (s *Server) awaitReady(t testing.TB) {
-	t.Helper()
-	for timeout := time.After(patience); ; {
-		failure := ""
-		select {
-		case <-s.exited:
-			failure = "exited"
-		case <-timeout:
-			failure = "did not start in time"
-		case <-time.After(pollInterval):
-		}
-		log, err := os.ReadFile(s.logPath())
-		switch {
-		case err != nil:
-			t.Fatal(err)
-		case failure != "":
-			t.Fatalf("Trino %s; its log ends:\n%s", failure, log[max(0, len(log)-8000):])
-		case bytes.Contains(log, []byte("SERVER STARTED")) && s.hasFoundItself(t):
-			return
-		}
-	}
+	command.Dir = s.dir
+	return daemon.Start(command, filepath.Join(s.dir, "trino.log"), "SERVER STARTED")
 }
 
 // hasFoundItself is false for some seconds after the start, while tables cannot be read.

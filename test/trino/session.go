@@ -9,7 +9,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"testing"
 )
 
 // A Session runs SQL as a user. Any member but Server may be empty.
@@ -47,16 +46,6 @@ func (s Session) Query(ctx context.Context, sql string) (result Result, err erro
 		}
 		if p.NextURI == "" {
 			return result, nil
-		}
-	}
-}
-
-// Exec runs statements that must succeed.
-func (s Session) Exec(t testing.TB, statements ...string) {
-	t.Helper()
-	for _, sql := range statements {
-		if _, err := s.Query(t.Context(), sql); err != nil {
-			t.Fatalf("%s: %v", sql, err)
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (r *ReplicaSet) awaitPrimary() (*Server, error) {
 // TakesWrites reports whether the server takes itself for the primary.
 func (s *Server) TakesWrites() bool {
 	select {
-	case <-s.exited:
+	case <-s.process.Exited():
 		return false
 	default:
 	}

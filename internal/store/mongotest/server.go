@@ -1,10 +1,8 @@
 package mongotest
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -15,14 +13,14 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"github.com/precept-gql/precept/test/daemon"
 )
 
 const (
 	patience     = time.Minute
 	pollInterval = 20 * time.Millisecond
 )
-
-var errPortTaken = errors.New("another process took the port")
 
 // A Server is one mongod process and its files.
 type Server struct {
@@ -32,8 +30,7 @@ type Server struct {
 	binary     string
 	flags      []string
 	dir        string
-	process    *os.Process
-	exited     chan struct{}
+	process    *daemon.Process
 }
 
 // StartStandalone starts a server that is in no replica set, for the length of the test.
@@ -48,12 +45,7 @@ func StartStandalone(t testing.TB) *Server {
 }
 
 // Kill ends the process as a crash would, and keeps its files.
-func (s *Server) Kill() {
-	if s.process != nil {
-		_ = s.process.Kill() // fails only when it has ended already
-		<-s.exited
-	}
-}
+func (s *Server) Kill() { s.process.Stop(os.Kill) }
 
 // Restart kills the server if it is running, and starts it on the same port and files.
 func (s *Server) Restart(t testing.TB) {
@@ -75,14 +67,10 @@ func startServer(binary string, flags []string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{binary: binary, flags: flags, dir: dir}
-	for range 3 {
-		if s.Addr, err = freeAddr(); err == nil {
-			err = s.launch()
-		}
-		if !errors.Is(err, errPortTaken) {
-			break
-		}
-	}
+	err = daemon.OnFreePort(func(host, port string) error {
+		s.Addr = net.JoinHostPort(host, port)
+		return s.launch()
+	})
 	if err != nil {
 		s.remove()
 		return nil, err
@@ -90,25 +78,11 @@ func startServer(binary string, flags []string) (*Server, error) {
 	return s, nil
 }
 
-func freeAddr() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
-}
-
 func (s *Server) launch() error {
 	host, port, err := net.SplitHostPort(s.Addr)
 	if err != nil {
 		return err
 	}
-	log, err := os.Create(filepath.Join(s.dir, "mongod.log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-
 	args := []string{
 		"--bind_ip", host, "--port", port, "--dbpath", s.dir,
 		"--wiredTigerCacheSizeGB", "0.5",
@@ -118,54 +92,11 @@ func (s *Server) launch() error {
 	if runtime.GOOS != "windows" {
 		args = append(args, "--nounixsocket")
 	}
-	cmd := exec.Command(s.binary, append(args, s.flags...)...)
-	cmd.Stdout, cmd.Stderr = log, log
-	cmd.SysProcAttr = dieWithParent()
-
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		defer close(exited)
-		// Linux takes the parent to be the thread, so this one must outlive mongod.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := cmd.Start()
-		started <- err
-		if err == nil {
-			_ = cmd.Wait() // it ends by being killed, or its log says why
-		}
-	}()
-	if err := <-started; err != nil {
-		return fmt.Errorf("start mongod: %w", err)
+	process, err := daemon.Start(exec.Command(s.binary, append(args, s.flags...)...), filepath.Join(s.dir, "mongod.log"), "Waiting for connections")
+	if err == nil {
+		s.process = process
 	}
-	s.process, s.exited = cmd.Process, exited
-	return s.awaitListening(log.Name())
-}
-
-// awaitListening reads the log, as whatever answers on the port may not be ours.
-func (s *Server) awaitListening(logPath string) error {
-	timeout := time.After(patience)
-	for {
-		failure := ""
-		select {
-		case <-s.exited:
-			failure = "exited"
-		case <-timeout:
-			failure = "did not start in time"
-		case <-time.After(pollInterval):
-		}
-		log, err := os.ReadFile(logPath)
-		switch {
-		case err != nil:
-			return err
-		case failure == "" && bytes.Contains(log, []byte("Waiting for connections")):
-			return nil
-		case failure == "":
-		case bytes.Contains(log, []byte("already in use")):
-			return fmt.Errorf("start mongod on %s: %w", s.Addr, errPortTaken)
-		default:
-			return fmt.Errorf("mongod %s; its log ends:\n%s", failure, log[max(0, len(log)-4096):])
-		}
-	}
+	return err
 }
 
 // connect lends a client that talks to this server alone.
