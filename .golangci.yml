@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [capped, fixture, soak, trino, warehouse]
+
 linters:
   default: standard
   enable:

@@ -16,20 +16,35 @@ const (
 	errorBytes = 1024
 )
 
+// itemBytes is the text that takes as much memory as an item of a list does, with its goroutine.
+const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
+
+// A Room is the memory that all responses share while they are made. It counts whole MiB, so a small response takes none.
+type Room struct{ mib atomic.Int64 }
+
 // A Meter adds up one response as it is made, and stops the work once that is past a limit.
 type Meter struct {
-	maxBytes     int64
-	cancel       context.CancelFunc
-	bytes, items atomic.Int64
-	err          atomic.Pointer[error]
+	room                 *Room
+	maxBytes             int64
+	cancel               context.CancelFunc
+	bytes, items, weight atomic.Int64
+	err                  atomic.Pointer[error]
 }
 
-// NewMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end the reads that are under way.
-func NewMeter(caller *catalog.Caller, cancel context.CancelFunc) *Meter {
+// NewMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end
+// the reads that are under way. Close it once the response is made.
+func (r *Room) NewMeter(caller *catalog.Caller, cancel context.CancelFunc) *Meter {
 	if caller == nil {
-		return &Meter{maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
+		return &Meter{room: r, maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
 	}
-	return &Meter{maxBytes: catalog.MaxResponseBytes, cancel: cancel}
+	return &Meter{room: r, maxBytes: catalog.MaxResponseBytes, cancel: cancel}
+}
+
+// Close gives the response's room back.
+func (m *Meter) Close() {
+	if held := m.weight.Load() >> 20; held > 0 {
+		m.room.mib.Add(-held)
+	}
 }
 
 // Err returns the limit that was passed, if any. The response then has holes, and must not be sent.
@@ -67,8 +82,22 @@ func (m *Meter) add(bytes, items int) bool {
 		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would be larger than the limit of %d MiB; ask for smaller pages or fewer fields", m.maxBytes>>20))
 	case items > 0 && m.items.Add(int64(items)) > catalog.MaxResponseItems:
 		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would list more items than the limit of %d; ask for smaller pages or fewer lists", catalog.MaxResponseItems))
+	case !m.takeRoom(int64(bytes + items*itemBytes)):
+		m.stop(catalog.Errorf(catalog.Unavailable, "the large responses that are being made would pass the limit of %d MiB together; try again, or ask for smaller pages",
+			catalog.MaxResponseBytesInFlight>>20))
 	}
 	return m.Err() == nil
+}
+
+// takeRoom never refuses a response that is alone.
+func (m *Meter) takeRoom(weight int64) bool {
+	total := m.weight.Add(weight)
+	more := total>>20 - (total-weight)>>20
+	if more == 0 {
+		return true
+	}
+	all := m.room.mib.Add(more)
+	return all <= catalog.MaxResponseBytesInFlight>>20 || all <= m.weight.Load()>>20
 }
 
 func (m *Meter) stop(err error) {

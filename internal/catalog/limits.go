@@ -2,9 +2,16 @@ package catalog
 
 import "time"
 
-// Limits on connections.
+// Limits on all requests together.
 const (
-	MaxRequestsInFlight = 256 // unless --max-requests says otherwise
+	MaxRequestsInFlight      = 256  // unless --max-requests says otherwise
+	MaxStreams               = 2000 // WebSockets and event streams
+	MaxBodyBytesInFlight     = 64 << 20
+	MaxResponseBytesInFlight = 80 << 20 // while they are being made
+)
+
+// Limits on a connection.
+const (
 	MaxHeaderBytes      = 256 << 10
 	HeaderTimeout       = 10 * time.Second
 	IdleTimeout         = 2 * time.Minute
@@ -18,6 +25,8 @@ const (
 	MaxAnonymousBytes    = 64 << 10  // of a GraphQL request without a token, which can only ask for the schema
 	MaxJSONValues        = 1_000_000 // in one body
 	MaxJSONObjects       = 400_000   // of those; decoded, each takes some hundred bytes
+	MaxTokenBytes        = 64 << 10
+	MaxConditionCost     = 200_000 // of one evaluation, in CEL's units: about one for each operation
 	MaxPageSize          = 1000
 	MaxRepresentations   = 10_000
 	MaxBatch             = 1000    // objects, names, members or grants in one call

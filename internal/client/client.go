@@ -193,7 +193,7 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return c.errorf(catalog.BadInput, "the server at %s does not speak TLS; start it with --tls-cert-file and --tls-key-file, or start --url with http://", c.endpoint)
 	}
-	if errors.Is(err, syscall.ECONNREFUSED) {
+	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows) {
 		return c.errorf(catalog.Unavailable, "nothing listens at %s (connection refused); start `precept serve`, or correct --url", c.endpoint)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -213,3 +213,6 @@ func (c *Client) errorf(code catalog.Code, format string, args ...any) *catalog.
 	}
 	return &catalog.Error{Code: catalog.Code(Printable(string(code))), Message: Printable(message)}
 }
+
+// refusedOnWindows is WSAECONNREFUSED, which package syscall does not name.
+const refusedOnWindows = syscall.Errno(10061)

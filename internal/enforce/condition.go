@@ -16,9 +16,6 @@ import (
 )
 
 const (
-	// maxConditionCost bounds one evaluation, in CEL's units: about one for each operation.
-	maxConditionCost = 200_000
-
 	cachedPrograms = 4096
 )
 
@@ -81,7 +78,7 @@ var program = memoized(func(condition string) (*compiledCondition, error) {
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		compiled.reads[strings.TrimPrefix(reference.Name, ".")] = true
 	}
-	compiled.Program, err = env.Program(checked, cel.CostLimit(maxConditionCost))
+	compiled.Program, err = env.Program(checked, cel.CostLimit(catalog.MaxConditionCost))
 	return compiled, err
 })
 

@@ -47,8 +47,8 @@ func (k Key) Sign(id catalog.Identity, now time.Time, ttl time.Duration) (string
 	if err != nil {
 		return "", fmt.Errorf("signing a token: %w", err)
 	}
-	if len(token) > maxTokenBytes {
-		return "", catalog.Errorf(catalog.LimitExceeded, "the token would have %d bytes; the limit is %d, so store groups and attributes with setMetalakeUser", len(token), maxTokenBytes)
+	if len(token) > catalog.MaxTokenBytes {
+		return "", catalog.Errorf(catalog.LimitExceeded, "the token would have %d bytes; the limit is %d, so store groups and attributes with setMetalakeUser", len(token), catalog.MaxTokenBytes)
 	}
 	return token, nil
 }

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	maxTokenBytes = 64 << 10
 	cacheBytes    = 16 << 20        // of token text
 	issuedRecheck = 2 * time.Minute // so that an issuer's tokens do not long outlive a key that it withdraws
 	clockSkew     = time.Minute     // allowed at the start of a token's life, never at its end
@@ -97,8 +96,8 @@ func NewVerifier(config Config) (*Verifier, error) {
 // be had. It never holds the token. An Unavailable one has the cause, for the log, after
 // the catalog.Error that it wraps.
 func (v *Verifier) Verify(ctx context.Context, token string) (caller *catalog.Caller, expires time.Time, err error) {
-	if len(token) > maxTokenBytes {
-		return nil, time.Time{}, refuse("has %d bytes; the limit is %d", len(token), maxTokenBytes)
+	if len(token) > catalog.MaxTokenBytes {
+		return nil, time.Time{}, refuse("has %d bytes; the limit is %d", len(token), catalog.MaxTokenBytes)
 	}
 	if entry, ok := v.cache.GetIfPresent(token); ok {
 		if v.now().Before(entry.recheck) {

@@ -112,7 +112,7 @@ func TestBadOwnTokensAreRefusedWithTheirCause(t *testing.T) {
 	for name, c := range map[string]struct{ token, cause string }{
 		"empty":             {"", "not a signed JWT"},
 		"opaque":            {"opaque-0123456789", "not a signed JWT"},
-		"huge":              {strings.Repeat("A", maxTokenBytes+1), "the limit is"},
+		"huge":              {strings.Repeat("A", catalog.MaxTokenBytes+1), "the limit is"},
 		"unsigned":          {base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + parts[1] + ".", `algorithm "none"`},
 		"another algorithm": {signWith(jose.HS512, key.secret, claims("sub", "analyst")), `algorithm "HS512"`},
 		"another key":       {signWith(jose.HS256, newKey(t).secret, claims("sub", "analyst")), "this server's key"},
@@ -140,7 +140,7 @@ func TestSignRefusesWhatCouldNotBeUsed(t *testing.T) {
 		"user name":      {catalog.Identity{Name: " a"}, time.Hour},
 		"group name":     {catalog.Identity{Name: "a", Groups: []string{""}}, time.Hour},
 		"attribute name": {catalog.Identity{Name: "a", Attributes: catalog.Attributes{"": {"x"}}}, time.Hour},
-		"the limit is":   {catalog.Identity{Name: "a", Attributes: catalog.Attributes{"k": {strings.Repeat("x", maxTokenBytes)}}}, time.Hour},
+		"the limit is":   {catalog.Identity{Name: "a", Attributes: catalog.Attributes{"k": {strings.Repeat("x", catalog.MaxTokenBytes)}}}, time.Hour},
 	} {
 		if _, err := key.Sign(c.id, time.Now(), c.ttl); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)

@@ -74,7 +74,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case mediaType == "":
 		e.newEventWriter(w, cancel).last(response)
-	case response.Data == nil && mediaType == graphqlJSON:
+	case response.Data == nil && mediaType == graphqlJSON && !isPersistedMiss(response):
 		write(w, http.StatusBadRequest, mediaType, response)
 	default:
 		write(w, http.StatusOK, mediaType, response)

@@ -20,6 +20,7 @@ import (
 // An executor runs GraphQL operations, whatever brought them.
 type executor struct {
 	root      resolvers.Root
+	room      resolvers.Room
 	guard     *resolvers.Guard
 	schema    *ast.Schema
 	documents *documents
@@ -94,7 +95,8 @@ func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operatio
 	defer end()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	meter := resolvers.NewMeter(caller, cancel)
+	meter := e.room.NewMeter(caller, cancel)
+	defer meter.Close()
 	engine := e.plain
 	operation.ResolverMiddleware = meter.Around(e.guard.WithShortcut(meter))
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
@@ -119,7 +121,7 @@ func tooLarge(operation *graphql.OperationContext, err error) *graphql.Response 
 	if operation.Operation.Operation == ast.Mutation {
 		err = fmt.Errorf("%w. The mutations that had begun stand, so read before you try again", err)
 	}
-	response := &graphql.Response{Errors: gqlerror.List{exceeded("%s", err)}}
+	response := &graphql.Response{Errors: coded(string(catalog.CodeOf(err)), gqlerror.Errorf("%s", err))}
 	if !subscribes(operation) {
 		response.Data = json.RawMessage("null")
 	}

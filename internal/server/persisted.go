@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
@@ -72,4 +73,9 @@ func (p persistedQueries) remember(r *request) {
 	if r.hash != "" && !r.anonymous && len(r.Query) <= catalog.MaxPersistedBytes {
 		p.texts.Set(r.hash, strings.Clone(r.Query)) // the query may be a slice of a long URL
 	}
+}
+
+// isPersistedMiss reports an error that must come with HTTP 200, as Apollo's gateway gives up on any other status.
+func isPersistedMiss(response *graphql.Response) bool {
+	return len(response.Errors) == 1 && response.Errors[0].Extensions["code"] == persistedMissCode
 }

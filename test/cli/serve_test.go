@@ -66,10 +66,17 @@ func TestServerListensOnLoopbackUnlessToldOtherwise(t *testing.T) {
 	harness.Holds(t, run(t, "serve", "--help").Succeeded(t), `(default "127.0.0.1:8090")`)
 }
 
+func TestATakenPortIsExplained(t *testing.T) {
+	taken := strings.TrimPrefix(harness.Start(t).URL, "http://")
+	run(t, "serve", "--listen", taken, "--data-dir", t.TempDir()).Failed(t, taken, "already in use", "--listen")
+}
+
 func TestMistakesOnTheCommandLineAreExplained(t *testing.T) {
 	run(t, "token").Failed(t, "precept token USER")
 	run(t, "token", "ann", "--attribute", "region").Failed(t, "KEY=VALUE")
 	run(t, "serve", "--oidc-user-claim", "email").Failed(t, "no issuer")
+	run(t, "serve", "--max-requests", "0").Failed(t, "--max-requests is 0")
+	run(t, "serve", "--otlp-endpoint", "collector:4318").Failed(t, "--otlp-endpoint", "http://")
 	run(t, "serve", "--lisen", "x").Failed(t, "--lisen", "--help")
 	run(t, "policies", "table", "a.b.c").Failed(t, "PRECEPT_TOKEN")
 	admin := harness.Start(t).NewLake(t)

@@ -41,6 +41,7 @@ func TestPersistedQueryRunsByItsHashAsWhoeverSendsThat(t *testing.T) {
 	ann, bob := admin.As("ann"), admin.As("bob")
 	isMiss(t, byHash(ann, whoAmI))
 	isMiss(t, byHashInURL(t, ann, whoAmI))
+	isMiss(t, ann.Send(http.MethodPost, "/graphql", M{"extensions": hashOf(whoAmI)}, "Accept", "application/graphql-response+json"))
 	harness.Is(t, persist(ann, whoAmI).JSON().Get("data.*.name"), `"ann"`)
 	harness.Is(t, byHash(bob, whoAmI).JSON().Get("data.*.name"), `"bob"`)
 	harness.Is(t, byHashInURL(t, bob, whoAmI).JSON().Get("data.*.name"), `"bob"`)
