@@ -43,7 +43,7 @@ func (Root) Entities(ctx context.Context, representations []any) []query.Guarded
 	resolveBatch(ctx, found, metalakes, reads.MetalakesByKey)
 	for i, err := range found.errs {
 		if err != nil {
-			graphql.AddError(graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i)), err)
+			addError(graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i)), err)
 		}
 	}
 	return found.values

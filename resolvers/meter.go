@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -63,14 +64,43 @@ func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 			return graphql.Null, nil //nolint:nilerr // Err reports it once, for the whole response
 		}
 		result, err := resolve(ctx, next)
-		bytes, items := errorBytes, 0
+		bytes, items, field := errorBytes, 0, graphql.GetFieldContext(ctx).Field
 		if err == nil {
 			bytes, items = sizeOf(reflect.ValueOf(result))
+			bytes += max(items, 1) * typenameBytes(field.Selections)
 		}
-		if !m.add(fieldBytes+len(graphql.GetFieldContext(ctx).Field.Alias)+bytes, items) {
+		if !m.add(fieldBytes+len(field.Alias)+bytes, items) {
 			return graphql.Null, nil
 		}
 		return result, err
+	}
+}
+
+// typenameBytes is the size of the __typename fields of one object, which gqlgen writes without a middleware.
+func typenameBytes(selections ast.SelectionSet) (bytes int) {
+	for _, selection := range selections {
+		switch selected := selection.(type) {
+		case *ast.Field:
+			if selected.Name == "__typename" {
+				bytes += 2*fieldBytes + len(selected.Alias)
+			}
+		case *ast.InlineFragment:
+			bytes += typenameBytes(selected.SelectionSet)
+		case *ast.FragmentSpread:
+			bytes += typenameBytes(selected.Definition.SelectionSet)
+		}
+	}
+	return bytes
+}
+
+type meterKey struct{}
+
+// In returns a context in which resolvers can meter the errors that they add themselves.
+func (m *Meter) In(ctx context.Context) context.Context { return context.WithValue(ctx, meterKey{}, m) }
+
+func addError(ctx context.Context, err error) {
+	if ctx.Value(meterKey{}).(*Meter).add(errorBytes, 0) {
+		graphql.AddError(ctx, err)
 	}
 }
 

@@ -7,7 +7,9 @@ const (
 	MaxRequestsInFlight      = 256  // unless --max-requests says otherwise
 	MaxStreams               = 2000 // WebSockets and event streams
 	MaxBodyBytesInFlight     = 64 << 20
-	MaxResponseBytesInFlight = 80 << 20 // while they are being made
+	MaxResponseBytesInFlight = 80 << 20  // while they are being made
+	MaxUnsentBytes           = 128 << 20 // of responses that wait for their clients
+	MaxAnonymousUnsentBytes  = 16 << 20
 )
 
 // Limits on a connection.

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -54,12 +56,33 @@ func (s slots) inUse() int64 { return int64(len(s.taken)) }
 
 // admission bounds the work and the memory of all requests together.
 type admission struct {
-	requests, streams slots
-	bodyBytes         atomic.Int64
+	requests, streams                            slots
+	bodyBytes, unsentBytes, anonymousUnsentBytes atomic.Int64
 }
 
 func newAdmission(requests int) *admission {
 	return &admission{requests: newSlots(requests, "requests in flight"), streams: newSlots(catalog.MaxStreams, "open streams")}
+}
+
+// smallResponse is about what the system's buffers take without waiting for the client.
+const smallResponse = 256 << 10
+
+var errUnsentFull = busy("large responses that wait for their clients")
+
+// holdUnsent counts a response until sent is called, which it must be even after an error.
+func (a *admission) holdUnsent(response *graphql.Response, anonymous bool) (sent func(), _ error) {
+	size, unsent, limit := int64(len(response.Data)), &a.unsentBytes, int64(catalog.MaxUnsentBytes)
+	if size <= smallResponse {
+		return func() {}, nil
+	}
+	if anonymous {
+		unsent, limit = &a.anonymousUnsentBytes, catalog.MaxAnonymousUnsentBytes
+	}
+	sent = func() { unsent.Add(-size) }
+	if all := unsent.Add(size); all > limit && all > size {
+		return sent, errUnsentFull
+	}
+	return sent, nil
 }
 
 var errBodiesFull = busy("%d MiB of request bodies in flight", catalog.MaxBodyBytesInFlight>>20)
@@ -67,8 +90,8 @@ var errBodiesFull = busy("%d MiB of request bodies in flight", catalog.MaxBodyBy
 // smallBody is how much of a body is not counted, so that large ones cannot shut ordinary requests out.
 const smallBody = 32 << 10
 
-// A ticket is what one request holds. Its body counts as it arrives, and it takes a slot only
-// once that is whole, so a client that sends slowly keeps nobody else out.
+// A ticket is what one request holds. Its body counts as it arrives. It has a slot only from when
+// that is whole until the answer is made, so a client that sends or reads slowly keeps nobody else out.
 type ticket struct {
 	io.ReadCloser
 	admission     *admission
@@ -108,11 +131,9 @@ func (t *ticket) enter(err error) error {
 	return err
 }
 
-// release may be called twice.
 func (t *ticket) release() {
 	if t.entered {
 		t.admission.requests.free()
 	}
 	t.admission.bodyBytes.Add(-t.counted)
-	t.entered, t.counted = false, 0
 }

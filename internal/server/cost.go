@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"encoding/json"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -158,9 +159,26 @@ func (p *pricer) field(into *cost, field *ast.Field, page *amount) {
 	default:
 		times.known = assumedItems
 	}
-	var below cost
-	eachField(field.SelectionSet, func(child *ast.Field) { p.field(&below, child, pageBelow) })
-	into.add(times, below)
+	into.add(times, p.selections(field, pageBelow))
+}
+
+// selections returns the cost of what is selected of one value. That has one type, so only the dearest type's fields count.
+func (p *pricer) selections(field *ast.Field, page *amount) (all cost) {
+	byType := map[string]*cost{}
+	eachField(field.SelectionSet, func(child *ast.Field) {
+		into, owner := &all, child.ObjectDefinition
+		if !owner.IsAbstractType() {
+			into = cmp.Or(byType[owner.Name], new(cost))
+			byType[owner.Name] = into
+		}
+		p.field(into, child, page)
+	})
+	dearest := 0.0
+	for _, one := range byType {
+		dearest, all.terms = max(dearest, one.fixed), append(all.terms, one.terms...)
+	}
+	all.fixed += dearest
+	return all
 }
 
 // sizeOf returns how many items a field is asked for, or nil if it has no say. A number past

@@ -70,6 +70,7 @@ func (d *documents) get(text string, anonymous bool) (*document, gqlerror.List) 
 	if known, ok := d.valid.GetIfPresent(text); ok {
 		return known, nil
 	}
+	text = strings.Clone(text) // it may be a slice of a long URL, which the cache would keep alive
 	longStrings, refusal := scanTokens(text)
 	if refusal != nil {
 		return nil, gqlerror.List{refusal}

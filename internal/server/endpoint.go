@@ -57,19 +57,23 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.stream(ctx, w, func() { e.serveSocket(w, r) })
 		return
 	}
-	admitted := e.admission.ticketFor(r)
-	defer admitted.release()
 	mediaType := negotiate(r.Header.Get("Accept"))
-	response, subscription, err := e.answer(ctx, w, r, admitted, mediaType)
+	response, operation, err := e.answer(ctx, w, r, mediaType)
 	switch {
 	case err != nil:
 		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
-	case subscription != nil:
-		admitted.release()
-		e.stream(ctx, w, func() { e.serveEvents(w, r, subscription) })
+	case response == nil:
+		e.stream(ctx, w, func() { e.serveEvents(w, r, operation) })
 		return
 	}
+	sent, err := e.admission.holdUnsent(response, r.Header.Get("Authorization") == "")
+	if err != nil && operation.Operation.Operation == ast.Query {
+		sent()
+		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
+		return
+	}
+	defer sent()
 	noteErrors(ctx, response.Errors)
 	switch {
 	case mediaType == "":
@@ -101,9 +105,11 @@ func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err erro
 	write(w, status, mediaType, response)
 }
 
-// answer returns the response to a request, or else the subscription that it asks for.
-func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, admitted *ticket, mediaType string) (_ *graphql.Response, subscription *graphql.OperationContext, err error) {
+// answer returns the response to a request, or none for a subscription, and the operation if it is valid.
+func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, _ *graphql.OperationContext, err error) {
 	defer contain(ctx, &err)
+	admitted := e.admission.ticketFor(r)
+	defer admitted.release()
 	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
 		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s", graphqlJSON, plainJSON, eventStream)
 	}
@@ -131,7 +137,7 @@ func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Re
 	}
 	operation.Headers = r.Header
 	response, err := e.executor.execute(ctx, caller, operation)
-	return response, nil, err
+	return response, operation, err
 }
 
 // contain turns a panic into an error, when it is deferred.

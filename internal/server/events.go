@@ -58,7 +58,15 @@ func (e *endpoint) serveEvents(w http.ResponseWriter, r *http.Request, operation
 
 	subscribed := e.subscribe(ctx, authorization, operation)
 	events.heartbeat()
-	errs := subscribed.follow(ctx, events.next, events.heartbeat)
+	errs := subscribed.follow(ctx, func(event *graphql.Response) {
+		sent, err := e.admission.holdUnsent(event, false)
+		defer sent()
+		if err != nil {
+			release() // the client resumes before this event
+			return
+		}
+		events.next(event)
+	}, events.heartbeat)
 	release()
 	<-hurried // the connection may serve another request next
 	events.last(&graphql.Response{Errors: errs})

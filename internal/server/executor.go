@@ -105,7 +105,7 @@ func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operatio
 			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) { return e.guard.AroundField(ctx, next) })
 		})
 	}
-	respond, ctx := engine.DispatchOperation(ctx, operation)
+	respond, ctx := engine.DispatchOperation(meter.In(ctx), operation)
 	response := respond(ctx)
 	if err := meter.Err(); err != nil {
 		return tooLarge(operation, err), nil

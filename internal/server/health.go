@@ -25,6 +25,9 @@ func (s *Server) mountHealth(routes *http.ServeMux) {
 	}
 	o.Gauge("precept_requests_in_flight", "Requests that count against --max-requests.", nil, admitted.requests.inUse)
 	o.Gauge("precept_request_body_bytes", "What the large bodies in flight hold.", nil, admitted.bodyBytes.Load)
+	o.Gauge("precept_unsent_bytes", "What the large responses that wait for their clients hold.", nil, func() int64 {
+		return admitted.unsentBytes.Load() + admitted.anonymousUnsentBytes.Load()
+	})
 	o.Gauge("precept_streams_open", "WebSockets and event streams.", nil, admitted.streams.inUse)
 }
 

@@ -53,6 +53,8 @@ func (all *operations) start(m message) {
 		return
 	case s.lease.Err() != nil:
 		err = context.Cause(s.lease)
+	case len(all.byID) > 0 && s.authorization == "":
+		err = catalog.Errorf(catalog.LimitExceeded, "without a token the limit is one operation at a time; send a token in connection_init")
 	case len(all.byID) >= catalog.MaxSocketOperations:
 		err = catalog.Errorf(catalog.LimitExceeded, "this connection runs %d operations, which is the limit; complete one, or open another connection", catalog.MaxSocketOperations)
 	case held+size > catalog.MaxBodyBytes:
@@ -114,6 +116,13 @@ func (all *operations) finish(id string, op *operation, last result) {
 }
 
 func (all *operations) next(id string, response *graphql.Response) {
+	sent, err := all.socket.endpoint.admission.holdUnsent(response, all.socket.authorization == "")
+	defer sent()
+	if err != nil {
+		// Leaving the response out would be a gap in a subscription.
+		all.socket.closeFor(err)
+		return
+	}
 	payload, _ := encode(response)
 	all.socket.send(message{ID: id, Type: "next", Payload: payload})
 }

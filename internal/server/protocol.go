@@ -23,10 +23,8 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			ctx, cancel := context.WithTimeout(withIncident(r.Context()), catalog.RequestTimeout)
 			defer cancel()
-			admitted := s.graphql.admission.ticketFor(r)
-			defer admitted.release()
 			status := http.StatusOK
-			body, err := s.call(ctx, w, r, admitted, authenticate, handle)
+			body, err := s.call(ctx, w, r, authenticate, handle)
 			if err != nil {
 				shown := public(ctx, err)
 				telemetry.RequestOf(ctx).Failed(string(shown.Code))
@@ -41,8 +39,10 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 
 var errNoCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`")
 
-func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, admitted *ticket, authenticate authenticator, handle compat.Handler) (_ any, err error) {
+func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler) (_ any, err error) {
 	defer contain(ctx, &err)
+	admitted := s.graphql.admission.ticketFor(r)
+	defer admitted.release()
 	call := &compat.Call{Request: r, Reads: s.reads, Writes: s.Writes}
 	if call.Caller, err = authenticate(ctx, r); err != nil {
 		return nil, err

@@ -54,6 +54,7 @@ var costLimits = []limit{
 		body: document(func(n int) string { return ofTables(n, wholePolicies) })},
 	{name: "representations", below: 10_000, past: 10_001, words: "the limit is 10000", setUp: governed(1000, 5, "x"),
 		body: entities("effectivePolicies { name }")},
+	{name: "cost of representations with whole policies", below: 5000, past: 10_000, words: overBudget, setUp: registerTable, body: entities(wholePolicies)},
 	{name: "cost of representations", below: 10, past: 10_000, words: overBudget, setUp: governed(10, 1, "x"), body: entities("children { nodes { name } }")},
 	{name: "cost of nested pages", below: 452, past: 453, words: overBudget, setUp: registerTable,
 		body: func(c *harness.Caller, n int) any {
@@ -95,6 +96,10 @@ var responseLimits = []limit{
 		})},
 	{name: "response items", below: 199, past: 1000, words: "items than the limit of 200000", setUp: governed(1000, 1000, "x"),
 		body: document(func(n int) string { return ofTables(n, "effectivePoliciesWhere(filter: {}) { name }") })},
+	{name: "response bytes of type names", below: 5, past: 220, words: "limit of 4 MiB", anonymous: true,
+		body: document(func(n int) string {
+			return "{ __schema { types { fields {" + repeated(n, strings.Repeat("a", 240)+"#: __typename") + "} } } }"
+		})},
 	{name: "response without a token", below: 1, past: 3, words: "limit of 4 MiB", anonymous: true,
 		body: document(func(n int) string {
 			return "{" + repeated(n, "a#: _service { ...f }") + "} fragment f on _Service {" + repeated(20, "b#: sdl") + "}"
@@ -108,4 +113,10 @@ func TestResponseThatIsGivenUpHasNoData(t *testing.T) {
 	harness.Is(t, answer.Get("[data,errors.#,errors.0.extensions.code]"), `[null, 1, "LIMIT_EXCEEDED"]`)
 	harness.Holds(t, answer.Get("errors.0.message").String(), "mutations that had begun stand")
 	harness.Is(t, admin.Policy("large", "priority"), `{"priority": 7}`)
+}
+
+func TestErrorsOfRepresentationsCountTowardsTheResponse(t *testing.T) {
+	query := "query($r: [_Any!]!) {" + repeated(7, "a#: _entities(representations: $r) { __typename }") + "}"
+	answer := harness.Serve(t).NewLake(t).Raw(query, M{"r": listOf(10_000, func(int) M { return M{} })})
+	harness.Is(t, answer.Get("[data,errors.#,errors.0.extensions.code]"), `[null, 1, "LIMIT_EXCEEDED"]`)
 }

@@ -69,13 +69,19 @@ type upload struct {
 	rest string
 }
 
-func beginUpload(t *testing.T, caller *harness.Caller, body string) upload {
+func dial(t *testing.T, server *harness.Server) net.Conn {
 	t.Helper()
-	conn, err := net.Dial("tcp", strings.TrimPrefix(caller.Server.URL, "http://"))
+	conn, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { conn.Close() })
+	return conn
+}
+
+func beginUpload(t *testing.T, caller *harness.Caller, body string) upload {
+	t.Helper()
+	conn := dial(t, caller.Server)
 	// The server asks for the body once its handler is reading it.
 	fmt.Fprintf(conn, "POST /graphql HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
 		"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n", caller.Token, len(body))

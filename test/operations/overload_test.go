@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -75,4 +76,24 @@ func TestTerminationFinishesWhatIsInFlight(t *testing.T) {
 	harness.Equal(t, <-exit, 0)
 	server.Restart()
 	harness.Is(t, admin.Lake("name"), `{"name": "late"}`)
+}
+
+func TestClientsThatDoNotReadHoldNoSlotAndBoundedMemory(t *testing.T) {
+	server := harness.Start(t, func(s *harness.Settings) { s.MaxRequests = 1 })
+	admin := server.NewLake(t)
+	path := "/graphql?query={_service{"
+	for i := range 35 {
+		path += fmt.Sprintf("a%d:sdl,", i)
+	}
+	path += "}}"
+	unsent := func() float64 { return scrape(t, server)["precept_unsent_bytes"] }
+	size := float64(len(admin.Send(http.MethodGet, path, nil).JSON().Get("data").Raw))
+	harness.Eventually(t, "the first response is sent", func() bool { return unsent() == 0 })
+	for held := size; held <= catalog.MaxAnonymousUnsentBytes; held += size {
+		// The server cannot answer before it has read the body, which never comes.
+		fmt.Fprintf(dial(t, server), "GET %s HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1\r\n\r\n", path)
+		harness.Eventually(t, "the response waits", func() bool { return unsent() == held })
+	}
+	isBusy(t, admin.WithToken("").Send(http.MethodGet, path, nil), "wait for their clients")
+	harness.Equal(t, admin.Send(http.MethodGet, path, nil).Status, http.StatusOK)
 }
