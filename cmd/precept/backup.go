@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,11 @@ func backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, name := range []string{"token", "ca-file"} {
+				if chosen != "url" && slices.Contains(source.typed, name) {
+					return fmt.Errorf("--%s is for a running server, but the source is --%s; name the server with --url, or leave --%[1]s out", name, chosen)
+				}
+			}
 			if args[0] == "-" {
 				return errors.New("a backup is not written to standard output; give the name of a file")
 			}
@@ -39,7 +45,7 @@ func backupCommand() *cobra.Command {
 				if chosen == "url" {
 					summary, from, err = backUpServer(command.Context(), &remote, file)
 				} else {
-					summary, from, err = backUpStore(command.Context(), data.only(chosen), file)
+					summary, from, err = backUpStore(command.Context(), data.only(chosen), file, command.ErrOrStderr())
 				}
 				return err
 			})
@@ -69,8 +75,8 @@ func backUpServer(ctx context.Context, remote *remoteFlags, file io.Writer) (sum
 	return summary, "the server at " + remote.url, err
 }
 
-func backUpStore(ctx context.Context, data *dataFlags, file io.Writer) (summary backup.Summary, from string, err error) {
-	opened, from, err := data.openExisting(ctx)
+func backUpStore(ctx context.Context, data *dataFlags, file, warnings io.Writer) (summary backup.Summary, from string, err error) {
+	opened, from, err := data.openExisting(ctx, warnings)
 	if errors.Is(err, bolt.ErrLocked) {
 		return summary, "", fmt.Errorf("%s is %w; back up through the server that runs on it, with --url and --token in place of --data-dir", from, bolt.ErrLocked)
 	} else if err != nil {

@@ -5,7 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -17,7 +18,10 @@ import (
 	"github.com/precept-gql/precept/internal/store/mongo"
 )
 
-const defaultDataDir = "precept-data"
+const (
+	defaultDataDir = "precept-data"
+	lostLog        = "the access log's file was missing, so the log starts empty"
+)
 
 // dataFlags say where a server's key and data are.
 type dataFlags struct {
@@ -55,7 +59,14 @@ func (d *dataFlags) open(ctx context.Context) (store.Store, error) {
 	if err := os.MkdirAll(d.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return bolt.Open(d.file())
+	opened, err := bolt.Open(d.file())
+	if err != nil {
+		return nil, err
+	}
+	if path, lost := opened.LostLog(); lost {
+		slog.New(slog.NewJSONHandler(os.Stderr, nil)).WarnContext(ctx, lostLog, "file", path)
+	}
+	return opened, nil
 }
 
 func (d *dataFlags) file() string { return filepath.Join(d.dir, "precept.db") }
@@ -69,7 +80,7 @@ func (d *dataFlags) only(flag string) *dataFlags {
 }
 
 // openExisting makes no store, so that a mistyped name cannot pass for an empty one.
-func (d *dataFlags) openExisting(ctx context.Context) (_ store.Store, location string, err error) {
+func (d *dataFlags) openExisting(ctx context.Context, warnings io.Writer) (_ store.Store, location string, err error) {
 	if d.mongoURI != "" {
 		opened, err := mongo.OpenExisting(ctx, d.mongoURI)
 		if err != nil {
@@ -77,11 +88,16 @@ func (d *dataFlags) openExisting(ctx context.Context) (_ store.Store, location s
 		}
 		return opened, opened.Location(), nil
 	}
-	if _, err := os.Stat(d.file()); errors.Is(err, fs.ErrNotExist) {
-		return nil, "", fmt.Errorf("there is no store at %s; name the source with --data-dir, --mongodb-uri or --url", d.file())
+	opened, err := bolt.OpenExisting(d.file())
+	if errors.Is(err, bolt.ErrNoStore) {
+		return nil, "", fmt.Errorf("%w; name the source with --data-dir, --mongodb-uri or --url", err)
+	} else if err != nil {
+		return nil, d.file(), err
 	}
-	opened, err := bolt.Open(d.file())
-	return opened, d.file(), err
+	if path, lost := opened.LostLog(); lost {
+		_, _ = fmt.Fprintf(warnings, "Warning: %s: %s\n", path, lostLog)
+	}
+	return opened, d.file(), nil
 }
 
 func (d *dataFlags) openEmpty(ctx context.Context) (store.Restorer, error) {

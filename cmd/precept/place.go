@@ -10,28 +10,32 @@ import (
 )
 
 // A placeChoice picks one of several flags that each say where the data is. A flag on
-// the command line wins over the others' variables, and a tie is refused.
+// the command line wins over the others' variables, and MongoDB's variable over the data
+// folder's, which also says where the key is. Any other tie is refused.
 type placeChoice struct {
 	flags []string // the first is the default
-	typed []string
+	typed []string // every flag of the command line
 }
 
 // arguments also notes the flags of the command line, as cobra calls it before the variables are applied.
 func (p *placeChoice) arguments(count int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
-		p.typed = p.given(command.Flags())
+		command.Flags().Visit(func(flag *pflag.Flag) { p.typed = append(p.typed, flag.Name) })
 		return arguments(count)(command, args)
 	}
 }
 
-func (p *placeChoice) given(flags *pflag.FlagSet) []string {
-	return slices.DeleteFunc(slices.Clone(p.flags), func(name string) bool { return !flags.Changed(name) })
+func (p *placeChoice) those(are func(name string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(p.flags), func(name string) bool { return !are(name) })
 }
 
 func (p *placeChoice) choose(flags *pflag.FlagSet) (string, error) {
-	given, how := p.typed, "are given; keep one"
+	given, how := p.those(func(name string) bool { return slices.Contains(p.typed, name) }), "are given; keep one"
 	if len(given) == 0 {
-		given, how = p.given(flags), "are set by PRECEPT_ variables; give the one that you mean as a flag"
+		given, how = p.those(flags.Changed), "are set by PRECEPT_ variables; give the one that you mean as a flag"
+		if slices.Contains(given, "mongodb-uri") {
+			given = slices.DeleteFunc(given, func(name string) bool { return name == "data-dir" })
+		}
 	}
 	switch {
 	case len(given) == 0:

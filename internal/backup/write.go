@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"time"
+	"unicode/utf8"
 
 	"github.com/precept-gql/precept/internal/store"
 )
@@ -77,7 +78,10 @@ func (w *writer) rows(ctx context.Context, name string) (metalakeID string, err 
 			return pinned.ID, err
 		}
 		for _, row := range found[0] {
-			if err := w.put(row.Key, line{Key: row.Key, Value: string(row.Value)}); err != nil {
+			if !sound(row.Key, row.Value) {
+				return "", fmt.Errorf("the stored record %q is damaged; keep the earlier backups, and restore the latest", row.Key)
+			}
+			if err := w.lines.Encode(line{Key: row.Key, Value: string(row.Value)}); err != nil {
 				return "", err
 			}
 			after = row.Key
@@ -93,7 +97,10 @@ func (w *writer) log(ctx context.Context, metalakeID string) error {
 			return err
 		}
 		for _, entry := range entries {
-			if err := w.put(entry.Position, line{Position: entry.Position, Value: string(entry.Value)}); err != nil {
+			if !sound(entry.Position, entry.Value) {
+				return fmt.Errorf("the access log entry %q is damaged; delete it from MongoDB, or stop the server and move precept-log.db aside, which loses only the access log", entry.Position)
+			}
+			if err := w.lines.Encode(line{Position: entry.Position, Value: string(entry.Value)}); err != nil {
 				return err
 			}
 			before = entry.Position
@@ -102,10 +109,7 @@ func (w *writer) log(ctx context.Context, metalakeID string) error {
 	}
 }
 
-// put refuses what is not UTF-8, which JSON would replace without a word.
-func (w *writer) put(name string, l line) error {
-	if !isText(name, maxKeyBytes) || !isText(l.Value, store.MaxValueBytes) {
-		return fmt.Errorf("the stored record %q is damaged; keep the earlier backups, and restore the latest", name)
-	}
-	return w.lines.Encode(l)
+// sound reports whether a record can be what was stored. What is not UTF-8, the encoder would replace without a word.
+func sound(name string, value []byte) bool {
+	return isText(name, maxKeyBytes) && len(value) <= store.MaxValueBytes && utf8.Valid(value) && json.Valid(value)
 }

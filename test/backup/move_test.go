@@ -53,6 +53,16 @@ func TestLakesGoToMongoDBAndBackWithTheSameAnswers(t *testing.T) {
 	})
 }
 
+func TestMongoDBsVariableWinsOverTheDataFolders(t *testing.T) {
+	file, uri := filepath.Join(t.TempDir(), "file"), mongotest.URI(t)
+	must(t, os.WriteFile(file, small(t, "k"), 0o600))
+	for _, arguments := range [][]string{{"restore", file}, {"backup", "again"}} {
+		command := harness.Command(t, arguments...)
+		command.Env = append(command.Env, "PRECEPT_DATA_DIR="+t.TempDir(), "PRECEPT_MONGODB_URI="+uri, "PRECEPT_TOKEN=unused")
+		harness.Holds(t, harness.Finish(t, command).Succeeded(t), "of MongoDB at", "metalakes: 2")
+	}
+}
+
 func TestBackupCommandIsSureOfItsSourceAndItsFile(t *testing.T) {
 	server, dir := harness.Serve(t), t.TempDir()
 	admin, file := server.NewLake(t), filepath.Join(dir, "file")
@@ -63,6 +73,8 @@ func TestBackupCommandIsSureOfItsSourceAndItsFile(t *testing.T) {
 	admin.Run(t, "backup", file, "--data-dir", server.DataDir).Failed(t, "in use by another process", "--url and --token")
 	admin.As("ann").Run(t, "backup", file).Failed(t, `"ann" is no service admin`)
 	admin.Run(t, "backup", file, "--url", server.URL+"/elsewhere").Failed(t, "gave no backup")
+	run(t, "backup", file, "--token", admin.Token).Failed(t, "--token is for a running server", "--url")
+	admin.Run(t, "backup", file, "--data-dir", server.DataDir, "--ca-file", "ca.pem").Failed(t, "--ca-file is for a running server")
 	both := admin.Command(t, "backup", file)
 	both.Env = append(both.Env, "PRECEPT_DATA_DIR="+server.DataDir)
 	harness.Finish(t, both).Failed(t, "PRECEPT_ variables")

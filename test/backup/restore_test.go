@@ -19,7 +19,8 @@ import (
 	"github.com/precept-gql/precept/test/harness"
 )
 
-func row(key, value string) store.Row { return store.Row{Key: key, Value: []byte(value)} }
+// row has text as its value, in JSON as every real one is.
+func row(key, text string) store.Row { return store.Row{Key: key, Value: []byte(`"` + text + `"`)} }
 
 // small returns a backup of two metalakes that have these keys, and a log.
 func small(t *testing.T, keys ...string) []byte {
@@ -74,7 +75,7 @@ func TestUnsoundFileIsRefusedBeforeTheStoreIsOpened(t *testing.T) {
 		{`"key":"k2"`, `"key":"k1"`, "line 4"},
 		{`"id":"b"`, `"id":"a"`, "line 7"},
 		{`"name":"b"`, `"name":"a"`, "line 7"},
-		{`"value of k1"`, `""`, "line 3"},
+		{`"\"value of k1\""`, `""`, "line 3"},
 	} {
 		edited := strings.Replace(body, edit[0], edit[1], 1)
 		fails(t, restore(pack(fmt.Sprintf("%s{\"sha256\":\"%x\"}\n", edited, sha256.Sum256([]byte(edited))))), edit[2])

@@ -55,7 +55,7 @@ func TestDataFileThatCannotBeServedIsExplainedAndLeftAlone(t *testing.T) {
 		if err := os.WriteFile(path, content, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		refused("is damaged", "precept restore")
+		refused("is damaged", "precept-log.db aside, keep token.key", "precept restore")
 		if after, err := os.ReadFile(path); err != nil || !bytes.Equal(after, content) {
 			t.Fatalf("the damaged file was changed (%v)", err)
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -38,6 +39,7 @@ const lockTimeout = 500 * time.Millisecond
 type Store struct {
 	*file
 	log     *file
+	lostLog bool
 	appends appendQueue
 }
 
@@ -65,24 +67,64 @@ func Open(path string) (*Store, error) {
 	return s, nil
 }
 
-func openFiles(path string) (*Store, error) {
-	// The log's file is made second, so beside one an empty file is not a new one.
-	if size, exists := sizeOf(path); exists && size == 0 {
-		if logSize, _ := sizeOf(logPath(path)); logSize > 0 {
-			return nil, damaged(path, errors.New("it is empty"))
-		}
+// OpenExisting is Open for a store that must be there already, so an empty file is a damaged one.
+func OpenExisting(path string) (*Store, error) {
+	info, err := os.Stat(path)
+	if logSize, _ := sizeOf(logPath(path)); errors.Is(err, fs.ErrNotExist) && logSize == 0 {
+		return nil, fmt.Errorf("%w at %s", ErrNoStore, path)
+	} else if err == nil && info.Size() == 0 {
+		return nil, damagedRows(path, errEmpty)
 	}
-	rows, err := openFile(path, mapSizes(), headsBucket, recordsBucket, removedBucket)
+	return Open(path)
+}
+
+// ErrNoStore is the cause when OpenExisting finds neither file.
+var ErrNoStore = errors.New("there is no store")
+
+func openFiles(path string) (*Store, error) {
+	// The log's file is made second, so beside one a missing or empty file is not a new one.
+	logSize, hasLog := sizeOf(logPath(path))
+	if size, exists := sizeOf(path); size == 0 && logSize > 0 {
+		if !exists {
+			return nil, fmt.Errorf("%s is missing, though its access log is there; put it back, or move %s aside, keep token.key, and run `precept restore` with the latest backup", path, filepath.Base(logPath(path)))
+		}
+		return nil, damagedRows(path, errEmpty)
+	}
+	rows, err := openFile(path, damagedRows, mapSizes(), headsBucket, recordsBucket, removedBucket)
 	if err != nil {
 		return nil, err
 	}
-	// No caller holds a transaction on the log open, so its mapping can grow as it does.
-	log, err := openFile(logPath(path), []int{0}, logBucket)
+	// Without metalakes, a missing or empty log is what a crash of the first start leaves.
+	used, err := rows.hasMetalakes()
+	if err == nil && used && hasLog && logSize == 0 {
+		err = damagedLog(logPath(path), errEmpty)
+	}
 	if err != nil {
 		return nil, errors.Join(err, rows.db.Close())
 	}
-	return &Store{file: rows, log: log, appends: appendQueue{turn: make(chan struct{}, 1)}}, nil
+	// No caller holds a transaction on the log open, so its mapping can grow as it does.
+	log, err := openFile(logPath(path), damagedLog, []int{0}, logBucket)
+	if err != nil {
+		return nil, errors.Join(err, rows.db.Close())
+	}
+	return &Store{file: rows, log: log, lostLog: used && !hasLog, appends: appendQueue{turn: make(chan struct{}, 1)}}, nil
 }
+
+func (f *file) hasMetalakes() (found bool, err error) {
+	err = f.db.View(func(tx *bbolt.Tx) error {
+		heads := tx.Bucket(headsBucket)
+		if heads == nil {
+			return damagedRows(f.db.Path(), errors.New("it has no list of metalakes"))
+		}
+		name, _ := heads.Cursor().First()
+		found = name != nil
+		return nil
+	})
+	return found, err
+}
+
+// LostLog returns the path of the log's file, and whether Open had to make it anew beside metalakes.
+func (s *Store) LostLog() (path string, lost bool) { return s.log.db.Path(), s.lostLog }
 
 func logPath(path string) string {
 	extension := filepath.Ext(path)
@@ -92,10 +134,10 @@ func logPath(path string) string {
 // ErrLocked is the cause when another process has the store open.
 var ErrLocked = errors.New("in use by another process")
 
-func openFile(path string, sizes []int, buckets ...[]byte) (*file, error) {
+func openFile(path string, damaged advice, sizes []int, buckets ...[]byte) (*file, error) {
 	size, _ := sizeOf(path)
 	if size > 0 {
-		if err := inspect(path); err != nil {
+		if err := inspect(path, damaged); err != nil {
 			return nil, err
 		}
 	}

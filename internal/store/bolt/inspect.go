@@ -2,11 +2,11 @@ package bolt
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime/debug"
 	"syscall"
 
@@ -14,14 +14,10 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Each of bbolt's first two pages has this number after the page header.
-const (
-	magic       = 0xED0CDAED
-	magicOffset = 16
-)
-
 // zeroedSector is in no value, as those are JSON.
 var zeroedSector = make([]byte, 512)
+
+var errEmpty = errors.New("it is empty")
 
 func sizeOf(path string) (size int64, exists bool) {
 	info, err := os.Stat(path)
@@ -31,13 +27,21 @@ func sizeOf(path string) (size int64, exists bool) {
 	return info.Size(), true
 }
 
-func damaged(path string, cause error) error {
-	return fmt.Errorf("%s is damaged (%w); move the data directory aside, and run `precept restore` with the latest backup", path, cause)
+// An advice words the error for a damaged file, as the way out differs between the two.
+type advice func(path string, cause error) error
+
+func damagedRows(path string, cause error) error {
+	return fmt.Errorf("%s is damaged (%w); move it and %s aside, keep token.key, and run `precept restore` with the latest backup", path, cause, filepath.Base(logPath(path)))
 }
 
-// inspect reads a whole file, and changes nothing. bbolt trusts its pages, so damage
-// would otherwise crash whichever request met it first, or hide rows from it.
-func inspect(path string) error {
+func damagedLog(path string, cause error) error {
+	return fmt.Errorf("%s is damaged (%w); move that one file aside and try again, which loses only the access log", path, cause)
+}
+
+// inspect checks the structure of a file, and changes nothing. bbolt trusts its pages, so
+// damage would otherwise crash whichever request met it first, or hide rows from it.
+// Rows have no checksum, so a changed byte within one passes.
+func inspect(path string, damaged advice) error {
 	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout, FreelistType: bbolt.FreelistMapType})
 	if err != nil {
 		_, ofFile := errors.AsType[*fs.PathError](err)
@@ -58,7 +62,7 @@ func checkPages(tx *bbolt.Tx) (err error) {
 	if size, _ := sizeOf(tx.DB().Path()); size < tx.Size() {
 		return fmt.Errorf("it is cut off at %d of %d bytes", size, tx.Size())
 	}
-	if err := checkRoots(tx.DB()); err != nil {
+	if err := checkRoots(tx); err != nil {
 		return err
 	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -71,30 +75,14 @@ func checkPages(tx *bbolt.Tx) (err error) {
 	if err := checkBucket(tx.Cursor().Bucket()); err != nil {
 		return err
 	}
+	// Check counts through whatever length a page claims.
+	if stats := tx.Cursor().Bucket().Stats(); uint64(stats.BranchOverflowN+stats.LeafOverflowN) > pagesOf(tx) {
+		return errors.New("a page is longer than the file")
+	}
 	for range tx.Check() {
 		err = errors.New("its pages do not agree with each other")
 	}
 	return err
-}
-
-// checkRoots wants both of the pages that commits take turns to write. With one
-// gone bbolt would use the other, and might drop the last commit without a word.
-func checkRoots(db *bbolt.DB) error {
-	file, err := os.Open(db.Path())
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for page := range 2 {
-		var found [4]byte
-		if _, err := file.ReadAt(found[:], int64(page*db.Info().PageSize+magicOffset)); err != nil {
-			return err
-		}
-		if binary.NativeEndian.Uint32(found[:]) != magic {
-			return fmt.Errorf("page %d is overwritten", page)
-		}
-	}
-	return nil
 }
 
 func checkBucket(bucket *bbolt.Bucket) error {

@@ -60,6 +60,7 @@ func TestExpiryCommitsInStepsAndOnlyWhenItDeletes(t *testing.T) {
 
 func TestDamagedLogFileIsNamedAndLeavesNoLock(t *testing.T) {
 	path := newPath(t)
+	must(t, open(t, path).Close())
 	must(t, os.WriteFile(logPath(path), []byte(strings.Repeat("text\n", 10_000)), 0o600))
 	if _, err := Open(path); err == nil || !strings.Contains(err.Error(), logPath(path)) {
 		t.Errorf("got error %v, want one with the log's path", err)
