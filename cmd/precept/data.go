@@ -52,7 +52,7 @@ func (d *dataFlags) key() (identity.Key, error) {
 	return identity.LoadKey(cmp.Or(d.keyFile, filepath.Join(d.dir, "token.key")))
 }
 
-func (d *dataFlags) open(ctx context.Context) (store.Store, error) {
+func (d *dataFlags) open(ctx context.Context, log *slog.Logger) (store.Store, error) {
 	if d.mongoURI != "" {
 		return mongo.Open(ctx, d.mongoURI)
 	}
@@ -64,7 +64,7 @@ func (d *dataFlags) open(ctx context.Context) (store.Store, error) {
 		return nil, err
 	}
 	if path, lost := opened.LostLog(); lost {
-		slog.New(slog.NewJSONHandler(os.Stderr, nil)).WarnContext(ctx, lostLog, "file", path)
+		log.WarnContext(ctx, lostLog, "file", path)
 	}
 	return opened, nil
 }

@@ -97,7 +97,7 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 		return err
 	}
 	defer listeners.Close()
-	if config.Store, err = f.data.open(command.Context()); err != nil {
+	if config.Store, err = f.data.open(command.Context(), config.Log); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
