@@ -63,7 +63,7 @@ func Binary(t testing.TB) string {
 		if built.dir, built.err = os.MkdirTemp("", "precept-binary-"); built.err != nil {
 			return
 		}
-		build := exec.Command("go", "build", "-o", built.dir, "./cmd/precept")
+		build := exec.Command("go", "build", "-ldflags=-s -w", "-o", built.dir, "./cmd/precept")
 		// The flags of the test run, such as -race, are not for the product.
 		build.Dir, build.Env = root, append(os.Environ(), "GOFLAGS=")
 		if output, err := build.CombinedOutput(); err != nil {

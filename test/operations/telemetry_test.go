@@ -53,7 +53,7 @@ func TestMetricsCountWhatHappenedUnderBoundedLabels(t *testing.T) {
 	server := harness.Start(t)
 	admin := server.NewLake(t)
 	admin.Register(orders)
-	admin.Enforce("rows", orders, harness.Filter("@public", "id > 1"))
+	admin.Enforce("rows", orders, harness.Control(M{"maxRows": 5}))
 	admin.Allow("ann", "CATALOG lake", "USE_CATALOG")
 	use := func(i int) map[string]float64 {
 		admin.Ask("dataAccess", M{"table": "lake.sales.orders"}, "allowed")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -87,13 +88,18 @@ func TestAPageOfTablesTakesFewAllocations(t *testing.T) {
 	}
 }
 
-func TestFragmentsThatMultiplyCostNothingWithoutData(t *testing.T) {
-	document := "query($m: String!) { metadataObjects(metalake: $m) { nodes { ...f0 } } } fragment f40 on MetadataObject { name }"
-	for i := range 40 {
-		branch := fmt.Sprintf("effectivePolicies { sources { object { ...f%d } } }", i+1)
-		document += fmt.Sprintf(" fragment f%d on MetadataObject { a: %s b: %s }", i, branch, branch)
+func TestFragmentsThatMultiplyAreRefusedWithoutBeingPlanned(t *testing.T) {
+	document := func(levels int) string {
+		text := fmt.Sprintf("query($m: String!) { metadataObjects(metalake: $m) { nodes { ...f0 } } } fragment f%d on MetadataObject { name }", levels)
+		for i := range levels {
+			branch := fmt.Sprintf("effectivePolicies { sources { object { ...f%d } } }", i+1)
+			text += fmt.Sprintf(" fragment f%d on MetadataObject { a: %s b: %s }", i, branch, branch)
+		}
+		return text
 	}
-	is(t, newLake(t).Query(document, nil).Get("nodes.0"), `{"a": [], "b": []}`)
+	admin := newLake(t)
+	is(t, admin.Query(document(2), nil).Get("nodes.0"), `{"a": [], "b": []}`)
+	admin.Refused(catalog.LimitExceeded).Query(document(40), nil)
 }
 
 func TestLongListHasEachPolicyOnceWithAllItsSources(t *testing.T) {

@@ -156,7 +156,7 @@ func TestURICannotWeakenReadsOrWrites(t *testing.T) {
 
 	mu.Lock()
 	defer mu.Unlock()
-	want := []string{"majority", "snapshot", `{"w": "majority","j": true}`, "linearizable", "snapshot", "snapshot"}
+	want := []string{"majority", "majority", "snapshot", `{"w": "majority","j": true}`, "linearizable", "snapshot", "snapshot"}
 	if !slices.Equal(concerns, want) {
 		t.Errorf("got concerns %q, want %q", concerns, want)
 	}
@@ -175,7 +175,7 @@ func TestSnapshotMatchesItsHeadWhenAWriteLandsDuringRead(t *testing.T) {
 			}
 		},
 	}))
-	wantCount(t, s, 2) // Open's look at the format made the second
+	wantCount(t, s, 3) // Open's looks at the format and for a restore made the other two
 }
 
 func TestSlowReadHasTheJournalFlushed(t *testing.T) {
