@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	cacheBytes    = 16 << 20        // of token text
+	cacheBytes    = 8 << 20
+	entryBytes    = 512             // of a cached token, beside its text and its claims
 	issuedRecheck = 2 * time.Minute // so that an issuer's tokens do not long outlive a key that it withdraws
 	clockSkew     = time.Minute     // allowed at the start of a token's life, never at its end
 )
@@ -81,7 +82,7 @@ func NewVerifier(config Config) (*Verifier, error) {
 	}
 	v.cache, err = otter.New(&otter.Options[string, verified]{
 		MaximumWeight: cacheBytes,
-		Weigher:       func(token string, _ verified) uint32 { return uint32(len(token)) },
+		Weigher:       func(token string, _ verified) uint32 { return uint32(entryBytes + 2*len(token)) },
 	})
 	if err != nil {
 		return nil, err

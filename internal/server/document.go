@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	// cachedDocumentBytes bounds the text of the documents that are kept parsed.
+	// cachedDocumentBytes bounds the text of the documents that are kept parsed, which makes them some forty times as large.
 	cachedDocumentBytes = 1 << 20
+	cachedDocuments     = 1000
 
 	// maxMessageBytes cuts short a validation error, which may quote a whole value.
 	maxMessageBytes = 1000
@@ -56,7 +57,9 @@ type variableUse struct {
 func newDocuments(schema *ast.Schema, introspection bool) *documents {
 	d := &documents{schema: schema, rules: rules.NewDefaultRules().GetInner(), valid: otter.Must(&otter.Options[string, *document]{
 		MaximumWeight: cachedDocumentBytes,
-		Weigher:       func(text string, d *document) uint32 { return uint32(len(text) + d.selections) },
+		Weigher: func(text string, d *document) uint32 {
+			return uint32(max(len(text)+d.selections, cachedDocumentBytes/cachedDocuments))
+		},
 	})}
 	d.rules["ExactNumbers"] = exactNumbers
 	if !introspection {
