@@ -18,13 +18,13 @@ type answer struct {
 }
 
 type policy struct {
-	Name       string        `json:"name"`
-	Comment    *string       `json:"comment,omitzero"`
-	PolicyType string        `json:"policyType"`
-	Enabled    bool          `json:"enabled"`
-	Content    content       `json:"content"`
-	Inherited  *bool         `json:"inherited,omitzero"`
-	Audit      catalog.Audit `json:"audit"`
+	Name       string  `json:"name"`
+	Comment    *string `json:"comment,omitzero"`
+	PolicyType string  `json:"policyType"`
+	Enabled    bool    `json:"enabled"`
+	Content    content `json:"content"`
+	Inherited  *bool   `json:"inherited,omitzero"`
+	Audit      audit   `json:"audit"`
 }
 
 // content has the members of whichever part is not nil.
@@ -62,7 +62,7 @@ func listOf(policies []*policy, details bool) *answer {
 func policyOf(p *query.Policy) *policy {
 	return &policy{
 		Name: p.Name, Comment: p.Comment, PolicyType: strings.ToLower(string(p.PolicyType())),
-		Enabled: p.Enabled, Content: contentOf(p.Content()), Audit: p.Audit,
+		Enabled: p.Enabled, Content: contentOf(p.Content()), Audit: auditOf(p.Audit),
 	}
 }
 
@@ -93,4 +93,21 @@ func each[T, U any](items []T, convert func(T) U) []U {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+type audit struct {
+	Creator          string  `json:"creator"`
+	CreateTime       string  `json:"createTime"`
+	LastModifier     *string `json:"lastModifier,omitempty"`
+	LastModifiedTime string  `json:"lastModifiedTime,omitempty"`
+}
+
+// auditOf writes times as GraphQL does, always with three decimals. Go's own JSON drops the zeros at their end.
+func auditOf(a catalog.Audit) audit {
+	const layout = "2006-01-02T15:04:05.000Z"
+	written := audit{Creator: a.Creator, CreateTime: a.CreateTime.UTC().Format(layout), LastModifier: a.LastModifier}
+	if a.LastModifiedTime != nil {
+		written.LastModifiedTime = a.LastModifiedTime.UTC().Format(layout)
+	}
+	return written
 }
