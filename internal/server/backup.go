@@ -91,9 +91,6 @@ func refuseBackup(ctx context.Context, w http.ResponseWriter, err error) {
 	}
 	shown := public(ctx, err)
 	telemetry.RequestOf(ctx).Failed(string(shown.Code))
-	if shown.Code == catalog.Unavailable {
-		w.Header().Set("Retry-After", "10")
-	}
 	writeJSON(w, cmp.Or(statuses[shown.Code], http.StatusInternalServerError),
 		map[string]gqlerror.List{"errors": {{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}}})
 }

@@ -4,6 +4,7 @@ import { pageInfo, request } from "../api.js";
 import { place } from "../types.js";
 import { fill, h, newId } from "../ui/dom.js";
 import { labelledControl } from "../ui/fields.js";
+import { fetchObject } from "./object.js";
 
 const query = `query($metalake: String!, $filter: MetadataObjectFilter, $after: String) {
   metadataObjects(metalake: $metalake, filter: $filter, first: 50, after: $after) { ${pageInfo} nodes { ${place} } }
@@ -24,26 +25,13 @@ export async function findObjects(metalake, text, types, after = null) {
   const find = async (filter) =>
     /** @type {{metadataObjects: Page<Place>}} */ (await request(query, { metalake, filter: { types, ...filter }, after })).metadataObjects;
   // What is not a name is no place to look in, and any other failure shows again in the search.
-  if (under && (await exists(metalake, under).catch(() => false))) {
+  /** @type {{registered: boolean} | null} */
+  const there = under ? await fetchObject(metalake, under, "registered").catch(() => null) : null;
+  if (there?.registered) {
     const search = start.replace(/^"|"$/g, "").replaceAll('""', '"') || null;
     return find({ under, search, ...(type === "TABLE" && !types && { types: ["COLUMN"] }) });
   }
   return find({ search: text || null });
-}
-
-/**
- * @param {string} metalake
- * @param {object} ref
- */
-async function exists(metalake, ref) {
-  /** @type {{metadataObject: {registered: boolean} | null}} */
-  const { metadataObject } = await request(
-    `query($metalake: String!, $type: MetadataObjectType!, $fullName: String!) {
-      metadataObject(metalake: $metalake, type: $type, fullName: $fullName) { registered }
-    }`,
-    { metalake, ...ref },
-  );
-  return metadataObject?.registered;
 }
 
 /**

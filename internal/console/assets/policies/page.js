@@ -28,12 +28,8 @@ export function newPolicyPage(context) {
 export async function policyPage(context) {
   const { metalake } = context;
   const [name = "", shown = ""] = context.path;
-  /** @type {{policy: Policy | null}} */
-  const data = await request(`query($metalake: String!, $name: String!) { policy(metalake: $metalake, name: $name) { ${policyFields} } }`, {
-    metalake,
-    name,
-  });
-  const policy = found(data.policy, `The policy "${name}"`);
+  /** @type {Policy} */
+  const policy = await fetchPolicy(metalake, name, policyFields);
   const anchors = [...tabs].map(([key, { title }]) =>
     h("a", { href: href([metalake, "policies", policy.name, ...(key ? [key] : [])]), ariaCurrent: key === shown ? "page" : null }, title),
   );
@@ -58,12 +54,9 @@ function remove({ metalake }, { name, global }) {
   /** @type {number | null} */
   let attached = null;
   const consequence = later(async () => {
-    /** @type {{policy: {attachmentCount: number | null} | null}} */
-    const { policy } = await request(
-      "query($metalake: String!, $name: String!) { policy(metalake: $metalake, name: $name) { attachmentCount } }",
-      { metalake, name },
-    );
-    attached = found(policy?.attachmentCount, `The policy "${name}"`);
+    /** @type {{attachmentCount: number | null}} */
+    const { attachmentCount } = await fetchPolicy(metalake, name, "attachmentCount");
+    attached = found(attachmentCount, `The policy "${name}"`);
     const words =
       attached > 0 ? `This detaches it from ${count(attached, "object or tag", "objects and tags")}.` : "It is attached to nothing.";
     return h("p", `notice ${attached > 0 || global ? "warn" : ""}`, words, global && " It is global, so every object loses it.");
@@ -81,4 +74,17 @@ function remove({ metalake }, { name, global }) {
     consequence,
     h("p", {}, "Its versions go with it. This cannot be undone."),
   );
+}
+
+/**
+ * @template T
+ * @param {string} metalake
+ * @param {string} name
+ * @param {string} selection
+ */
+async function fetchPolicy(metalake, name, selection) {
+  const query = `query($metalake: String!, $name: String!) { policy(metalake: $metalake, name: $name) { ${selection} } }`;
+  /** @type {{policy: T | null}} */
+  const { policy } = await request(query, { metalake, name });
+  return found(policy, `The policy "${name}"`);
 }
