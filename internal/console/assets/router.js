@@ -1,11 +1,29 @@
 // A view's URL is a fragment, such as #/demo/policies/retention_30d?tab=versions, so that names reach no server's log.
 
-/** @typedef {{path: string[], params: URLSearchParams}} Route */
+/**
+ * @typedef {object} Route
+ * @property {string[]} path
+ * @property {URLSearchParams} params
+ * @property {() => boolean} isCurrent false once the user has gone on, even before the page is told of that
+ * @property {(params: Record<string, string>) => void} remember keeps a view's filters in its URL, without a step in the history
+ */
 
-/** @returns {Route} */
+/**
+ * The URL as it is now. Whatever waits for the server takes it first, so as not to change the URL of a later view.
+ * @returns {Route}
+ */
 export function current() {
-  const [path = "", ...query] = location.hash.replace(/^#\/?/, "").split("?");
-  return { path: path.split("/").filter(Boolean).map(decode), params: new URLSearchParams(query.join("?")) };
+  let { hash } = location;
+  const [start = "", ...query] = hash.replace(/^#\/?/, "").split("?");
+  const path = start.split("/").filter(Boolean).map(decode);
+  const isCurrent = () => location.hash === hash;
+  /** @param {Record<string, string>} params */
+  function remember(params) {
+    if (!isCurrent()) return;
+    history.replaceState(null, "", href(path, params));
+    hash = location.hash;
+  }
+  return { path, params: new URLSearchParams(query.join("?")), isCurrent, remember };
 }
 
 /** @param {string} part */
@@ -29,12 +47,4 @@ export function href(path, params = {}) {
 /** @param {string[]} path */
 export function go(path) {
   location.hash = href(path);
-}
-
-/**
- * Keeps a view's filters in its URL, without a step in the history.
- * @param {Record<string, string>} params
- */
-export function remember(params) {
-  history.replaceState(null, "", href(current().path, params));
 }

@@ -25,6 +25,7 @@ export const policySummary = "name comment policyType enabled callerCanApply";
  * @property {(privilege: string) => boolean} holds whether the caller holds it on the metalake
  * @property {string[]} path what follows the section in the URL
  * @property {URLSearchParams} params
+ * @property {(params: Record<string, string>) => void} remember keeps the view's filters in its URL
  * @property {() => Promise<void>} refresh shows the view again, with new data
  */
 

@@ -1,6 +1,5 @@
 /** @import { Context, Page } from "../types.js" */
 import { found, pageInfo, request } from "../api.js";
-import { remember } from "../router.js";
 import { fill, h } from "../ui/dom.js";
 import { toggle } from "../ui/fields.js";
 import { searchBox } from "../ui/forms.js";
@@ -22,7 +21,7 @@ const query = `query($metalake: String!, $filter: AccessLogFilter, $after: Strin
 } }`;
 
 /** @param {Context} context */
-export function accessLog({ metalake, params }) {
+export function accessLog({ metalake, params, remember }) {
   const user = searchBox("Exact user name", params.get("user") ?? "", show);
   const object = searchBox("Full name of an object", params.get("object") ?? "", show);
   const violated = toggle("Only violations", params.has("violated"));

@@ -2,7 +2,7 @@
 /** @import { Content } from "./content.js" */
 /** @import { Field } from "../ui/fields.js" */
 import { mutate } from "../api.js";
-import { go } from "../router.js";
+import { current, go } from "../router.js";
 import { fill, h } from "../ui/dom.js";
 import { choice, integer, line, optional, reason, toggle } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
@@ -61,6 +61,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
   showEditor();
 
   async function send() {
+    const sentFrom = current();
     const input = {
       metalake,
       comment: comment.get(),
@@ -73,7 +74,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
     if (policy) await mutate("updatePolicy", { ...input, name: policy.name, newName: name.get(), expectedVersion: policy.version });
     else await mutate("createPolicy", { ...input, name: name.get() });
     announce(`${policy ? "Saved" : "Created"} ${name.get()}`);
-    if (!name.node.isConnected) return;
+    if (!name.node.isConnected || !sentFrom.isCurrent()) return;
     if (policy?.name === name.get()) await refresh();
     else go(policy ? [metalake, "policies", name.get()] : [metalake, "policies"]);
   }

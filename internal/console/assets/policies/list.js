@@ -1,6 +1,6 @@
 /** @import { Context, Count, Page, PolicySummary } from "../types.js" */
 import { mutate, pageInfo, request } from "../api.js";
-import { href, remember } from "../router.js";
+import { href } from "../router.js";
 import { policySummary } from "../types.js";
 import { fill, h } from "../ui/dom.js";
 import { choice } from "../ui/fields.js";
@@ -29,7 +29,7 @@ const query = `query($metalake: String!, $filter: PolicyFilter, $after: String) 
 
 /** @param {Context} context */
 export function policyList(context) {
-  const { metalake, params } = context;
+  const { metalake, params, remember } = context;
   const search = searchBox("Search policies", params.get("search") ?? "", show);
   const type = choice("Type", { "": "All types", ...policyTypes }, params.get("type") ?? "");
   const state = choice("Status", { "": "Any status", enabled: "Enabled", disabled: "Disabled" }, params.get("status") ?? "");

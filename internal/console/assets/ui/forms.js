@@ -1,4 +1,5 @@
 /** @import { Child } from "./dom.js" */
+import { current } from "../router.js";
 import { fill, h, newId } from "./dom.js";
 import { labelledControl, reason } from "./fields.js";
 import { button } from "./parts.js";
@@ -49,7 +50,7 @@ export function ask({ title, submit, danger, send, done, next }, ...content) {
   const why = reason();
   const heading = h("h2", { id: newId() }, title);
   const dialog = h("dialog", { onclose: () => dialog.remove() });
-  const opened = location.hash;
+  const opened = current();
   let sending = false;
   const action = async () => {
     sending = true;
@@ -63,7 +64,7 @@ export function ask({ title, submit, danger, send, done, next }, ...content) {
     }
     announce(done);
     dialog.close();
-    if (location.hash === opened) await next();
+    if (opened.isCurrent()) await next();
   };
   // What has been sent cannot be called back.
   const cancel = button("Cancel", () => sending || dialog.close());

@@ -2,7 +2,6 @@
 import { found, request } from "../api.js";
 import { objectField } from "../explore/search.js";
 import { fromTyped, isObject } from "../json.js";
-import { remember } from "../router.js";
 import { h } from "../ui/dom.js";
 import { choice, line, names, record, text } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
@@ -30,7 +29,7 @@ const query = `query($input: DataAccessInput!) { dataAccess(input: $input) {
 } }`;
 
 /** @param {Context} context */
-export function access({ metalake, params, user, holds }) {
+export function access({ metalake, params, user, holds, remember }) {
   const probe = holds("VIEW_AUDIT");
   const aboutOthers = probe || holds("EVALUATE_ACCESS");
   const given = (/** @type {string} */ name) => params.get(name) ?? "";

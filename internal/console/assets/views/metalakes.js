@@ -1,18 +1,22 @@
+/** @import { Route } from "../router.js" */
 /** @import { Principal } from "../types.js" */
 import { mutate, request } from "../api.js";
-import { current, go, href } from "../router.js";
+import { go, href } from "../router.js";
 import { line, optional, record } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { table } from "../ui/lists.js";
 import { button, described, link, page, principal } from "../ui/parts.js";
 import { loading } from "../ui/states.js";
 
-/** Goes on to the caller's metalake if they have just one, and otherwise returns null. */
-export async function onlyMetalake() {
+/**
+ * Goes on to the caller's metalake if they have just one, and otherwise returns null.
+ * @param {Route} from
+ */
+export async function onlyMetalake(from) {
   /** @type {{metalakes: {name: string}[]}} */
   const { metalakes } = await request("{ metalakes { name } }");
   const [only, other] = metalakes;
-  if (!only || other || current().path.length > 0) return null;
+  if (!only || other || !from.isCurrent()) return null;
   location.replace(href([only.name, "explore"]));
   return Object.assign(loading(), { ariaBusy: "true" });
 }

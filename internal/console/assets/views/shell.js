@@ -25,13 +25,18 @@ export function shell() {
   let asideKey = "";
   let turns = 0;
 
-  /** @param {number} turn */
+  /**
+   * @param {number} turn
+   * @returns {Promise<HTMLElement | null>}
+   */
   async function produce(turn) {
-    const { path, params } = current();
+    const route = current();
+    const { path, params, remember } = route;
     const [name, key = "explore", ...rest] = path;
     /** @type {Frame} */
     const { governanceCaller, metalake: seen } = await request(frameQuery, { name: name ?? "-", named: name !== undefined });
     if (turn !== turns) return null;
+    if (!route.isCurrent()) return produce(turn);
     const section = sections.get(key);
     const metalake = seen ?? (name === undefined ? null : { name, revision: "0", callerPrivileges: [] });
     fill(account, h("span", { title: governanceCaller.name }, governanceCaller.name), button("Sign out", signOutByChoice, "plain"));
@@ -40,11 +45,12 @@ export function shell() {
     if (wanted !== asideKey) fill(aside, metalake && section?.aside?.(metalake.name));
     [asideKey, aside.hidden] = [wanted, !wanted];
 
-    if (!metalake) return (!params.has("all") && (await onlyMetalake())) || metalakesPage();
+    if (!metalake) return (!params.has("all") && (await onlyMetalake(route))) || metalakesPage();
     if (!section) throw new Error(`The console has no page "${key}".`);
     const holds = (/** @type {string} */ privilege) => metalake.callerPrivileges.includes(privilege);
     const caller = { user: governanceCaller.name, isMember: Boolean(seen), holds };
-    const view = await section.view({ metalake: metalake.name, revision: metalake.revision, ...caller, path: rest, params, refresh });
+    const place = { metalake: metalake.name, revision: metalake.revision, path: rest, params };
+    const view = await section.view({ ...place, ...caller, remember, refresh });
     if (!seen)
       view.prepend(h("p", "notice", `The metalake "${name}" does not exist, or you have no role in it. You see only what you own.`));
     return view;
