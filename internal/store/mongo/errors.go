@@ -7,6 +7,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
 )
 
@@ -16,6 +17,7 @@ const (
 	codeNamespaceExists      = 48
 	codeWriteConflict        = 112
 	codeSnapshotTooOld       = 239
+	codeTooLargeForCache     = 388
 	codeDuplicateKey         = 11000
 
 	// labelAborted marks an error after which a transaction is over and may be run again.
@@ -62,6 +64,9 @@ var (
 	// errUnexpected wraps an answer that asking again would not improve.
 	errUnexpected = errors.New("unexpected answer from MongoDB")
 	errBadHead    = errors.New("cannot store the head")
+
+	errCacheTooSmall = catalog.Errorf(catalog.LimitExceeded,
+		"the change does not fit in MongoDB's cache, so nothing was written; make it in smaller parts, or have the operator enlarge the WiredTiger cache")
 )
 
 // isTransient reports whether a command that failed with err may work later.
@@ -89,7 +94,10 @@ func hasCode(err error, code int) bool {
 
 // classify puts the failure of a command that wrote nothing in the contract's terms.
 func classify(err error) error {
-	if err == nil || !isTransient(err) {
+	switch {
+	case hasCode(err, codeTooLargeForCache):
+		return fmt.Errorf("%w: %w", errCacheTooSmall, err)
+	case err == nil || !isTransient(err):
 		return err
 	}
 	return unavailable(err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	driver "go.mongodb.org/mongo-driver/v2/mongo"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/mongotest"
 	"github.com/precept-gql/precept/internal/store/storetest"
@@ -23,6 +25,7 @@ var (
 	hangUp      = bson.M{"closeConnection": true}
 	conflict    = bson.M{"errorCode": 112}
 	forbidden   = bson.M{"errorCode": 13}
+	tooLarge    = bson.M{"errorCode": 388}
 	unconfirmed = bson.M{"writeConcernError": bson.M{"code": 64, "errmsg": "waiting for replication timed out"}} // the command does run
 	aborted     = bson.M{"errorCode": 251, "errorLabels": bson.A{"TransientTransactionError"}}
 )
@@ -128,6 +131,15 @@ func TestInjectedFaults(t *testing.T) {
 		inject(t, db, "insert", 1, forbidden)
 		if err := storetest.Increment(t.Context(), s, lake, "a"); err == nil || errors.Is(err, store.ErrUnavailable) {
 			t.Errorf("got error %v, want the server's own", err)
+		}
+		wantCount(t, s, 1)
+	})
+
+	t.Run("WriteThatOutgrowsTheCacheSaysSo", func(t *testing.T) {
+		s, db := start(t)
+		inject(t, db, "insert", 1, tooLarge)
+		if err := storetest.Increment(t.Context(), s, lake, "a"); catalog.CodeOf(err) != catalog.LimitExceeded || !strings.Contains(err.Error(), "WiredTiger cache") {
+			t.Errorf("got error %v, want a limit that names the cache", err)
 		}
 		wantCount(t, s, 1)
 	})

@@ -85,7 +85,7 @@ func (s *Server) launch() error {
 	}
 	args := []string{
 		"--bind_ip", host, "--port", port, "--dbpath", s.dir,
-		"--wiredTigerCacheSizeGB", "0.5",
+		"--wiredTigerCacheSizeGB", "2", // a transaction may fill only about a tenth of it
 		"--wiredTigerEngineConfigString", "log=(prealloc=false,file_max=10MB)",
 		"--setParameter", "diagnosticDataCollectionEnabled=false",
 	}
