@@ -12,8 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vektah/gqlparser/v2/gqlerror"
-
 	"github.com/precept-gql/precept/internal/backup"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/telemetry"
@@ -45,7 +43,7 @@ func (s *Server) mountBackup(routes *http.ServeMux) {
 			err = errBackupRunning
 		}
 		if err != nil {
-			refuseBackup(ctx, w, err)
+			fail(ctx, w, plainJSON, err)
 			return
 		}
 		defer running.Unlock()
@@ -66,7 +64,7 @@ func (s *Server) mountBackup(routes *http.ServeMux) {
 			// The connection breaks, so that no client takes the part for the whole.
 			panic(http.ErrAbortHandler)
 		}
-		refuseBackup(ctx, w, err)
+		fail(ctx, w, plainJSON, err)
 	})
 }
 
@@ -83,16 +81,6 @@ func (s *Server) backupTaker(ctx context.Context, r *http.Request) (user string,
 		return caller.Name, catalog.Errorf(catalog.Forbidden, "a backup holds every metalake, and user %q is no service admin; use the token of a user named by --admin", caller.Name)
 	}
 	return caller.Name, nil
-}
-
-func refuseBackup(ctx context.Context, w http.ResponseWriter, err error) {
-	statuses := map[catalog.Code]int{
-		catalog.Unauthenticated: http.StatusUnauthorized, catalog.Forbidden: http.StatusForbidden, catalog.Unavailable: http.StatusServiceUnavailable,
-	}
-	shown := public(ctx, err)
-	telemetry.RequestOf(ctx).Failed(string(shown.Code))
-	writeJSON(w, cmp.Or(statuses[shown.Code], http.StatusInternalServerError),
-		map[string]gqlerror.List{"errors": {{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}}})
 }
 
 // sendBackup ends when the server shuts down or the token no longer passes, as a subscription does.

@@ -154,6 +154,8 @@ func statusOf(err error) int {
 	switch code := catalog.CodeOf(err); {
 	case code == catalog.Unauthenticated:
 		return http.StatusUnauthorized
+	case code == catalog.Forbidden:
+		return http.StatusForbidden
 	case code == catalog.Unavailable || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
 	}
