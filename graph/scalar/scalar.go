@@ -49,7 +49,7 @@ func UnmarshalBigInt(value any) (int64, error) {
 
 // MarshalDateTime writes the instant in UTC.
 func MarshalDateTime(value time.Time) graphql.Marshaler {
-	return graphql.MarshalString(value.UTC().Format("2006-01-02T15:04:05.000Z07:00"))
+	return graphql.MarshalString(catalog.FormatTime(value))
 }
 
 // UnmarshalDateTime reads an RFC 3339 string.

@@ -102,12 +102,10 @@ type audit struct {
 	LastModifiedTime string  `json:"lastModifiedTime,omitempty"`
 }
 
-// auditOf writes times as GraphQL does, always with three decimals. Go's own JSON drops the zeros at their end.
 func auditOf(a catalog.Audit) audit {
-	const layout = "2006-01-02T15:04:05.000Z"
-	written := audit{Creator: a.Creator, CreateTime: a.CreateTime.UTC().Format(layout), LastModifier: a.LastModifier}
+	written := audit{Creator: a.Creator, CreateTime: catalog.FormatTime(a.CreateTime), LastModifier: a.LastModifier}
 	if a.LastModifiedTime != nil {
-		written.LastModifiedTime = a.LastModifiedTime.UTC().Format(layout)
+		written.LastModifiedTime = catalog.FormatTime(*a.LastModifiedTime)
 	}
 	return written
 }
