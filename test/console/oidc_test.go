@@ -15,8 +15,25 @@ import (
 
 const withOrganization = "Sign in with your organization"
 
-// startWithIssuer returns a server, and its client as registered, by which olga signs in.
+// startWithIssuer returns a server that has found the issuer, and its client as registered, by which olga signs in.
 func startWithIssuer(t *testing.T, issuer *issuertest.Issuer, clientID string) (*harness.Server, issuertest.Client) {
+	t.Helper()
+	server, client := startSeeking(t, issuer, clientID)
+	awaitDiscovery(t, server, issuer)
+	return server, client
+}
+
+func contentPolicy(t *testing.T, server *harness.Server) string {
+	t.Helper()
+	return getAnonymously(t, server, "/").Header.Get("Content-Security-Policy")
+}
+
+func awaitDiscovery(t *testing.T, server *harness.Server, issuer *issuertest.Issuer) {
+	t.Helper()
+	harness.Eventually(t, "the issuer is discovered", func() bool { return contentPolicy(t, server) == strictPolicy+" "+issuer.URL })
+}
+
+func startSeeking(t *testing.T, issuer *issuertest.Issuer, clientID string) (*harness.Server, issuertest.Client) {
 	t.Helper()
 	server := harness.Start(t, func(s *harness.Settings) {
 		s.Identity.OIDC = identity.OIDCConfig{Issuer: issuer.URL, Audience: issuertest.Audience, ClientID: clientID}
@@ -92,9 +109,8 @@ func TestCodeIsWorthlessWithoutItsVerifier(t *testing.T) {
 func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *testing.T) {
 	issuer := issuertest.Start(t)
 	issuer.SetDown(true)
-	server, _ := startWithIssuer(t, issuer, "console")
-	policy := func() string { return getAnonymously(t, server, "/").Header.Get("Content-Security-Policy") }
-	harness.Equal(t, policy(), strictPolicy)
+	server, _ := startSeeking(t, issuer, "console")
+	harness.Equal(t, contentPolicy(t, server), strictPolicy)
 
 	page := browser.Open(t, server.URL, issuer.URL)
 	page.Click(withOrganization)
@@ -106,7 +122,7 @@ func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *t
 	page.See(withOrganization)
 
 	issuer.SetDown(false)
-	harness.Eventually(t, "the issuer is discovered", func() bool { return policy() == strictPolicy+" "+issuer.URL })
+	awaitDiscovery(t, server, issuer)
 	page.Reload()
 	page.Click(withOrganization)
 	wantSignedInAs(t, page, "olga")
@@ -114,7 +130,7 @@ func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *t
 
 func TestOrganizationIsOfferedOnlyWithAClient(t *testing.T) {
 	issuer := issuertest.Start(t)
-	server, _ := startWithIssuer(t, issuer, "")
+	server, _ := startSeeking(t, issuer, "")
 	page := browser.Open(t, server.URL)
 	page.See("Token")
 	if controls := page.Controls(); !slices.Contains(controls, "Sign in") || slices.Contains(controls, withOrganization) {

@@ -48,7 +48,8 @@ func TestQuickStart(t *testing.T) {
 	v.Fill("Rule name", "retentionDays")
 	v.Fill("Rule content", "30")
 	v.Click("Create policy")
-	v.See("Created retention_30d", "Nothing")
+	v.See("Created retention_30d")
+	v.See("Nothing")
 	harness.Is(t, admin.Policy("retention_30d", "enabled comment content { supportedObjectTypes rules }"),
 		`{"enabled": true, "comment": null, "content": {"supportedObjectTypes": ["CATALOG", "SCHEMA", "TABLE"], "rules": {"retentionDays": 30}}}`)
 

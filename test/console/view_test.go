@@ -77,6 +77,8 @@ func TestAPastedTokenSignsInAndKeepsTheURL(t *testing.T) {
 		page.Fill("Token", wrong)
 		page.Press("Enter")
 		harness.Holds(t, page.Text("[role=alert]"), "token")
+		page.Settle()
+		harness.Equal(t, page.Eval("document.title"), "Sign in · Precept")
 	}
 	page.Fill("Token", admin.Token)
 	page.Press("Enter")

@@ -26,6 +26,7 @@ export const policySummary = "name comment policyType enabled callerCanApply";
  * @property {string[]} path what follows the section in the URL
  * @property {URLSearchParams} params
  * @property {(params: Record<string, string>) => void} remember keeps the view's filters in its URL
+ * @property {() => boolean} isCurrent false once the user has gone on to another view
  * @property {() => Promise<void>} refresh shows the view again, with new data
  */
 

@@ -34,7 +34,7 @@ export async function explore(context) {
       tags && button("+ Tag", () => assignTag(context, target)),
     ].filter((action) => action !== false);
 
-  reveal(object?.path ?? []);
+  if (context.isCurrent()) reveal(object?.path ?? []);
   const offers = { actions, policies, tags };
   if (!object) return page({ title: metalake, beside: badge("Metalake") }, contents(context, null, offers));
 

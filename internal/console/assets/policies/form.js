@@ -2,7 +2,7 @@
 /** @import { Content } from "./content.js" */
 /** @import { Field } from "../ui/fields.js" */
 import { mutate } from "../api.js";
-import { current, go } from "../router.js";
+import { go } from "../router.js";
 import { fill, h } from "../ui/dom.js";
 import { choice, integer, line, optional, reason, toggle } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
@@ -33,7 +33,7 @@ export const policyFields = `name comment policyType enabled priority global ver
  * @param {Context} context
  * @param {Policy | null} policy
  */
-export function policyForm({ metalake, holds, refresh }, policy) {
+export function policyForm({ metalake, holds, isCurrent, refresh }, policy) {
   const offered = Object.keys(policyTypes).filter((type) => holds("ENFORCE_POLICY") || !enforcingTypes.includes(type));
   const name = line("Policy name", policy?.name ?? "", { required: true });
   const type = choice("Policy type", labelled(offered), "CUSTOM");
@@ -61,7 +61,7 @@ export function policyForm({ metalake, holds, refresh }, policy) {
   showEditor();
 
   async function send() {
-    const sentFrom = current();
+    const sentName = name.get();
     const input = {
       metalake,
       comment: comment.get(),
@@ -71,12 +71,12 @@ export function policyForm({ metalake, holds, refresh }, policy) {
       content: editors.get(chosen())?.get(),
       reason: why.get(),
     };
-    if (policy) await mutate("updatePolicy", { ...input, name: policy.name, newName: name.get(), expectedVersion: policy.version });
-    else await mutate("createPolicy", { ...input, name: name.get() });
-    announce(`${policy ? "Saved" : "Created"} ${name.get()}`);
-    if (!name.node.isConnected || !sentFrom.isCurrent()) return;
-    if (policy?.name === name.get()) await refresh();
-    else go(policy ? [metalake, "policies", name.get()] : [metalake, "policies"]);
+    if (policy) await mutate("updatePolicy", { ...input, name: policy.name, newName: sentName, expectedVersion: policy.version });
+    else await mutate("createPolicy", { ...input, name: sentName });
+    announce(`${policy ? "Saved" : "Created"} ${sentName}`);
+    if (!name.node.isConnected || !isCurrent()) return;
+    if (policy?.name === sentName) await refresh();
+    else go(policy ? [metalake, "policies", sentName] : [metalake, "policies"]);
   }
 
   const basics = h(

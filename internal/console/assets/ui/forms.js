@@ -66,9 +66,9 @@ export function ask({ title, submit, danger, send, done, next }, ...content) {
     dialog.close();
     if (opened.isCurrent()) await next();
   };
-  // What has been sent cannot be called back.
+  // What has been sent can be neither called back nor edited.
   const cancel = button("Cancel", () => sending || dialog.close());
-  dialog.oncancel = () => !sending;
+  dialog.oncancel = dialog.onbeforeinput = () => !sending;
   dialog.setAttribute("aria-labelledby", heading.id);
   dialog.append(heading, form({ submit, danger, beside: cancel, send: action }, ...content, why.node));
   document.body.append(dialog);

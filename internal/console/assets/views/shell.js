@@ -24,6 +24,7 @@ export function shell() {
   const skip = button("Skip to content", () => main.node.focus(), "skip");
   let asideKey = "";
   let turns = 0;
+  const isOver = (/** @type {number} */ turn) => turn !== turns || !main.node.isConnected;
 
   /**
    * @param {number} turn
@@ -31,12 +32,12 @@ export function shell() {
    */
   async function produce(turn) {
     const route = current();
-    const { path, params, remember } = route;
+    const { path, params, isCurrent, remember } = route;
     const [name, key = "explore", ...rest] = path;
     /** @type {Frame} */
     const { governanceCaller, metalake: seen } = await request(frameQuery, { name: name ?? "-", named: name !== undefined });
-    if (turn !== turns) return null;
-    if (!route.isCurrent()) return produce(turn);
+    if (isOver(turn)) return null;
+    if (!isCurrent()) return produce(turn);
     const section = sections.get(key);
     const metalake = seen ?? (name === undefined ? null : { name, revision: "0", callerPrivileges: [] });
     fill(account, h("span", { title: governanceCaller.name }, governanceCaller.name), button("Sign out", signOutByChoice, "plain"));
@@ -50,7 +51,7 @@ export function shell() {
     const holds = (/** @type {string} */ privilege) => metalake.callerPrivileges.includes(privilege);
     const caller = { user: governanceCaller.name, isMember: Boolean(seen), holds };
     const place = { metalake: metalake.name, revision: metalake.revision, path: rest, params };
-    const view = await section.view({ ...place, ...caller, remember, refresh });
+    const view = await section.view({ ...place, ...caller, isCurrent, remember, refresh });
     if (!seen)
       view.prepend(h("p", "notice", `The metalake "${name}" does not exist, or you have no role in it. You see only what you own.`));
     return view;
@@ -59,7 +60,7 @@ export function shell() {
   async function refresh() {
     const turn = ++turns;
     await main.show(() => produce(turn));
-    if (turn !== turns) return;
+    if (isOver(turn)) return;
     const heading = main.node.querySelector("h1");
     document.title = heading ? `${heading.textContent} · Precept` : "Precept";
     // Whatever had the focus may have gone with the old view.
