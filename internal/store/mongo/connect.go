@@ -146,7 +146,12 @@ func refuseUnused(ctx context.Context, db *mongo.Database) error {
 // createCollections does what a transaction on a snapshot cannot do for itself.
 func createCollections(ctx context.Context, db *mongo.Database) error {
 	for _, name := range []string{metalakesCollection, recordsCollection, removedCollection, logCollection} {
-		if err := db.CreateCollection(ctx, name); err != nil && !hasCode(err, codeNamespaceExists) {
+		err := db.CreateCollection(ctx, name)
+		// Unlike the other commands of a start, the driver does not send this one again after an election.
+		for tries := 0; err != nil && isTransient(err) && backOff(ctx, tries) == nil; tries++ {
+			err = db.CreateCollection(ctx, name)
+		}
+		if err != nil && !hasCode(err, codeNamespaceExists) {
 			return err
 		}
 	}

@@ -25,6 +25,7 @@ var (
 	hangUp      = bson.M{"closeConnection": true}
 	conflict    = bson.M{"errorCode": 112}
 	forbidden   = bson.M{"errorCode": 13}
+	steppedDown = bson.M{"errorCode": 189}
 	tooLarge    = bson.M{"errorCode": 388}
 	unconfirmed = bson.M{"writeConcernError": bson.M{"code": 64, "errmsg": "waiting for replication timed out"}} // the command does run
 	aborted     = bson.M{"errorCode": 251, "errorLabels": bson.A{"TransientTransactionError"}}
@@ -56,6 +57,14 @@ func TestInjectedFaults(t *testing.T) {
 		must(t, storetest.Increment(t.Context(), s, lake, "first"))
 		return s, database(t, uri)
 	}
+
+	t.Run("FirstStartOutlastsAnElection", func(t *testing.T) {
+		uri := set.URI()
+		inject(t, database(t, uri), "create", 2, steppedDown)
+		s := open(t, uri)
+		must(t, storetest.Increment(t.Context(), s, lake, "a"))
+		wantCount(t, s, 1)
+	})
 
 	t.Run("WriteIsAppliedOnce", func(t *testing.T) {
 		s, db := start(t)
@@ -110,9 +119,16 @@ func TestInjectedFaults(t *testing.T) {
 	})
 
 	t.Run("UnconfirmedCommitHasAnUnknownOutcome", func(t *testing.T) {
-		s, db := start(t)
-		inject(t, db, "commitTransaction", always, unconfirmed)
-		err := storetest.Increment(briefly(t), s, lake, "a")
+		uri := set.URI()
+		ctx, giveUp := context.WithCancel(t.Context())
+		defer giveUp()
+		s := open(t, uri, beforeCommands(func(name string, _ bson.Raw) {
+			if name == "commitTransaction" {
+				giveUp()
+			}
+		}))
+		inject(t, database(t, uri), "commitTransaction", always, unconfirmed)
+		err := storetest.Increment(ctx, s, lake, "a")
 		wantError(t, err, store.ErrOutcomeUnknown)
 		if errors.Is(err, store.ErrUnavailable) {
 			t.Errorf("the error also says that nothing was written: %v", err)
