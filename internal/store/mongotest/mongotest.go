@@ -17,6 +17,7 @@ import (
 	"sync"
 	"testing"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 )
 
@@ -32,14 +33,35 @@ func URI(t testing.TB) string {
 	server := sharedServer(t)
 	database := freshDatabase()
 	t.Cleanup(func() {
-		err := server.connect(func(ctx context.Context, client *mongo.Client) error {
-			return client.Database(database).Drop(ctx)
-		})
+		err := server.connect(func(ctx context.Context, client *mongo.Client) error { return drop(ctx, client, database) })
 		if err != nil {
 			t.Errorf("drop test database %s: %v", database, err)
 		}
 	})
 	return "mongodb://" + server.Addr + "/" + database
+}
+
+// drop first ends the transactions that a killed Precept has left open, which it would wait for a minute or more.
+func drop(ctx context.Context, client *mongo.Client, database string) error {
+	admin := client.Database("admin")
+	cursor, err := admin.Aggregate(ctx, []bson.M{
+		{"$currentOp": bson.M{"idleSessions": true}},
+		{"$match": bson.M{"appName": "precept/" + database, "transaction": bson.M{"$exists": true}}},
+		{"$project": bson.M{"id": "$lsid.id"}},
+	})
+	if err != nil {
+		return err
+	}
+	var sessions []bson.Raw
+	if err := cursor.All(ctx, &sessions); err != nil {
+		return err
+	}
+	if len(sessions) > 0 { // an empty list would mean every session
+		if err := admin.RunCommand(ctx, bson.M{"killSessions": sessions}).Err(); err != nil {
+			return err
+		}
+	}
+	return client.Database(database).Drop(ctx)
 }
 
 // Stop ends the shared server and deletes its files. It leaves no goroutine, so
