@@ -79,6 +79,24 @@ func TestCappedServerMeetsEveryLimit(t *testing.T) {
 	}
 }
 
+func TestCappedServerHolds2000Streams(t *testing.T) {
+	server := capped(t)
+	admin := server.NewLake(t)
+	const feed = `subscription($m: String!) { metalakeChanged(metalake: $m, afterRevision: 1) { revision } }`
+	streams := listOf(2000, func(int) *harness.Stream { return admin.OverEvents(feed, nil) })
+	start := time.Now()
+	refusal := admin.Send(http.MethodPost, "/graphql", admin.Body(feed, nil), "Accept", "text/event-stream")
+	took := time.Since(start)
+	harness.Equal(t, refusal.Status, http.StatusServiceUnavailable)
+	harness.Holds(t, refusal.Body, "2000 open streams")
+
+	admin.CreatePolicy("p")
+	for _, stream := range streams {
+		harness.Holds(t, stream.Next().Raw, `"revision"`)
+	}
+	fmt.Printf("%-40s refused in %5d ms, peak %4d MiB\n", "open streams", took.Milliseconds(), peakMiB(t, server))
+}
+
 func TestCappedServerWaits30SecondsForABody(t *testing.T) {
 	server := capped(t)
 	admin := server.NewLake(t)
