@@ -65,7 +65,7 @@ func newRig(t *testing.T, secret string, answer func(n int, w http.ResponseWrite
 		WebhookSecret: []byte(secret),
 		Log:           slog.New(slog.NewTextHandler(r.logged, nil)),
 	})
-	r.alerts.firstRetry = time.Millisecond
+	r.alerts.firstRetry, r.alerts.drainTime = time.Millisecond, time.Minute
 	return r
 }
 

@@ -152,8 +152,18 @@ func TestClientCertificateNamesTheCallerOnEngineRoutesOnly(t *testing.T) {
 	}
 
 	// A new handshake would fail, so the 401 comes on the connection that was kept.
-	brief := showing(clients.Issue("trino", validUntil(time.Now().Add(3*time.Second))))
-	wantAnswer(t, askTrino(brief), http.StatusOK)
+	var brief *harness.Caller
+	for life := 3 * time.Second; brief == nil; life *= 2 {
+		end := time.Now().Add(life).Truncate(time.Second)
+		caller := showing(clients.Issue("trino", validUntil(end)))
+		got, err := caller.TrySend(http.MethodPost, "/engines/trino/"+admin.Metalake+"/allow", trinoQuestion)
+		switch {
+		case err == nil && got.Status == http.StatusOK:
+			brief = caller
+		case time.Now().Before(end): // otherwise a busy machine outlasted the certificate
+			t.Fatalf("a valid certificate got %d %s, %v", got.Status, got.Body, err)
+		}
+	}
 	harness.Eventually(t, "the certificate stops counting", func() bool { return askTrino(brief).Status != http.StatusOK })
 	wantAnswer(t, askTrino(brief), http.StatusUnauthorized, "expired")
 }

@@ -15,7 +15,8 @@ import (
 // patience is how long a start may take. It measures nothing.
 const patience = 3 * time.Minute
 
-var errPortTaken = errors.New("another process took the port")
+// ErrPortTaken is what Start returns for a server that could not listen.
+var ErrPortTaken = errors.New("another process took the port")
 
 // A Process is a server that has started.
 type Process struct {
@@ -34,7 +35,7 @@ func OnFreePort(start func(host, port string) error) (err error) {
 		if failed := errors.Join(failed, listener.Close()); failed != nil {
 			return failed
 		}
-		if err = start(host, port); !errors.Is(err, errPortTaken) {
+		if err = start(host, port); !errors.Is(err, ErrPortTaken) {
 			break
 		}
 	}
@@ -91,7 +92,7 @@ func (p *Process) await(logPath, ready string) error {
 			return nil
 		case failure == "":
 		case bytes.Contains(log, []byte("already in use")):
-			return errPortTaken
+			return ErrPortTaken
 		default:
 			return fmt.Errorf("%s; its log ends:\n%s", failure, log[max(0, len(log)-8000):])
 		}

@@ -79,20 +79,31 @@ func TestKillDuringASweepLeavesNothingVisibleAndNothingBehind(t *testing.T) {
 		admin.Attach(table, "keep")
 		admin.Tag("COLUMN big.z:nested.last.email", "pii")
 		admin.Mutate("grantPrivileges", M{"role": role, "grants": M{"on": harness.Securable(table), "privileges": "SELECT_TABLE"}})
-		admin.Drop("CATALOG big")
 		server.Kill()
-		server.inspect(t, func(s store.Store) { harness.Equal(t, untidy(t, s), true) })
+		// A server that sweeps could finish before it is killed, so the first state is made by one that does not.
+		unswept := func(s store.Store, name string, use func(*testing.T, *harness.Caller)) {
+			t.Run(name, func(t *testing.T) {
+				use(t, harness.Start(t, harness.On(harness.Unswept{Store: s})).Caller(t, admin.Metalake, harness.Admin))
+			})
+		}
+		showsNothing := func(t *testing.T, admin *harness.Caller) {
+			harness.Are(t, admin.Objects(nil, 10))
+			harness.Are(t, admin.Objects(M{"search": "last"}, 10))
+			harness.Is(t, admin.Policy("keep", "attachedObjects { totalCount }"), `{"attachedObjects": {"totalCount": 0}}`)
+			harness.Is(t, admin.Lake(`tag(name: "pii") { attachedObjects { totalCount } } role(name: "`+role+`") { grants { totalCount } }`),
+				`{"tag": {"attachedObjects": {"totalCount": 0}}, "role": {"grants": {"totalCount": 1}}}`)
+		}
+		server.inspect(t, func(s store.Store) {
+			unswept(s, "dropping", func(_ *testing.T, admin *harness.Caller) { admin.Drop("CATALOG big") })
+			harness.Equal(t, untidy(t, s), true)
+			unswept(s, "before the sweep", showsNothing)
+		})
 
-		harness.Are(t, admin.Objects(nil, 10))
-		harness.Are(t, admin.Objects(M{"search": "last"}, 10))
-		harness.Is(t, admin.Policy("keep", "attachedObjects { totalCount }"), `{"attachedObjects": {"totalCount": 0}}`)
-		harness.Is(t, admin.Lake(`tag(name: "pii") { attachedObjects { totalCount } } role(name: "`+role+`") { grants { totalCount } }`),
-			`{"tag": {"attachedObjects": {"totalCount": 0}}, "role": {"grants": {"totalCount": 1}}}`)
-
-		for pause, swept := 50*time.Millisecond, false; !swept; pause *= 2 {
+		for pause, swept := 20*time.Millisecond, false; !swept; pause *= 2 {
 			time.Sleep(pause)
 			server.Kill()
 			server.inspect(t, func(s store.Store) {
+				unswept(s, "after a kill", showsNothing)
 				if swept = !untidy(t, s); swept {
 					harness.Equal(t, keys(s), before)
 				}

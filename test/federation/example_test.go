@@ -77,7 +77,8 @@ func TestExampleStartsItsOwnPreceptAndPrintsCommandsThatWork(t *testing.T) {
 	}
 	temporary := t.TempDir()
 	elsewhere := filepath.Join(temporary, "another-servers-data")
-	started := start(t, "TMPDIR="+temporary, "PRECEPT_DATA_DIR="+elsewhere)
+	harness.Binary(t) // compiles all that the example builds, so that it only has to link
+	started := start(t, "GOFLAGS=-ldflags=-s", "TMPDIR="+temporary, "PRECEPT_DATA_DIR="+elsewhere)
 
 	var inherited []string
 	for _, line := range regexp.MustCompile(`(?m)^  curl .*`).FindAllString(started.printed, -1) {

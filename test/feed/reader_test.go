@@ -46,7 +46,7 @@ func TestReaderThatStallsIsDroppedAndCanResume(t *testing.T) {
 	for name, open := range harness.Transports {
 		t.Run(name, func(t *testing.T) {
 			s := harness.Embedded(t)
-			admin := harness.Start(t, harness.On(s), func(s *harness.Settings) { s.Streams.Send = 500 * time.Millisecond }).NewLake(t)
+			admin := harness.Start(t, harness.On(s), func(s *harness.Settings) { s.Streams.Send = 2 * time.Second }).NewLake(t)
 			stalled := open(admin, bulky, nil)
 			harness.Eventually(t, "the feed runs", func() bool { return running(following) == 1 })
 			writeBulk(admin)
@@ -94,7 +94,8 @@ func (s countedSnapshot) Close() {
 
 func TestStalledReadersHoldUpNeitherWritersNorShutdown(t *testing.T) {
 	s := &counted{Store: harness.Embedded(t)}
-	defer goleak.VerifyNone(t, goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp"))
+	lasting := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp")}
+	defer goleak.VerifyNone(t, lasting...) // names those that never end
 	var stalled, reading []*harness.Stream
 	var idle, silent *harness.Socket
 	t.Run("while the server runs", func(serving *testing.T) {
@@ -125,6 +126,7 @@ func TestStalledReadersHoldUpNeitherWritersNorShutdown(t *testing.T) {
 	for _, stream := range append(stalled, reading...) {
 		stream.Close()
 	}
+	harness.Eventually(t, "every goroutine has ended", func() bool { return goleak.Find(lasting...) == nil })
 }
 
 func TestIdleFeedsOfAMetalakeShareOnePoll(t *testing.T) {

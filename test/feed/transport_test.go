@@ -97,7 +97,7 @@ func TestQuietEventStreamHasHeartbeats(t *testing.T) {
 
 func TestSocketThatAnswersNoPingIsDropped(t *testing.T) {
 	admin := harness.Start(t, func(s *harness.Settings) {
-		s.Streams.Heartbeat, s.Streams.Send = 200*time.Millisecond, 300*time.Millisecond
+		s.Streams.Heartbeat, s.Streams.Send = 200*time.Millisecond, 2*time.Second
 	}).NewLake(t)
 	admin.Connect()
 	harness.Eventually(t, "the socket is dropped", func() bool { return running("server.(*endpoint).serveSocket") == 0 })

@@ -73,8 +73,15 @@ func launch(p *Process) *Process {
 
 var listening = regexp.MustCompile(`"msg":"listening","address":"([^"]+)"`)
 
+// start tries again while the address is taken, as another test may have been given the port of a server that was down.
 func (p *Process) start(address string) {
 	p.t.Helper()
+	Eventually(p.t, address+" is free", func() bool { return p.tryStart(address) })
+}
+
+func (p *Process) tryStart(address string) (free bool) {
+	p.t.Helper()
+	free = true
 	logged := len(p.Stderr.String())
 	command, exited := Command(p.t, append(p.arguments, "--listen", address, "--data-dir", p.DataDir)...), make(chan struct{})
 	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
@@ -89,7 +96,10 @@ func (p *Process) start(address string) {
 	Eventually(p.t, "the server gets ready", func() bool {
 		select {
 		case <-exited:
-			p.t.Fatalf("the server ended:\n%s", p.Stderr.String())
+			if free = !strings.Contains(p.Stderr.String()[logged:], address+": bind: address already in use"); free {
+				p.t.Fatalf("the server ended:\n%s", p.Stderr.String())
+			}
+			return true
 		default:
 		}
 		match := listening.FindStringSubmatch(p.Stderr.String()[logged:])
@@ -104,6 +114,7 @@ func (p *Process) start(address string) {
 		response, err := (&Caller{Server: &p.Server, t: p.t}).TrySend(http.MethodGet, "/readyz", nil)
 		return err == nil && response.Status == http.StatusOK
 	})
+	return free
 }
 
 // Pid returns the id of the process.

@@ -52,9 +52,10 @@ func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
 	for range catalog.MaxBodyBytesInFlight / catalog.MaxBodyBytes {
 		uploads = append(uploads, beginUpload(t, admin, large))
 	}
+	const uncounted = 32 << 10
 	medium := large[:200<<10]
 	harness.Eventually(t, "the bodies have arrived", func() bool {
-		return scrape(t, admin.Server)["precept_request_body_bytes"] > catalog.MaxBodyBytesInFlight-150<<10
+		return scrape(t, admin.Server)["precept_request_body_bytes"] == float64(len(uploads)*(len(large)-1-uncounted))
 	})
 	isBusy(t, admin.Send(http.MethodPost, "/graphql", medium), "MiB of request bodies")
 	harness.Equal(t, admin.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)

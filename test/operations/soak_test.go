@@ -87,7 +87,6 @@ func levels(t *testing.T, server *harness.Process) map[string]float64 {
 func TestMixedLoadLeavesMemoryAndGoroutinesFlat(t *testing.T) {
 	for _, kind := range []string{"embedded", "mongodb"} {
 		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
 			flags := []string{"--cache-mib", "8"} // so that it is soon full
 			if kind == "mongodb" {
 				flags = append(flags, "--mongodb-uri", mongotest.URI(t))

@@ -69,6 +69,7 @@ func TestCommandsDoNotGrowWithTheRequest(t *testing.T) {
 		caller := c.cold(t, groups...)
 		return c.commands(func() { ask(t, caller, tables) })
 	}
+	coldly(askEntities, 1) // the store's first read takes a command more
 	for name, ask := range map[string]func(*testing.T, *Caller, int){"entities": askEntities, "list": askList} {
 		if few, many := coldly(ask, 10), coldly(ask, 1000); many > few {
 			t.Errorf("by %s, 1,000 tables took %d commands and 10 took %d", name, many, few)

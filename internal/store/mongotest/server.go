@@ -51,7 +51,12 @@ func (s *Server) Kill() { s.process.Stop(os.Kill) }
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
 	s.Kill()
-	if err := s.launch(); err != nil {
+	// Another test may have been given the port while the server was down.
+	err := s.launch()
+	for deadline := time.Now().Add(patience); errors.Is(err, daemon.ErrPortTaken) && time.Now().Before(deadline); {
+		err = s.launch()
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 }
