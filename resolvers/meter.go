@@ -3,6 +3,7 @@ package resolvers
 import (
 	"context"
 	"reflect"
+	"runtime"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -19,6 +20,9 @@ const (
 
 // itemBytes is the text that takes as much memory as an item of a list does, with its goroutine.
 const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
+
+// longList is the length at which the lists of one full page reach the limit on items.
+const longList = catalog.MaxResponseItems / catalog.MaxPageSize
 
 // A Room is the memory that all responses share while they are made. It counts whole MiB, so a small response takes none.
 type Room struct{ mib atomic.Int64 }
@@ -69,8 +73,12 @@ func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 			bytes, items = sizeOf(reflect.ValueOf(result))
 			bytes += max(items, 1) * typenameBytes(field.Selections)
 		}
-		if !m.add(fieldBytes+len(field.Alias)+bytes, items) {
-			return graphql.Null, nil
+		if m.add(fieldBytes+len(field.Alias)+bytes, items) && items >= longList {
+			// The lists beside this one get their turn to be counted, before its items are made for nothing.
+			runtime.Gosched()
+		}
+		if m.Err() != nil {
+			return graphql.Null, nil //nolint:nilerr // as above
 		}
 		return result, err
 	}
