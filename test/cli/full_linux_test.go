@@ -41,6 +41,7 @@ func TestFullDiskRefusesWritesLosesNothingAndRecovers(t *testing.T) {
 }
 
 func TestFirstStartOnAFullDiskSpoilsNoLaterOne(t *testing.T) {
+	harness.NeedPrograms(t, "sh")
 	dir := t.TempDir()
 	command := harness.Command(t, "serve", "--listen", "127.0.0.1:0", "--data-dir", dir)
 	limited := exec.Command("sh", append([]string{"-c", `ulimit -f 8 && exec "$@"`, "sh"}, command.Args...)...)

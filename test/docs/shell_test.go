@@ -21,9 +21,7 @@ var mustRun = []string{"README.md", "bundles.md", "configuration.md", "feed.md",
 // Each page's examples run in order, in a folder with the files of testdata. One that starts
 // no server of its own talks to a new demo, as its admin.
 func TestShellExamplesRun(t *testing.T) {
-	if _, err := exec.LookPath("curl"); err != nil {
-		t.Skip("this test needs curl: install it")
-	}
+	harness.NeedPrograms(t, "bash", "curl")
 	for path, text := range pages(t) {
 		name, _ := filepath.Rel(harness.Root(t), path)
 		name = strings.TrimPrefix(name, "docs/")

@@ -72,9 +72,7 @@ func (r running) as(t *testing.T, token string) *harness.Caller {
 }
 
 func TestExampleStartsItsOwnPreceptAndPrintsCommandsThatWork(t *testing.T) {
-	if _, err := exec.LookPath("curl"); err != nil {
-		t.Skip("this test needs curl on PATH")
-	}
+	harness.NeedPrograms(t, "sh", "curl")
 	temporary := t.TempDir()
 	elsewhere := filepath.Join(temporary, "another-servers-data")
 	harness.Binary(t) // compiles all that the example builds, so that it only has to link

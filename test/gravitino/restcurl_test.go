@@ -17,6 +17,7 @@ import (
 var curlCommand = regexp.MustCompile(`curl -sS (?:\\\n|'[^']*'|[^\n'])*`)
 
 func TestGravitinosPublishedCurlCommandsWorkAsTheyStand(t *testing.T) {
+	harness.NeedPrograms(t, "sh", "curl")
 	const page = "000_ed4e66a324a44eb0.txt"
 	paths, _ := filepath.Glob(filepath.Join(harness.OutsideData(t, ".."), "*", page)) // the pattern is well formed
 	if len(paths) == 0 {

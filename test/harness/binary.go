@@ -76,6 +76,16 @@ func Binary(t testing.TB) string {
 	return filepath.Join(built.dir, "precept")
 }
 
+// NeedPrograms skips the test unless the programs are on PATH.
+func NeedPrograms(t testing.TB, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if _, err := exec.LookPath(name); err != nil {
+			t.Skipf("this test needs %s: install it, and put it on PATH", name)
+		}
+	}
+}
+
 // Command prepares a run of the binary in an empty folder, without the PRECEPT_ variables of the test's own environment.
 func Command(t testing.TB, arguments ...string) *exec.Cmd {
 	t.Helper()

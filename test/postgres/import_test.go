@@ -32,6 +32,7 @@ CREATE FOREIGN TABLE remote (id int) SERVER far;`
 // shell runs a line as a user would, with the database in the environment and precept and psql on PATH.
 func shell(t *testing.T, admin *harness.Caller, url, line string) harness.Outcome {
 	t.Helper()
+	harness.NeedPrograms(t, "sh")
 	like, command := admin.Command(t), exec.Command("sh", "-c", line)
 	path := strings.Join([]string{filepath.Dir(like.Path), filepath.Dir(postgres.Psql(t)), os.Getenv("PATH")}, string(os.PathListSeparator))
 	command.Dir, command.Env = like.Dir, like.Env
