@@ -15,6 +15,7 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/telemetry"
 )
 
@@ -156,7 +157,7 @@ func statusOf(err error) int {
 		return http.StatusUnauthorized
 	case code == catalog.Forbidden:
 		return http.StatusForbidden
-	case code == catalog.Unavailable || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled):
+	case code == catalog.Unavailable, errors.Is(err, store.ErrUnavailable), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError

@@ -117,6 +117,14 @@ func TestBackupThatFailsHalfWayCannotPassForWhole(t *testing.T) {
 	harness.Equal(t, len(left), 0)
 }
 
+func TestBackupOfAStoreThatCannotBeReachedAsksToTryAgain(t *testing.T) {
+	s := watched{bulky(t), func(context.Context, []store.Row) error { return store.ErrUnavailable }}
+	response := harness.Start(t, harness.On(s)).Caller(t, "", harness.Admin).Send(http.MethodGet, "/backup", nil)
+	harness.Equal(t, response.Status, http.StatusServiceUnavailable)
+	harness.Equal(t, response.JSON().Get("errors.0.extensions.code").String(), "UNAVAILABLE")
+	harness.Equal(t, response.Header.Get("Retry-After"), "1")
+}
+
 func TestRouteIsForOneServiceAdminAtATimeAndEndsOnShutdown(t *testing.T) {
 	reading, ended := make(chan struct{}), make(chan error, 1)
 	s := watched{bulky(t), func(ctx context.Context, page []store.Row) error {
