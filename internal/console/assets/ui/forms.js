@@ -66,7 +66,7 @@ export function ask({ title, submit, danger, send, done, next }, ...content) {
     dialog.close();
     if (opened.isCurrent()) await next();
   };
-  // What has been sent can be neither called back nor edited.
+  // What has been sent cannot be called back, so the dialog neither closes nor takes typing until the answer comes.
   const cancel = button("Cancel", () => sending || dialog.close());
   dialog.oncancel = dialog.onbeforeinput = () => !sending;
   dialog.setAttribute("aria-labelledby", heading.id);
