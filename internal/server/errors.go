@@ -45,7 +45,7 @@ func isBusy(err error) bool {
 // public is the one place where an error gets its code and the words that a caller may read.
 func public(ctx context.Context, err error) *catalog.Error {
 	if coded, ok := errors.AsType[*catalog.Error](err); ok {
-		if coded.Code == catalog.Unavailable && !isBusy(err) {
+		if coded.Code == catalog.Unavailable && !isBusy(err) || errors.Is(err, store.ErrTooLarge) {
 			report(ctx, slog.LevelWarn, err)
 		}
 		return coded

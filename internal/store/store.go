@@ -33,6 +33,9 @@ var (
 
 	// ErrFull goes with ErrUnavailable when a write found no room. Its words are for the caller.
 	ErrFull = catalog.Errorf(catalog.Unavailable, "the server's disk is full, so nothing was written; try again once its operator has made room")
+
+	// ErrTooLarge goes with a refusal of a write that is within Precept's limits, but too large for the database as it is set up.
+	ErrTooLarge = errors.New("the write is too large for the store")
 )
 
 // A Store is safe for concurrent use.

@@ -1,9 +1,11 @@
 package operations
 
 import (
+	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -19,6 +21,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -47,6 +50,26 @@ func TestLogsAreJSONWithIDsAndWithoutSecrets(t *testing.T) {
 	harness.Is(t, byID["from-the-gateway"].Get("[level,route,status,user,operation]"), `["DEBUG", "/graphql", 200, "admin", "query Who"]`)
 	harness.Is(t, byID[made.Header.Get("X-Request-Id")].Get("[route]"), `["/graphql"]`)
 	harness.Holds(t, server.Stderr.String(), `"operation":"mutation","errors":"ALREADY_EXISTS"`, `"errors":"UNAUTHENTICATED"`, `"shutting down"`)
+}
+
+// A cramped store refuses every write as MongoDB does one that its cache cannot hold.
+type cramped struct{ store.Store }
+
+func (cramped) Write(context.Context, string, func(store.Reader) (*store.Commit, error)) error {
+	return fmt.Errorf("%w: %w: the database's own words", store.ErrTooLarge, catalog.Errorf(catalog.LimitExceeded, "make it in parts"))
+}
+
+func TestWriteThatIsTooLargeForTheStoreIsLoggedWithItsCause(t *testing.T) {
+	var log strings.Builder
+	// The server stops as this ends, and then logs no more.
+	t.Run("serving", func(t *testing.T) {
+		server := harness.Start(t, harness.On(cramped{harness.Embedded(t)}), func(settings *harness.Settings) {
+			settings.Log = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelWarn}))
+		})
+		server.Caller(t, "", harness.Admin).Refused(catalog.LimitExceeded, "make it in parts").
+			Query(`mutation { createMetalake(input: {name: "m"}) { __typename } }`, nil)
+	})
+	harness.Holds(t, log.String(), "the database's own words")
 }
 
 func TestMetricsCountWhatHappenedUnderBoundedLabels(t *testing.T) {

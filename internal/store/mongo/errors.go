@@ -96,7 +96,7 @@ func hasCode(err error, code int) bool {
 func classify(err error) error {
 	switch {
 	case hasCode(err, codeTooLargeForCache):
-		return fmt.Errorf("%w: %w", errCacheTooSmall, err)
+		return fmt.Errorf("%w: %w: %w", store.ErrTooLarge, errCacheTooSmall, err)
 	case err == nil || !isTransient(err):
 		return err
 	}

@@ -154,7 +154,7 @@ func TestInjectedFaults(t *testing.T) {
 	t.Run("WriteThatOutgrowsTheCacheSaysSo", func(t *testing.T) {
 		s, db := start(t)
 		inject(t, db, "insert", 1, tooLarge)
-		if err := storetest.Increment(t.Context(), s, lake, "a"); catalog.CodeOf(err) != catalog.LimitExceeded || !strings.Contains(err.Error(), "WiredTiger cache") {
+		if err := storetest.Increment(t.Context(), s, lake, "a"); catalog.CodeOf(err) != catalog.LimitExceeded || !errors.Is(err, store.ErrTooLarge) || !strings.Contains(err.Error(), "WiredTiger cache") {
 			t.Errorf("got error %v, want a limit that names the cache", err)
 		}
 		wantCount(t, s, 1)
