@@ -27,6 +27,10 @@ const (
 	// connectTimeout also sets how soon the driver gives up on a silent primary.
 	connectTimeout = 5 * time.Second
 
+	// heartbeatInterval must be well under commandTimeout. The driver can miss a primary that it
+	// finds just as a command begins to wait for one, and the command then waits for the next heartbeat.
+	heartbeatInterval = 2 * time.Second
+
 	// minWireVersion is MongoDB 5.0, the first with snapshot reads outside a transaction.
 	minWireVersion = 13
 )
@@ -42,7 +46,7 @@ func parseTarget(uri string, extra []*options.ClientOptions) (target, error) {
 	if err != nil {
 		return target{}, badURI(err)
 	}
-	given := options.Client().SetConnectTimeout(connectTimeout).ApplyURI(uri)
+	given := options.Client().SetConnectTimeout(connectTimeout).SetHeartbeatInterval(heartbeatInterval).ApplyURI(uri)
 	if err := given.Validate(); err != nil {
 		return target{}, badURI(err)
 	}

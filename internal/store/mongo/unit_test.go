@@ -24,6 +24,16 @@ func TestSuccessorIsTheLeastTextAboveThePrefix(t *testing.T) {
 	}
 }
 
+func TestCommandOutlastsSeveralHeartbeats(t *testing.T) {
+	target, err := parseTarget("mongodb://127.0.0.1/lakes", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if interval := target.options.HeartbeatInterval; interval == nil || *interval > commandTimeout/3 {
+		t.Errorf("a command that waits %v for a primary sees fewer than three heartbeats", commandTimeout)
+	}
+}
+
 func TestLatecomersShareTheNextLookWhoeverLeaves(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var looks atomic.Int64
