@@ -61,7 +61,7 @@ linters:
           ]
         rights:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/rights/**"]
+          files: ["!$test", "${config-path}/internal/access/rights/**"]
           deny: *ours
           allow: [
             *catalog,
@@ -70,24 +70,24 @@ linters:
           ]
         enforce:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/enforce/**"]
+          files: ["!$test", "${config-path}/internal/access/enforce/**"]
           deny: *ours
           allow: [
             *catalog, *authz,
-            &sqlguard github.com/precept-gql/precept/internal/sqlguard,
+            &sqlguard github.com/precept-gql/precept/internal/access/sql,
           ]
         protection:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/protection/**"]
+          files: ["!$test", "${config-path}/internal/access/protection/**"]
           deny: *ours
           allow: [
             *catalog, *authz, *loaders, *record,
-            &rights github.com/precept-gql/precept/internal/rights,
-            &enforce github.com/precept-gql/precept/internal/enforce,
+            &rights github.com/precept-gql/precept/internal/access/rights,
+            &enforce github.com/precept-gql/precept/internal/access/enforce,
           ]
         audit:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/audit/**"]
+          files: ["!$test", "${config-path}/internal/access/accesslog/**"]
           deny: *ours
           allow: [*catalog, *authz, *store]
         formats:
@@ -108,8 +108,8 @@ linters:
           deny: *ours
           allow: [
             *catalog, *authz, *store, *record, *loaders, *rights, *sqlguard, *enforce, *document, *bundle,
-            &protection github.com/precept-gql/precept/internal/protection,
-            &audit github.com/precept-gql/precept/internal/audit,
+            &protection github.com/precept-gql/precept/internal/access/protection,
+            &audit github.com/precept-gql/precept/internal/access/accesslog,
           ]
         compat:
           list-mode: lax

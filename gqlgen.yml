@@ -118,10 +118,10 @@ models:
   EnforcementActionType: { model: github.com/precept-gql/precept/internal/catalog.ActionType }
   AttributeOperator: { model: github.com/precept-gql/precept/internal/catalog.Operator }
 
-  SqlDialect: { model: github.com/precept-gql/precept/internal/sqlguard.Dialect }
-  TagMatchType: { model: github.com/precept-gql/precept/internal/enforce.MatchType }
-  EvaluationOutcome: { model: github.com/precept-gql/precept/internal/enforce.Outcome }
-  AccessLogEntry: { model: github.com/precept-gql/precept/internal/audit.Entry }
+  SqlDialect: { model: github.com/precept-gql/precept/internal/access/sql.Dialect }
+  TagMatchType: { model: github.com/precept-gql/precept/internal/access/enforce.MatchType }
+  EvaluationOutcome: { model: github.com/precept-gql/precept/internal/access/enforce.Outcome }
+  AccessLogEntry: { model: github.com/precept-gql/precept/internal/access/accesslog.Entry }
 
   ChangedItem: { model: github.com/precept-gql/precept/internal/query.ChangedItem }
   ChangeAction: { model: github.com/precept-gql/precept/internal/catalog.ChangeAction }

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/precept-gql/precept/internal/sqlguard"
 	"github.com/vektah/gqlparser/v2/ast"
 )
 
@@ -1455,13 +1455,13 @@ func (ec *executionContext) unmarshalNRewriteQueryInput2githubᚗcomᚋprecept�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, v any) (sqlguard.Dialect, error) {
+func (ec *executionContext) unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, v any) (sql.Dialect, error) {
 	tmp, err := graphql.UnmarshalString(v)
-	res := sqlguard.Dialect(tmp)
+	res := sql.Dialect(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, sel ast.SelectionSet, v sqlguard.Dialect) graphql.Marshaler {
+func (ec *executionContext) marshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, sel ast.SelectionSet, v sql.Dialect) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -26,7 +26,7 @@ import (
 
 // region    **************************** field.gotpl *****************************
 
-func (ec *executionContext) _AccessLogConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*audit.Entry]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*accesslog.Entry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -38,7 +38,7 @@ func (ec *executionContext) _AccessLogConnection_nodes(ctx context.Context, fiel
 			return obj.Nodes, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*audit.Entry) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
 			return ec.marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
@@ -58,7 +58,7 @@ func (ec *executionContext) fieldContext_AccessLogConnection_nodes(_ context.Con
 	return fc, nil
 }
 
-func (ec *executionContext) _AccessLogConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.Page[*audit.Entry]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.Page[*accesslog.Entry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -70,7 +70,7 @@ func (ec *executionContext) _AccessLogConnection_edges(ctx context.Context, fiel
 			return obj.Edges(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*query.Edge[*audit.Entry]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.Edge[*accesslog.Entry]) graphql.Marshaler {
 			return ec.marshalNAccessLogEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx, selections, v)
 		},
 		true,
@@ -90,7 +90,7 @@ func (ec *executionContext) fieldContext_AccessLogConnection_edges(_ context.Con
 	return fc, nil
 }
 
-func (ec *executionContext) _AccessLogConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.Page[*audit.Entry]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.Page[*accesslog.Entry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -122,7 +122,7 @@ func (ec *executionContext) fieldContext_AccessLogConnection_pageInfo(_ context.
 	return fc, nil
 }
 
-func (ec *executionContext) _AccessLogEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*audit.Entry]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*accesslog.Entry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -145,7 +145,7 @@ func (ec *executionContext) fieldContext_AccessLogEdge_cursor(_ context.Context,
 	return graphql.NewScalarFieldContext("AccessLogEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEdge_node(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*audit.Entry]) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEdge_node(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*accesslog.Entry]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -157,7 +157,7 @@ func (ec *executionContext) _AccessLogEdge_node(ctx context.Context, field graph
 			return obj.Node, nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *audit.Entry) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *accesslog.Entry) graphql.Marshaler {
 			return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx, selections, v)
 		},
 		true,
@@ -177,7 +177,7 @@ func (ec *executionContext) fieldContext_AccessLogEdge_node(_ context.Context, f
 	return fc, nil
 }
 
-func (ec *executionContext) _AccessLogEntry_time(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_time(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -200,7 +200,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_time(_ context.Context, 
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "DateTime")
 }
 
-func (ec *executionContext) _AccessLogEntry_user(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_user(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -223,7 +223,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_user(_ context.Context, 
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEntry_askedBy(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_askedBy(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -246,7 +246,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_askedBy(_ context.Contex
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEntry_operation(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_operation(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -269,7 +269,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_operation(_ context.Cont
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "ObjectOperation")
 }
 
-func (ec *executionContext) _AccessLogEntry_object(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_object(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -292,7 +292,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_object(_ context.Context
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEntry_allowed(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_allowed(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -315,7 +315,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_allowed(_ context.Contex
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _AccessLogEntry_violated(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_violated(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -338,7 +338,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_violated(_ context.Conte
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _AccessLogEntry_alert(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_alert(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -361,7 +361,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_alert(_ context.Context,
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "Boolean")
 }
 
-func (ec *executionContext) _AccessLogEntry_policies(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_policies(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -384,7 +384,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_policies(_ context.Conte
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEntry_detail(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_detail(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -407,7 +407,7 @@ func (ec *executionContext) fieldContext_AccessLogEntry_detail(_ context.Context
 	return graphql.NewScalarFieldContext("AccessLogEntry", field, false, false, "String")
 }
 
-func (ec *executionContext) _AccessLogEntry_revision(ctx context.Context, field graphql.CollectedField, obj *audit.Entry) (ret graphql.Marshaler) {
+func (ec *executionContext) _AccessLogEntry_revision(ctx context.Context, field graphql.CollectedField, obj *accesslog.Entry) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -507,7 +507,7 @@ func UnmarshalAccessLogFilter(ctx context.Context, raw any) (query.AccessLogFilt
 
 var accessLogConnectionImplementors = []string{"AccessLogConnection"}
 
-func (ec *executionContext) _AccessLogConnection(ctx context.Context, sel ast.SelectionSet, obj *query.Page[*audit.Entry]) graphql.Marshaler {
+func (ec *executionContext) _AccessLogConnection(ctx context.Context, sel ast.SelectionSet, obj *query.Page[*accesslog.Entry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, accessLogConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -550,7 +550,7 @@ func (ec *executionContext) _AccessLogConnection(ctx context.Context, sel ast.Se
 
 var accessLogEdgeImplementors = []string{"AccessLogEdge"}
 
-func (ec *executionContext) _AccessLogEdge(ctx context.Context, sel ast.SelectionSet, obj *query.Edge[*audit.Entry]) graphql.Marshaler {
+func (ec *executionContext) _AccessLogEdge(ctx context.Context, sel ast.SelectionSet, obj *query.Edge[*accesslog.Entry]) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, accessLogEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -588,7 +588,7 @@ func (ec *executionContext) _AccessLogEdge(ctx context.Context, sel ast.Selectio
 
 var accessLogEntryImplementors = []string{"AccessLogEntry"}
 
-func (ec *executionContext) _AccessLogEntry(ctx context.Context, sel ast.SelectionSet, obj *audit.Entry) graphql.Marshaler {
+func (ec *executionContext) _AccessLogEntry(ctx context.Context, sel ast.SelectionSet, obj *accesslog.Entry) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, accessLogEntryImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -673,7 +673,7 @@ func (ec *executionContext) _AccessLogEntry(ctx context.Context, sel ast.Selecti
 
 // region    ***************************** type.gotpl *****************************
 
-func (ec *executionContext) marshalNAccessLogEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*audit.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*accesslog.Entry]) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -689,7 +689,7 @@ func (ec *executionContext) marshalNAccessLogEdge2ᚕᚖgithubᚗcomᚋprecept�
 	return ret
 }
 
-func (ec *executionContext) marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx context.Context, sel ast.SelectionSet, v *query.Edge[*audit.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx context.Context, sel ast.SelectionSet, v *query.Edge[*accesslog.Entry]) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AccessLogEdge!")
 		return graphql.Null
@@ -697,7 +697,7 @@ func (ec *executionContext) marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgq
 	return ec._AccessLogEdge(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*audit.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
@@ -713,7 +713,7 @@ func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋprecept�
 	return ret
 }
 
-func (ec *executionContext) marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx context.Context, sel ast.SelectionSet, v *audit.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx context.Context, sel ast.SelectionSet, v *accesslog.Entry) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AccessLogEntry!")
 		return graphql.Null
@@ -721,7 +721,7 @@ func (ec *executionContext) marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑg
 	return ec._AccessLogEntry(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOAccessLogConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*audit.Entry]) graphql.Marshaler {
+func (ec *executionContext) marshalOAccessLogConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*accesslog.Entry]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

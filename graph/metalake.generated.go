@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
@@ -781,7 +781,7 @@ func (ec *executionContext) _Metalake_accessLog(ctx context.Context, field graph
 			return obj.AccessLog(ctx, fc.Args["filter"].(*query.AccessLogFilter), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*audit.Entry]) graphql.Marshaler {
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*accesslog.Entry]) graphql.Marshaler {
 			return ec.marshalOAccessLogConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
 		},
 		true,

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/document"
-	"github.com/precept-gql/precept/internal/sqlguard"
 )
 
 // classificationTag is the tag whose values stand for classifications.
@@ -196,7 +196,7 @@ func (p parameters) columnFilter() string {
 	if err := catalog.CheckName("column", *column); err != nil {
 		p.in.refuse("column", "%v", err)
 	}
-	return sqlguard.Quote(*column) + " IN (" + value + ")"
+	return sql.Quote(*column) + " IN (" + value + ")"
 }
 
 func enforcementAction(m *mapping) *catalog.EnforcementAction {

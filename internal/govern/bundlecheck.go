@@ -4,9 +4,9 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
 )
 
 // A bundleCheck applies the checks of the single mutations to each entry of a bundle.

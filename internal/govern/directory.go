@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/record"
-	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
-	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/loaders"
 )

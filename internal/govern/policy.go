@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )

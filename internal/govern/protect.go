@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/protection"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/protection"
 )
 
 // These checks come on top of the ordinary ones, so that nobody unmasks themselves: not a table's owner either.

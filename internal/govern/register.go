@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/protection"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/protection"
 )
 
 // RegisterMetadataObjectsInput lists objects to create or update.

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/sqlguard"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -15,7 +15,7 @@ type DataAccessInput struct {
 	Inquiry
 	Table   string
 	Columns []string
-	Dialect sqlguard.Dialect
+	Dialect sql.Dialect
 	Probe   bool
 }
 
@@ -84,7 +84,7 @@ func (s *Session) AccessDecisions(ctx context.Context, in AccessDecisionsInput) 
 	if err != nil {
 		return nil, err
 	}
-	verdicts, err := s.ask(ctx, in.Inquiry, sqlguard.PostgreSQL, false, requests)
+	verdicts, err := s.ask(ctx, in.Inquiry, sql.PostgreSQL, false, requests)
 	if verdicts == nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (s *Session) AccessDecisions(ctx context.Context, in AccessDecisionsInput) 
 }
 
 // ask decides and records. It returns nil on an error, and to a stranger.
-func (s *Session) ask(ctx context.Context, in Inquiry, dialect sqlguard.Dialect, probe bool, requests []request) ([]*Verdict, error) {
+func (s *Session) ask(ctx context.Context, in Inquiry, dialect sql.Dialect, probe bool, requests []request) ([]*Verdict, error) {
 	q, err := s.inquire(ctx, in, dialect, probe)
 	if q == nil {
 		return nil, err

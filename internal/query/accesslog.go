@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -18,10 +18,10 @@ type AccessLogFilter struct {
 }
 
 // An AccessLogConnection is a page of the access log.
-type AccessLogConnection = Page[*audit.Entry]
+type AccessLogConnection = Page[*accesslog.Entry]
 
 // An AccessLogEdge is one of a page of the access log.
-type AccessLogEdge = Edge[*audit.Entry]
+type AccessLogEdge = Edge[*accesslog.Entry]
 
 // AccessLog lists the logged decisions that pass the filter, newest first.
 func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first int, after *string) (*AccessLogConnection, error) {
@@ -31,8 +31,8 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 	if filter == nil {
 		filter = &AccessLogFilter{}
 	}
-	position := func(entry *audit.Entry) string { return entry.Position }
-	return listing[*audit.Entry]{"access", position, func(ctx context.Context, after string, expected int, visit visitor[*audit.Entry]) error {
+	position := func(entry *accesslog.Entry) string { return entry.Position }
+	return listing[*accesslog.Entry]{"access", position, func(ctx context.Context, after string, expected int, visit visitor[*accesslog.Entry]) error {
 		for size := loaders.NextChunk(0, expected); ; size = loaders.NextChunk(size, expected) {
 			entries, err := m.lake.service.Audit.Read(ctx, m.ID, after, size)
 			for i := range entries {
@@ -48,6 +48,6 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 	}}.page(ctx, first, after)
 }
 
-func (f *AccessLogFilter) passes(entry *audit.Entry) bool {
+func (f *AccessLogFilter) passes(entry *accesslog.Entry) bool {
 	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && (f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object))
 }

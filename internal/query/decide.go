@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -145,11 +145,11 @@ func (v *Verdict) namedColumns(known map[string]*catalog.ColumnDef) []*catalog.C
 
 // record stores the entries that the verdicts' policies ask for. No answer may leave before it has.
 func (q *inquiry) record(ctx context.Context, verdicts []*Verdict) error {
-	var entries []audit.Entry
+	var entries []accesslog.Entry
 	for _, v := range verdicts {
 		q.lake.service.count(v)
 		if d := v.decision; len(d.Logged) > 0 && !q.silent {
-			entry := audit.Entry{
+			entry := accesslog.Entry{
 				Time: q.Now, User: q.about.Name, AskedBy: q.lake.subject.Name, Operation: v.operation, Object: v.node.Path().FullName(),
 				Allowed: v.Allowed(), Violated: len(d.Violations) > 0, Alert: d.Alert, Revision: q.lake.view.Revision,
 				Policies: loaders.Each(d.Logged, func(policy *catalog.Policy) string { return policy.Name }),

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/sqlguard"
 )
 
 // An Engine asks about one of its users. Its answers come from the same code as those of AccessDecisions and DataAccess.
@@ -35,7 +35,7 @@ type Unsaid struct {
 
 // Engine opens an engine's questions about a user. It needs EVALUATE_ACCESS, which nobody has in a metalake that is missing.
 func (s *Session) Engine(ctx context.Context, metalake string, user AccessSubjectInput, given catalog.JSON) (*Engine, error) {
-	q, err := s.inquire(ctx, Inquiry{metalake, &user, given}, sqlguard.Trino, false)
+	q, err := s.inquire(ctx, Inquiry{metalake, &user, given}, sql.Trino, false)
 	if q == nil && err == nil {
 		err = catalog.Errorf(catalog.Forbidden, "metalake %q does not exist, or you lack EVALUATE_ACCESS in it", metalake)
 	}

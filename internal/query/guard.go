@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/rights"
+	"github.com/precept-gql/precept/internal/access/rights"
 )
 
 // A Guarded value knows the caller's rights on it, so that the rule of each of its fields can be checked.

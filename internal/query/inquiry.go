@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/rights"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/rights"
-	"github.com/precept-gql/precept/internal/sqlguard"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -44,7 +44,7 @@ func (in *AccessSubjectInput) identity() (catalog.Identity, error) {
 }
 
 // inquire checks that the caller may ask. It returns nil if there is no such metalake, or if it is hidden and they may not.
-func (s *Session) inquire(ctx context.Context, in Inquiry, dialect sqlguard.Dialect, probe bool) (*inquiry, error) {
+func (s *Session) inquire(ctx context.Context, in Inquiry, dialect sql.Dialect, probe bool) (*inquiry, error) {
 	asked, invalid := s.Caller.Identity, error(nil)
 	if in.Subject != nil {
 		asked, invalid = in.Subject.identity()

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/record"
-	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/loaders"
 )
 

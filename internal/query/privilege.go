@@ -5,10 +5,10 @@ import (
 	"fmt"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/protection"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
-	"github.com/precept-gql/precept/internal/protection"
-	"github.com/precept-gql/precept/internal/rights"
 )
 
 // checkPrivileges refuses what the subject's privileges do not allow, before any policy is evaluated.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/sqlguard"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -18,7 +18,7 @@ type RewriteQueryInput struct {
 	SQL            string
 	DefaultCatalog string
 	DefaultSchema  *string
-	Dialect        sqlguard.Dialect
+	Dialect        sql.Dialect
 }
 
 // A RewrittenQuery is a SELECT that reads only what its subject may.
@@ -30,7 +30,7 @@ type RewrittenQuery struct {
 
 // RewriteQuery injects the subject's filters and masks into a SELECT.
 func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*RewrittenQuery, error) {
-	parsed, err := sqlguard.Parse(in.SQL, in.Dialect, in.DefaultCatalog, *cmp.Or(in.DefaultSchema, new("")))
+	parsed, err := sql.Parse(in.SQL, in.Dialect, in.DefaultCatalog, *cmp.Or(in.DefaultSchema, new("")))
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 }
 
 // readsOf returns a request to read each table.
-func readsOf(tables []sqlguard.Table) ([]request, error) {
+func readsOf(tables []sql.Table) ([]request, error) {
 	err := catalog.CheckBatch("tables", len(tables))
 	requests := make([]request, len(tables))
 	for i := 0; err == nil && i < len(tables); i++ {
@@ -74,12 +74,12 @@ func readsOf(tables []sqlguard.Table) ([]request, error) {
 	return requests, err
 }
 
-func rewrite(parsed *sqlguard.Query, dialect sqlguard.Dialect, verdicts []*Verdict) (*RewrittenQuery, error) {
+func rewrite(parsed *sql.Query, dialect sql.Dialect, verdicts []*Verdict) (*RewrittenQuery, error) {
 	rewritten := &RewrittenQuery{Tables: loaders.Each(verdicts, func(v *Verdict) *DataAccess { return &DataAccess{v} })}
 	for _, v := range verdicts {
 		switch {
 		case v.refusal != "":
-		case !v.node.Registered() || v.node.Type != catalog.Table || dialect == sqlguard.PostgreSQL && !v.spelledAsRegistered():
+		case !v.node.Registered() || v.node.Type != catalog.Table || dialect == sql.PostgreSQL && !v.spelledAsRegistered():
 			return nil, catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", v.path.FullName())
 		case v.decision.Denial != nil && v.decision.Denial.Policy == nil:
 			return nil, catalog.Errorf(catalog.BadInput, "a mask may cover columns of %s, which has none registered; register them", v.named())
@@ -89,8 +89,8 @@ func rewrite(parsed *sqlguard.Query, dialect sqlguard.Dialect, verdicts []*Verdi
 		rewritten.Reason = verdicts[i].denial()
 		return rewritten, nil
 	}
-	sql, err := parsed.Rewrite(loaders.Each(verdicts, (*Verdict).restriction))
-	rewritten.Allowed, rewritten.SQL = true, &sql
+	sqlText, err := parsed.Rewrite(loaders.Each(verdicts, (*Verdict).restriction))
+	rewritten.Allowed, rewritten.SQL = true, &sqlText
 	return rewritten, err
 }
 
@@ -102,8 +102,8 @@ func (v *Verdict) spelledAsRegistered() bool {
 }
 
 // restriction lists the columns wherever their names matter, so that none that is not registered gets through.
-func (v *Verdict) restriction() sqlguard.Restriction {
-	restriction := sqlguard.Restriction{Filter: v.decision.RowFilter, MaxRows: v.decision.MaxRows}
+func (v *Verdict) restriction() sql.Restriction {
+	restriction := sql.Restriction{Filter: v.decision.RowFilter, MaxRows: v.decision.MaxRows}
 	if !v.decision.Maskable && !v.decision.OnColumnNames && len(v.decision.Masks) == 0 {
 		return restriction
 	}
@@ -111,8 +111,8 @@ func (v *Verdict) restriction() sqlguard.Restriction {
 	for _, mask := range v.decision.Masks {
 		masks[mask.Column] = mask.Expression
 	}
-	restriction.Columns = loaders.Each(v.question.Columns, func(column *catalog.ColumnDef) sqlguard.Column {
-		return sqlguard.Column{Name: column.Name, Mask: masks[column.Name]}
+	restriction.Columns = loaders.Each(v.question.Columns, func(column *catalog.ColumnDef) sql.Column {
+		return sql.Column{Name: column.Name, Mask: masks[column.Name]}
 	})
 	return restriction
 }

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/rights"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -22,7 +22,7 @@ type Service struct {
 	Store      store.Store
 	Cache      *loaders.Cache
 	Authorizer *authz.Authorizer
-	Audit      *audit.Log
+	Audit      *accesslog.Log
 	Now        func() time.Time
 
 	// These count the access decisions that were given.

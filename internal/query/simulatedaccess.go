@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/loaders"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/enforce"
 	"github.com/precept-gql/precept/internal/record"
-	"github.com/precept-gql/precept/internal/sqlguard"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -24,7 +24,7 @@ type SimulatePolicyChangeInput struct {
 	Delete                       bool
 	Subjects                     []*AccessSubjectInput
 	Context                      catalog.JSON
-	Dialect                      sqlguard.Dialect
+	Dialect                      sql.Dialect
 }
 
 // TagTargetInput is a tag, and the value for which a policy is attached to it.

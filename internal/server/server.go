@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/audit"
+	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/compat/gravitino"
 	"github.com/precept-gql/precept/internal/console"
@@ -35,7 +35,7 @@ type Config struct {
 	Now      func() time.Time
 	Traces   trace.TracerProvider // nil for none
 
-	Audit           audit.Config // but for its clock and its log
+	Audit           accesslog.Config // but for its clock and its log
 	CacheBytes      uint64
 	MaxRequests     int      // in flight; 0 for the default
 	CORSOrigins     []string // none turns CORS off
@@ -50,7 +50,7 @@ type Server struct {
 
 	config   Config
 	observer *telemetry.Observer
-	audit    *audit.Log
+	audit    *accesslog.Log
 	reads    *query.Service
 	graphql  *endpoint
 	handler  http.Handler
@@ -67,7 +67,7 @@ func New(config Config) (*Server, error) {
 	s := &Server{config: config, observer: observer}
 	s.Writes = &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}
 	config.Audit.Now, config.Audit.Log = config.Now, config.Log
-	if s.audit, err = audit.New(config.Store, config.Audit); err != nil {
+	if s.audit, err = accesslog.New(config.Store, config.Audit); err != nil {
 		return nil, err
 	}
 	s.reads = &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 	"github.com/precept-gql/precept/test/postgres"
 )
@@ -26,9 +26,9 @@ type result struct {
 
 // A database is an empty catalog of an engine. Its session looks for tables in the schema sales.
 type database struct {
-	dialect sqlguard.Dialect
+	dialect sql.Dialect
 	catalog string
-	query   func(t *testing.T, sql string) (result, error)
+	query   func(t *testing.T, sqlText string) (result, error)
 }
 
 // An engine opens a new database.
@@ -45,11 +45,11 @@ var checks = map[string]func(*testing.T, engine){
 	"masks give the specified values and keep types":    masksGiveTheSpecifiedValues,
 }
 
-func (db database) must(t *testing.T, sql string) result {
+func (db database) must(t *testing.T, sqlText string) result {
 	t.Helper()
-	rows, err := db.query(t, sql)
+	rows, err := db.query(t, sqlText)
 	if err != nil {
-		t.Fatalf("%v\n%s", err, sql)
+		t.Fatalf("%v\n%s", err, sqlText)
 	}
 	return rows
 }
@@ -65,11 +65,11 @@ func (tb table) fullName(catalog string) string { return catalog + "." + tb.sche
 
 func (db database) create(t *testing.T, tb table) {
 	t.Helper()
-	name := sqlguard.Quote(db.catalog) + "." + sqlguard.Quote(tb.schema) + "." + sqlguard.Quote(tb.name)
+	name := sql.Quote(db.catalog) + "." + sql.Quote(tb.schema) + "." + sql.Quote(tb.name)
 	var definitions, types, rows []string
 	for _, column := range tb.columns {
 		column, dataType, _ := strings.Cut(column, ":")
-		definitions, types = append(definitions, sqlguard.Quote(column)+" "+dataType), append(types, dataType)
+		definitions, types = append(definitions, sql.Quote(column)+" "+dataType), append(types, dataType)
 	}
 	for _, row := range tb.rows {
 		values := make([]string, len(row))
@@ -81,7 +81,7 @@ func (db database) create(t *testing.T, tb table) {
 		}
 		rows = append(rows, "("+strings.Join(values, ", ")+")")
 	}
-	db.must(t, "CREATE SCHEMA IF NOT EXISTS "+sqlguard.Quote(tb.schema))
+	db.must(t, "CREATE SCHEMA IF NOT EXISTS "+sql.Quote(tb.schema))
 	db.must(t, "CREATE TABLE "+name+" ("+strings.Join(definitions, ", ")+")")
 	db.must(t, "INSERT INTO "+name+" VALUES "+strings.Join(rows, ", "))
 }
@@ -141,12 +141,12 @@ func (l *lake) input(more harness.M) harness.M {
 	return more
 }
 
-func (l *lake) rewrite(t *testing.T, sql string) string {
+func (l *lake) rewrite(t *testing.T, sqlText string) string {
 	t.Helper()
-	input := l.input(harness.M{"sql": sql, "defaultCatalog": l.catalog, "defaultSchema": "sales"})
+	input := l.input(harness.M{"sql": sqlText, "defaultCatalog": l.catalog, "defaultSchema": "sales"})
 	answer := l.admin.In(t).Ask("rewriteQuery", input, "allowed reason sql")
 	if !answer.Get("allowed").Bool() {
-		t.Fatalf("%s is denied: %s", sql, answer.Get("reason"))
+		t.Fatalf("%s is denied: %s", sqlText, answer.Get("reason"))
 	}
 	return answer.Get("sql").String()
 }

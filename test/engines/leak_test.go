@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -57,7 +57,7 @@ func rawValuesHaveNoOtherName(t *testing.T, open engine) {
 	l := newShop(t, open)
 	l.admin.RegisterObjects(harness.Ref("TABLE "+l.catalog+".hr.staff", harness.Columns("id integer", "region varchar", "pay varchar"), harness.M{"replaceColumns": true}))
 	unregistered := []string{"boss"}
-	if l.dialect == sqlguard.PostgreSQL {
+	if l.dialect == sql.PostgreSQL {
 		unregistered = append(unregistered, "ctid", "xmin", "tableoid")
 	}
 	for _, column := range unregistered {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -56,7 +56,7 @@ type sample struct {
 	fits     []string
 }
 
-func samples(d sqlguard.Dialect) []sample {
+func samples(d sql.Dialect) []sample {
 	var instants, zoned []string
 	for _, day := range days[1:5] {
 		instants, zoned = append(instants, day+" 23:59:59.123"), append(zoned, day+" 23:59:59.123 UTC")
@@ -68,7 +68,7 @@ func samples(d sqlguard.Dialect) []sample {
 		{"date", days, year}, {"timestamp", instants, year}, {"timestamp(3)", instants, year}, {"timestamp(6) with time zone", zoned, year},
 		{"integer", []string{"7"}, nil}, {"decimal(10,2)", []string{"1.50"}, nil}, {"double precision", []string{"NaN"}, nil}, {"boolean", []string{"true"}, nil},
 	}
-	if d == sqlguard.PostgreSQL {
+	if d == sql.PostgreSQL {
 		all = append(all, sample{"text", texts, textMasks}, sample{"json", []string{"{}"}, nil}, sample{"text[]", []string{"{a}"}, nil})
 	}
 	return all
@@ -132,7 +132,7 @@ func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
 			list += ", " + expressions[column] + " AS " + column
 		}
 		for i, s := range samples(l.dialect) {
-			if oid, _, _ := strings.Cut(want.Types[i+1], "("); l.dialect == sqlguard.PostgreSQL && !slices.Contains(s.fits, maskType) {
+			if oid, _, _ := strings.Cut(want.Types[i+1], "("); l.dialect == sql.PostgreSQL && !slices.Contains(s.fits, maskType) {
 				want.Types[i+1] = oid + "(-1)" // PostgreSQL gives a NULL no length
 			}
 		}

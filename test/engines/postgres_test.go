@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 	"github.com/precept-gql/precept/test/postgres"
 )
@@ -24,8 +24,8 @@ func openPostgres(t *testing.T) database {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = connection.Close(context.Background()) }) // the database is dropped next
-	query := func(t *testing.T, sql string) (r result, err error) {
-		reader := connection.ExecParams(t.Context(), sql, nil, nil, nil, nil)
+	query := func(t *testing.T, sqlText string) (r result, err error) {
+		reader := connection.ExecParams(t.Context(), sqlText, nil, nil, nil, nil)
 		for _, field := range reader.FieldDescriptions() {
 			r.Names, r.Types = append(r.Names, field.Name), append(r.Types, fmt.Sprintf("%d(%d)", field.DataTypeOID, field.TypeModifier))
 		}
@@ -42,7 +42,7 @@ func openPostgres(t *testing.T) database {
 		_, err = reader.Close()
 		return r, err
 	}
-	return database{sqlguard.PostgreSQL, config.Database, query}
+	return database{sql.PostgreSQL, config.Database, query}
 }
 
 func TestPostgreSQL(t *testing.T) {

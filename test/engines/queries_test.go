@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -61,8 +61,8 @@ var portableQueries = []string{
 	`WITH RECURSIVE a (id) AS (SELECT id FROM orders), orders (id) AS (SELECT -1) SELECT * FROM a`,
 }
 
-var dialectQueries = map[sqlguard.Dialect][]string{
-	sqlguard.PostgreSQL: {
+var dialectQueries = map[sql.Dialect][]string{
+	sql.PostgreSQL: {
 		`VALUES (1, (SELECT min(ssn) FROM customers))`,
 		`SELECT c, to_jsonb(c) AS j, c.row_to_json FROM customers c`,
 		`SELECT DISTINCT ON (region) region, ssn::text FROM customers ORDER BY region, id`,
@@ -73,7 +73,7 @@ var dialectQueries = map[sqlguard.Dialect][]string{
 		`(WITH orders AS (SELECT -1 AS id) SELECT id FROM orders) UNION SELECT id FROM orders`,
 		`SELECT * FROM customers NATURAL JOIN hr.staff`,
 	},
-	sqlguard.Trino: {
+	sql.Trino: {
 		`SELECT TRY_CAST(ssn AS integer) AS n, try(CAST(code AS double)) AS d FROM "CUSTOMERS"`,
 		`SELECT transform(ARRAY[ssn, name], x -> length(x)) AS lengths, if(year(born) > 1981, 'a', 'b') AS age FROM customers`,
 		`SELECT max_by(ssn, id) AS last, count_if(born + INTERVAL '1' DAY > DATE '1981-01-01') AS n FROM "SALES".customers`,
@@ -145,8 +145,8 @@ func rewrittenQueriesMatchACopy(t *testing.T, open engine) {
 	for i, query := range queries {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Log(query)
-			run := func(db database, sql string) ([]string, error) {
-				r, err := db.query(t, strings.TrimSuffix(sql, ";"))
+			run := func(db database, sqlText string) ([]string, error) {
+				r, err := db.query(t, strings.TrimSuffix(sqlText, ";"))
 				rows := lines(r.Rows)
 				if !strings.HasSuffix(query, ";") {
 					slices.Sort(rows)

@@ -5,7 +5,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/harness"
 )
 
@@ -22,8 +22,8 @@ func TestAServerThatChecksNoSQLNeverLoadsTheParser(t *testing.T) {
 	l.admin.RegisterObjects(harness.Ref("TABLE lake.hr.people", harness.Columns("ssn text")))
 	l.mask(people, "HASH", "", "ssn")
 	harness.Holds(t, l.admin.Ask("dataAccess", harness.M{"table": "lake.hr.people"}, "masks { expression }").Raw, "sha256")
-	harness.Equal(t, sqlguard.ParserLoaded(), false)
+	harness.Equal(t, sql.ParserLoaded(), false)
 
 	l.filter(people, "ssn IS NULL")
-	harness.Equal(t, sqlguard.ParserLoaded(), true)
+	harness.Equal(t, sql.ParserLoaded(), true)
 }

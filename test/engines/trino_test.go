@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/sqlguard"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/test/trino"
 )
 
@@ -24,8 +24,8 @@ func TestTrino(t *testing.T) {
 	open := func(*testing.T) database {
 		session := trino.Session{Server: server, Catalog: "lake" + strconv.Itoa(opened), Schema: "sales"}
 		opened++
-		return database{sqlguard.Trino, session.Catalog, func(t *testing.T, sql string) (result, error) {
-			answer, err := session.Query(t.Context(), sql)
+		return database{sql.Trino, session.Catalog, func(t *testing.T, sqlText string) (result, error) {
+			answer, err := session.Query(t.Context(), sqlText)
 			return fromTrino(answer), err
 		}}
 	}

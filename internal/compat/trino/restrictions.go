@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/precept-gql/precept/internal/sqlguard"
 )
 
 type expression struct {
@@ -99,12 +99,12 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	for i, r := range resources {
 		table := r.Column.table()
 		byColumn, isReadable := readables[table]
-		sql := byColumn[catalog.Fold(r.Column.ColumnName)]
+		sqlText := byColumn[catalog.Fold(r.Column.ColumnName)]
 		if (!isReadable || !compat.NameableColumn(r.Column.ColumnName)) && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
-			sql = "NULL"
+			sqlText = "NULL"
 		}
-		if sql != "" {
-			masks = append(masks, indexedMask{i, expression{sqlguard.CastForTrino(sql, r.Column.ColumnType)}})
+		if sqlText != "" {
+			masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, r.Column.ColumnType)}})
 		}
 	}
 	return masks, nil

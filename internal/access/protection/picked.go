@@ -1,0 +1,118 @@
+package protection
+
+import (
+	"context"
+	"slices"
+
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// maxWalked is how many objects below a container are held against patterns before they count as picked.
+const maxWalked = 5000
+
+// A picking holds objects against the names in the policies that reach one of them.
+type picking struct {
+	view      *loaders.View
+	selectors []catalog.Selector // each has a pattern other than *
+	walked    int
+}
+
+// isPicked reports whether a pattern other than * picks a node or something registered
+// below it, or a condition or an expression depends on its name.
+func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
+	// What comes through the tag of one column may read another.
+	nodes := []*catalog.Node{node}
+	if node.Type == catalog.Column {
+		siblings, err := columnsOf(ctx, view, node.Parent)
+		if err != nil {
+			return false, err
+		}
+		for _, sibling := range siblings {
+			if len(sibling.Tags) > 0 {
+				nodes = append(nodes, node.Parent.ColumnChild(sibling))
+			}
+		}
+	}
+	scope, err := view.Scope(ctx, nodes...)
+	if err != nil {
+		return false, err
+	}
+	if mentioned(scope, node) {
+		return true, nil
+	}
+	p := &picking{view: view}
+	for _, effective := range scope.Effective(node) {
+		if content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent); enforces {
+			if s := content.Selector(); !s.Schemas.MatchAll() || !s.Tables.MatchAll() || !s.Columns.MatchAll() {
+				p.selectors = append(p.selectors, s)
+			}
+		}
+	}
+	if p.selectors == nil {
+		return false, nil
+	}
+	return p.picks(ctx, node)
+}
+
+// mentioned reports whether a policy in the scope has a condition or an expression that depends on a node's name.
+func mentioned(scope *catalog.Scope, node *catalog.Node) bool {
+	for _, policy := range scope.Policies {
+		if !enforcing(policy) || node.Judged().Type.HasColumns() && !policy.Content.Body().(catalog.EnforcingContent).Selector().SelectsTable(node.Judged()) {
+			continue
+		}
+		if m := enforce.MentionsOf(policy); node.Type != catalog.Column && m.FullName || node.Type == catalog.Column && m.Column(node.Name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *picking) any(test func(catalog.Selector) bool) bool {
+	return slices.ContainsFunc(p.selectors, test)
+}
+
+func (p *picking) picks(ctx context.Context, node *catalog.Node) (bool, error) {
+	switch {
+	case node.Type == catalog.Column:
+		return p.any(func(s catalog.Selector) bool {
+			return s.SelectsTable(node.Parent) && s.Columns.Pick(catalog.Fold(node.Name))
+		}), nil
+	case node.Type.HasColumns():
+		return p.picksTable(ctx, node)
+	case node.Type == catalog.Schema && p.any(func(s catalog.Selector) bool {
+		return s.Schemas.Pick(node.SchemaName()) || s.Schemas.PickNested(node.SchemaName())
+	}):
+		return true, nil
+	case node.Object == nil || !node.Type.IsContainer():
+		return false, nil
+	}
+	children, err := loaders.ScanAll(ctx, p.view, maxWalked+1, record.Children(node.ID()))
+	if p.walked += len(children); err != nil || p.walked > maxWalked {
+		return err == nil, err
+	}
+	for i := range children {
+		if picked, err := p.picks(ctx, node.Child(&children[i])); picked || err != nil {
+			return picked, err
+		}
+	}
+	return false, nil
+}
+
+func (p *picking) picksTable(ctx context.Context, table *catalog.Node) (bool, error) {
+	for _, s := range p.selectors {
+		switch {
+		case !s.SelectsTable(table):
+		case !s.Tables.MatchAll():
+			return true, nil
+		case !s.Columns.MatchAll():
+			columns, err := columnsOf(ctx, p.view, table)
+			if err != nil || slices.ContainsFunc(columns, func(column *catalog.ColumnDef) bool { return s.Columns.Match(catalog.Fold(column.Name)) }) {
+				return err == nil, err
+			}
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,167 @@
+// Package protection tells whether renaming or dropping something could lift a filter, a mask
+// or a requirement. Disabled policies count, and where finding out would take too long, it says yes.
+package protection
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// Guarded returns the first of the tags that carries an enforcing policy, or nil.
+func Guarded(ctx context.Context, view *loaders.View, tags ...*catalog.Tag) (*catalog.Tag, error) {
+	var ids []catalog.ID
+	var carriers []*catalog.Tag
+	for _, tag := range tags {
+		for i := 0; tag != nil && i < len(tag.Attachments); i++ {
+			ids, carriers = append(ids, tag.Attachments[i].Policy), append(carriers, tag)
+		}
+	}
+	policies, err := loaders.ByID(ctx, view, record.Policies, ids)
+	if i := slices.IndexFunc(policies, enforcing); i >= 0 {
+		return carriers[i], nil
+	}
+	return nil, err
+}
+
+func enforcing(policy *catalog.Policy) bool { return policy != nil && policy.Enforcing() }
+
+// Stops reports whether protection keeps a subject from renaming a node, or from
+// dropping it if there is no destination.
+func Stops(ctx context.Context, view *loaders.View, subject *rights.Subject, node, destination *catalog.Node) (bool, error) {
+	switch {
+	case subject.OnProtection(node).May(authz.Lift):
+		return false, nil
+	case destination == nil:
+		return HangsOnName(ctx, view, node)
+	}
+	return changesWith(ctx, view, node, destination)
+}
+
+// HangsOnName reports whether an enforcing policy or a guarded tag is on a node or below
+// it, or a pattern picks it or something below it.
+func HangsOnName(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
+	if carried, err := carries(ctx, view, node); carried || err != nil {
+		return carried, err
+	}
+	return isPicked(ctx, view, node)
+}
+
+// changesWith reports whether giving a node the parent and the name of another touches its
+// protection: that hangs on its name now, would hang on the new one, or comes from elsewhere there.
+func changesWith(ctx context.Context, view *loaders.View, node, destination *catalog.Node) (bool, error) {
+	if hangs, err := HangsOnName(ctx, view, node); hangs || err != nil {
+		return hangs, err
+	}
+	renamed := *node
+	renamed.Parent, renamed.Name = destination.Parent, destination.Name
+	if picked, err := isPicked(ctx, view, &renamed); picked || err != nil {
+		return picked, err
+	}
+	scope, err := view.Scope(ctx, node, &renamed)
+	return err == nil && !maps.Equal(applying(scope, node), applying(scope, &renamed)), err
+}
+
+// Reranks reports whether changing a table's columns starts or stops a guarded tag being on
+// every one of them, which decides between row filters.
+func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
+	was, is := onEveryColumn(before), onEveryColumn(after)
+	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool { return slices.Contains(was, tag) == slices.Contains(is, tag) })
+	return anyGuarded(ctx, view, changed)
+}
+
+func anyGuarded(ctx context.Context, view *loaders.View, ids []catalog.ID) (bool, error) {
+	tags, err := loaders.ByID(ctx, view, record.Tags, ids)
+	if err != nil {
+		return false, err
+	}
+	guarded, err := Guarded(ctx, view, tags...)
+	return guarded != nil, err
+}
+
+func onEveryColumn(columns []*catalog.ColumnDef) (tags []catalog.ID) {
+	carrying := map[catalog.ID]int{}
+	for _, column := range columns {
+		for _, assignment := range column.Tags {
+			if carrying[assignment.Tag]++; carrying[assignment.Tag] == len(columns) {
+				tags = append(tags, assignment.Tag)
+			}
+		}
+	}
+	return tags
+}
+
+// applying returns the enforcing policies that count at a node, and whether each comes through a tag, which decides its place.
+func applying(scope *catalog.Scope, node *catalog.Node) map[catalog.ID]bool {
+	policies := map[catalog.ID]bool{}
+	for _, effective := range scope.Effective(node) {
+		content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent)
+		if enforces && (!node.Type.HasColumns() || content.Selector().SelectsTable(node)) {
+			policies[effective.Policy.ID] = slices.ContainsFunc(effective.Sources, func(source catalog.Source) bool { return source.Kind == catalog.FromTag })
+		}
+	}
+	return policies
+}
+
+// carries reports whether an enforcing policy or a guarded tag is on a node or below it.
+func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
+	switch {
+	case !node.Registered():
+		return false, nil
+	case node.Type.IsContainer():
+		return carriesBelow(ctx, view, node)
+	}
+	assignments := slices.Clone(node.Assignments())
+	columns, err := columnsOf(ctx, view, node)
+	if err != nil {
+		return false, err
+	}
+	for _, column := range columns {
+		assignments = append(assignments, column.Tags...)
+	}
+	policies, err := loaders.ByID(ctx, view, record.Policies, node.Attached())
+	if err != nil || slices.ContainsFunc(policies, enforcing) {
+		return err == nil, err
+	}
+	return anyGuarded(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
+}
+
+// carriesBelow starts from the enforcing policies, as they enter at fewer places than a container may hold.
+func carriesBelow(ctx context.Context, view *loaders.View, container *catalog.Node) (bool, error) {
+	policies, err := loaders.All(ctx, view, record.Policies)
+	if err != nil {
+		return false, err
+	}
+	policies = slices.DeleteFunc(policies, func(policy *catalog.Policy) bool { return !enforcing(policy) })
+	indexes, err := view.Carriers(ctx, loaders.Each(policies, func(policy *catalog.Policy) catalog.ID { return policy.ID })...)
+	if err != nil {
+		return false, err
+	}
+	ids, err := loaders.ScanAll(ctx, view, catalog.MaxCounted, indexes...)
+	if err != nil || len(ids) == catalog.MaxCounted {
+		return err == nil, err
+	}
+	ids = loaders.Each(ids, catalog.ID.Object)
+	slices.Sort(ids)
+	for some := range slices.Chunk(slices.Compact(ids), catalog.MaxBatch) {
+		nodes, err := view.Nodes(ctx, some)
+		if err != nil || slices.ContainsFunc(nodes, func(node *catalog.Node) bool { return node.Within(container.ID()) }) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func columnsOf(ctx context.Context, view *loaders.View, node *catalog.Node) ([]*catalog.ColumnDef, error) {
+	if node.Object == nil || !node.Type.HasColumns() {
+		return nil, nil
+	}
+	columns, err := loaders.LoadOne(ctx, view, record.Columns(node.ID()))
+	return columns.All(), err
+}

@@ -1,0 +1,63 @@
+package protection
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/access/rights"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// StopsAnyColumn is Stops for a column of a table that is not named. If the table has no
+// registered columns, it could be any that a pattern or an expression names.
+func StopsAnyColumn(ctx context.Context, view *loaders.View, subject *rights.Subject, table *catalog.Node) (bool, error) {
+	if subject.OnProtection(table).May(authz.Lift) {
+		return false, nil
+	}
+	columns, err := columnsOf(ctx, view, table)
+	if err != nil {
+		return false, err
+	}
+	// Only a guarded tag brings an enforcing policy to one column, so without one they all have the table's.
+	var tags []catalog.ID
+	for _, column := range columns {
+		tags = append(tags, loaders.Each(column.Tags, func(a catalog.Assignment) catalog.ID { return a.Tag })...)
+	}
+	if guarded, err := anyGuarded(ctx, view, tags); guarded || err != nil {
+		return guarded, err
+	}
+	return anyReaching(ctx, view, table, func(s catalog.Selector, m enforce.Mentions) bool {
+		if !s.SelectsTable(table) {
+			return false
+		}
+		for _, column := range columns {
+			if s.Columns.Pick(catalog.Fold(column.Name)) || m.Column(column.Name) {
+				return true
+			}
+		}
+		return len(columns) == 0 && (!s.Columns.MatchAll() || m.SomeColumn())
+	})
+}
+
+// StopsAnyName reports whether protection could stop giving a table or view a name that is not said.
+func StopsAnyName(ctx context.Context, view *loaders.View, subject *rights.Subject, renamed *catalog.Node) (bool, error) {
+	if subject.OnProtection(renamed).May(authz.Lift) {
+		return false, nil
+	}
+	return anyReaching(ctx, view, renamed, func(s catalog.Selector, m enforce.Mentions) bool { return !s.Tables.MatchAll() || m.FullName })
+}
+
+func anyReaching(ctx context.Context, view *loaders.View, node *catalog.Node, depends func(catalog.Selector, enforce.Mentions) bool) (bool, error) {
+	scope, err := view.Scope(ctx, node)
+	if err != nil {
+		return false, err
+	}
+	for _, effective := range scope.Effective(node) {
+		if content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent); enforces && depends(content.Selector(), enforce.MentionsOf(effective.Policy)) {
+			return true, nil
+		}
+	}
+	return false, nil
+}

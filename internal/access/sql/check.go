@@ -1,0 +1,66 @@
+package sql
+
+// CheckFilter refuses, with the position and the cause, anything but one expression that is safe to hand to an engine.
+func CheckFilter(expression string) error { return check(expression, false) }
+
+// CheckMask is like CheckFilter, and allows {col}.
+func CheckMask(expression string) error { return check(expression, true) }
+
+func check(expression string, isMask bool) error {
+	s, err := lex(expression, fromAuthor)
+	if err != nil {
+		return err
+	}
+	for _, t := range s.tokens {
+		if t.kind == ownColumn && !isMask {
+			return s.refuse(t.start, "{col} stands for the masked column, and a row filter has none")
+		}
+	}
+	_, err = s.expression()
+	return err
+}
+
+// expression checks that s is one expression, and returns the tables that it reads.
+func (s *source) expression() (tables []dotted, err error) {
+	if err := s.checkSingle(); err != nil {
+		return nil, err
+	}
+	// Only expressions can stand in this call, and matching brackets cannot leave it.
+	const prefix = "SELECT coalesce("
+	statements, err := s.parse("", prefix, ")")
+	if err != nil {
+		return nil, err
+	}
+	w := newWalker(s, "", len(prefix))
+	if err := w.walk(statements[0]); err != nil {
+		return nil, err
+	}
+	for _, r := range w.relations {
+		switch {
+		case r.cte != nil:
+		case len(r.parts) == 1:
+			return nil, s.refuse(s.tokens[r.first].start, "name the table %q with its schema, or a query could put another in its place", r.parts[0])
+		default:
+			tables = append(tables, r.dotted)
+		}
+	}
+	return tables, nil
+}
+
+func (s *source) checkSingle() error {
+	if len(s.tokens) == 0 {
+		return s.refuse(0, "the expression is empty")
+	}
+	depth := 0
+	for _, t := range s.tokens {
+		switch {
+		case t.is("("), t.is("["):
+			depth++
+		case t.is(")"), t.is("]"):
+			depth--
+		case t.is(";"), t.is(",") && depth == 0:
+			return s.refuse(t.start, "write one expression; this %q starts another", t.value)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+package sql
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// An edit replaces some bytes of a source, or inserts where start is end.
+type edit struct {
+	start, end int
+	text       string
+}
+
+// splice applies edits that do not overlap. Insertions at one place keep their order.
+func (s *source) splice(edits []edit) string {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var out strings.Builder
+	done := 0
+	for _, e := range edits {
+		out.WriteString(s.text[done:e.start])
+		out.WriteString(e.text)
+		done = e.end
+	}
+	return out.String() + s.text[done:]
+}
+
+// stringEdits respells each string with a backslash, where a session's settings could otherwise move its end.
+func (s *source) stringEdits(d Dialect) (edits []edit) {
+	for _, t := range s.tokens {
+		if t.kind == stringValue && strings.Contains(t.value, `\`) {
+			edits = append(edits, edit{t.start, t.end, d.literal(t.value)})
+		}
+	}
+	return edits
+}
