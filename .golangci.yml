@@ -97,10 +97,10 @@ linters:
           allow: [
             *catalog, *sqlguard,
             &schema github.com/precept-gql/precept/schema,
-            &document github.com/precept-gql/precept/internal/document,
-            &textfile github.com/precept-gql/precept/internal/textfile,
-            &bundle github.com/precept-gql/precept/internal/bundle,
-            &foreign github.com/precept-gql/precept/internal/foreign,
+            &document github.com/precept-gql/precept/internal/formats/document,
+            &textfile github.com/precept-gql/precept/internal/formats/textfile,
+            &bundle github.com/precept-gql/precept/internal/formats/bundle,
+            &foreign github.com/precept-gql/precept/internal/formats/foreign,
           ]
         reads-and-writes:
           list-mode: lax
@@ -143,7 +143,7 @@ linters:
           ]
         inventory:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/inventory/**"]
+          files: ["!$test", "${config-path}/internal/formats/inventory/**"]
           deny: *ours
           allow: [
             *catalog, *textfile,
@@ -175,8 +175,8 @@ linters:
             &mongo github.com/precept-gql/precept/internal/store/mongo$,
             &server github.com/precept-gql/precept/internal/server,
             &demo github.com/precept-gql/precept/internal/demo,
-            &inventory github.com/precept-gql/precept/internal/inventory,
-            &policyfiles github.com/precept-gql/precept/internal/policyfiles,
+            &inventory github.com/precept-gql/precept/internal/formats/inventory,
+            &policyfiles github.com/precept-gql/precept/internal/formats/policyfiles,
             &tlsfiles github.com/precept-gql/precept/internal/tlsfiles,
           ]
         # Every other package, and so a new one until it is given a layer above.

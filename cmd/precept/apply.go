@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/precept-gql/precept/internal/client"
-	"github.com/precept-gql/precept/internal/policyfiles"
+	"github.com/precept-gql/precept/internal/formats/policyfiles"
 )
 
 func applyCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/precept-gql/precept/internal/bundle"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 func exportCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/precept-gql/precept/internal/client"
-	"github.com/precept-gql/precept/internal/inventory"
-	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/internal/formats/inventory"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
 
 func importCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/schema"
 )
 

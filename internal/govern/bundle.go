@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 // ApplyPolicyBundleInput is a bundle, and how to apply it.

@@ -5,8 +5,8 @@ import (
 	"regexp"
 
 	"github.com/precept-gql/precept/internal/access/enforce"
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 )
 
 // A bundleCheck applies the checks of the single mutations to each entry of a bundle.

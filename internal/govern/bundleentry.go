@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )

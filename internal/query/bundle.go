@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/loaders"
 )

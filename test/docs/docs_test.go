@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/demo"
-	"github.com/precept-gql/precept/internal/policyfiles"
+	"github.com/precept-gql/precept/internal/formats/policyfiles"
 	"github.com/precept-gql/precept/test/harness"
 )
 

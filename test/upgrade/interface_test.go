@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/bundle"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/test/harness"
 	"github.com/precept-gql/precept/test/shape"
 )

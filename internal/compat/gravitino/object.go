@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/foreign"
+	"github.com/precept-gql/precept/internal/formats/foreign"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
 )

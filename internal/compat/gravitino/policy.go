@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
-	"github.com/precept-gql/precept/internal/foreign"
+	"github.com/precept-gql/precept/internal/formats/document"
+	"github.com/precept-gql/precept/internal/formats/foreign"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
 )

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 	"github.com/precept-gql/precept/test/harness"
 )
 

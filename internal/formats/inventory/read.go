@@ -11,7 +11,7 @@ import (
 	"regexp"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
 
 // MaxBytes is the limit to open an inventory with.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
 
 // A builder gathers records, in any order, into objects. Where rows disagree, the first stands.

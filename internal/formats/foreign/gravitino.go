@@ -2,7 +2,7 @@ package foreign
 
 import (
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 var gravitinoTypes = map[string]func(*mapping) catalog.PolicyContent{

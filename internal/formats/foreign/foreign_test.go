@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/internal/document"
-	"github.com/precept-gql/precept/internal/foreign"
+	"github.com/precept-gql/precept/internal/formats/document"
+	"github.com/precept-gql/precept/internal/formats/foreign"
 )
 
 func parse(t *testing.T, text string) *document.Value {

@@ -9,7 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 // Decode checks the shape of a bundle and fills in its defaults. What has the wrong shape is

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 type problem struct {

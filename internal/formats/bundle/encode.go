@@ -6,7 +6,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 // JSON returns the bundle without the members that say nothing.

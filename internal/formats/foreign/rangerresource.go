@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 func (r *ranger) attachToTags(resources *mapping, policy *bundle.Policy) {

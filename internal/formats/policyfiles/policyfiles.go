@@ -8,11 +8,11 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
-	"github.com/precept-gql/precept/internal/foreign"
-	"github.com/precept-gql/precept/internal/textfile"
+	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/formats/document"
+	"github.com/precept-gql/precept/internal/formats/foreign"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
 
 // The lists of a bundle, and what each has.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 // GravitinoTypes returns the types of policy that Gravitino knows.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/foreign"
+	"github.com/precept-gql/precept/internal/formats/foreign"
 )
 
 const (

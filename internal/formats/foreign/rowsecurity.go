@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/internal/bundle"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/document"
+	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 // classificationTag is the tag whose values stand for classifications.
