@@ -38,7 +38,7 @@ linters:
           files:
             - "!$test"
             - "${config-path}/internal/store/*/**"
-            - "${config-path}/internal/backup/**"
+            - "${config-path}/internal/store/backup/**"
             - "!${config-path}/internal/store/*test/**"
           deny: *ours
           allow: [
@@ -48,7 +48,7 @@ linters:
           ]
         record:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/record/**"]
+          files: ["!$test", "${config-path}/internal/store/record/**"]
           deny: *ours
           allow: [*catalog, *store]
         loaders:
@@ -57,7 +57,7 @@ linters:
           deny: *ours
           allow: [
             *catalog, *store,
-            &record github.com/precept-gql/precept/internal/record,
+            &record github.com/precept-gql/precept/internal/store/record,
           ]
         rights:
           list-mode: lax
@@ -163,7 +163,7 @@ linters:
             &resolvers github.com/precept-gql/precept/resolvers,
             &console github.com/precept-gql/precept/internal/console,
             &telemetry github.com/precept-gql/precept/internal/telemetry,
-            &backup github.com/precept-gql/precept/internal/backup,
+            &backup github.com/precept-gql/precept/internal/store/backup,
           ]
         commands:
           list-mode: lax

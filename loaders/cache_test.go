@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/bolt"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // A world is one metalake, whose users each have one group, behind one cache.

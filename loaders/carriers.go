@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // TagsOf returns the tags that any of the policies is attached to, each once.

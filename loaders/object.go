@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // Resolve returns the node for each path, in one batch a level. What is not

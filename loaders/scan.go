@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // The sizes between which the chunks of a long scan double.

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // Securables names what the grants are on, by id. What was deleted is left out.

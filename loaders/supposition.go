@@ -2,7 +2,7 @@ package loaders
 
 import (
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // A Supposition is records that a view is to have in place of its own.

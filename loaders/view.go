@@ -8,8 +8,8 @@ import (
 	"context"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // A View is the loaders of one request over one revision. It is safe for concurrent use.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/precept-gql/precept/internal/backup"
+	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/store/bolt"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/precept-gql/precept/internal/backup"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/backup"
 )
 
 func restoreCommand() *cobra.Command {

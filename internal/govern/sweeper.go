@@ -6,8 +6,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // SetMetalakeUserInput is what to store about a user. A member that is nil or empty stays as it is.

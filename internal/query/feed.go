@@ -5,7 +5,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // A Feed is one subscriber's place in the record of a metalake. It holds no events: each

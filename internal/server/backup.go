@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/precept-gql/precept/internal/backup"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/telemetry"
 )
 

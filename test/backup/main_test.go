@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/internal/backup"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"

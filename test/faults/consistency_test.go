@@ -11,10 +11,10 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/record"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
+	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/test/harness"
 )
 

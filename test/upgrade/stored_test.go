@@ -16,9 +16,9 @@ import (
 	driver "go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/precept-gql/precept/internal/backup"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
