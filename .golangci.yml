@@ -131,7 +131,7 @@ linters:
           ]
         demo:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/demo/**"]
+          files: ["!$test", "${config-path}/internal/cli/demo/**"]
           deny: *ours
           allow: [*catalog, *govern]
         console:
@@ -147,7 +147,7 @@ linters:
           deny: *ours
           allow: [
             *catalog, *textfile,
-            &client github.com/precept-gql/precept/internal/client,
+            &client github.com/precept-gql/precept/internal/cli/client,
           ]
         telemetry:
           list-mode: lax
@@ -174,7 +174,7 @@ linters:
             &bolt github.com/precept-gql/precept/internal/store/bolt,
             &mongo github.com/precept-gql/precept/internal/store/mongo$,
             &server github.com/precept-gql/precept/internal/server,
-            &demo github.com/precept-gql/precept/internal/demo,
+            &demo github.com/precept-gql/precept/internal/cli/demo,
             &inventory github.com/precept-gql/precept/internal/formats/inventory,
             &policyfiles github.com/precept-gql/precept/internal/formats/policyfiles,
             &tlsfiles github.com/precept-gql/precept/internal/tlsfiles,

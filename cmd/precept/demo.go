@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/server"
 )
 

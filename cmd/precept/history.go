@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/cli/client"
 )
 
 func historyCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/formats/inventory"
 	"github.com/precept-gql/precept/internal/formats/textfile"
 )

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/cli/client"
 )
 
 func policiesCommand() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/tlsfiles"
 )
 

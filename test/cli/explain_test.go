@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/test/harness"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/test/browser"
 	"github.com/precept-gql/precept/test/harness"
 )

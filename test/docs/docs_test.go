@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/formats/policyfiles"
 	"github.com/precept-gql/precept/test/harness"
 )

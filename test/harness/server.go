@@ -14,7 +14,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/demo"
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/server"
 	"github.com/precept-gql/precept/internal/store"

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/compat/gravitino"
 	"github.com/precept-gql/precept/internal/compat/polaris"
 	"github.com/precept-gql/precept/internal/compat/trino"
-	"github.com/precept-gql/precept/internal/demo"
 	"github.com/precept-gql/precept/test/harness"
 	"github.com/precept-gql/precept/test/shape"
 )

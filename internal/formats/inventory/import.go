@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/client"
+	"github.com/precept-gql/precept/internal/cli/client"
 )
 
 const (
