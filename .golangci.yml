@@ -113,13 +113,13 @@ linters:
           ]
         compat:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/compat/**"]
+          files: ["!$test", "${config-path}/internal/server/compat/**"]
           deny: *ours
           allow: [
             *catalog, *authz, *sqlguard, *document, *foreign,
             &query github.com/precept-gql/precept/internal/query,
             &govern github.com/precept-gql/precept/internal/govern,
-            &compat github.com/precept-gql/precept/internal/compat,
+            &compat github.com/precept-gql/precept/internal/server/compat,
           ]
         graphql:
           list-mode: lax
@@ -136,10 +136,10 @@ linters:
           allow: [*catalog, *govern]
         console:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/console/**"]
+          files: ["!$test", "${config-path}/internal/server/console/**"]
           deny: *ours
           allow: [
-            &identity github.com/precept-gql/precept/internal/identity,
+            &identity github.com/precept-gql/precept/internal/server/identity,
           ]
         inventory:
           list-mode: lax
@@ -151,7 +151,7 @@ linters:
           ]
         telemetry:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/telemetry/**"]
+          files: ["!$test", "${config-path}/internal/server/telemetry/**"]
           deny: *ours
           allow: [*catalog, *store, *loaders, *version]
         server:
@@ -161,8 +161,8 @@ linters:
           allow: [
             *catalog, *version, *authz, *store, *loaders, *audit, *query, *govern, *compat, *graph, *identity,
             &resolvers github.com/precept-gql/precept/resolvers,
-            &console github.com/precept-gql/precept/internal/console,
-            &telemetry github.com/precept-gql/precept/internal/telemetry,
+            &console github.com/precept-gql/precept/internal/server/console,
+            &telemetry github.com/precept-gql/precept/internal/server/telemetry,
             &backup github.com/precept-gql/precept/internal/store/backup,
           ]
         commands:
@@ -177,7 +177,7 @@ linters:
             &demo github.com/precept-gql/precept/internal/cli/demo,
             &inventory github.com/precept-gql/precept/internal/formats/inventory,
             &policyfiles github.com/precept-gql/precept/internal/formats/policyfiles,
-            &tlsfiles github.com/precept-gql/precept/internal/tlsfiles,
+            &tlsfiles github.com/precept-gql/precept/internal/server/tlsfiles,
           ]
         # Every other package, and so a new one until it is given a layer above.
         leaves:
@@ -212,7 +212,7 @@ linters:
           files: [$all, "!$test", *tests, "!${config-path}/internal/*/*test/**"]
           deny:
             - { pkg: testing, desc: the product imports no test code }
-            - { pkg: github.com/precept-gql/precept/internal/identity/issuertest, desc: the product imports no test code }
+            - { pkg: github.com/precept-gql/precept/internal/server/identity/issuertest, desc: the product imports no test code }
         no-io:
           files: ["!$test", "${config-path}/authz/**", "${config-path}/internal/{catalog,enforce,sqlguard}/**"]
           deny:

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server"
-	"github.com/precept-gql/precept/internal/tlsfiles"
+	"github.com/precept-gql/precept/internal/server/tlsfiles"
 	"github.com/precept-gql/precept/internal/version"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/precept-gql/precept/internal/cli/client"
-	"github.com/precept-gql/precept/internal/tlsfiles"
+	"github.com/precept-gql/precept/internal/server/tlsfiles"
 )
 
 // remoteFlags say which server and metalake a command talks to.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/server"
-	"github.com/precept-gql/precept/internal/telemetry"
+	"github.com/precept-gql/precept/internal/server/identity"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 )
 
 type serveFlags struct {

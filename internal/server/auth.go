@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/telemetry"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 )
 
 // recheckInterval is how soon a stream that sends nothing notices that its token no longer holds.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store/backup"
-	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // While a backup has its snapshot open, the embedded store cannot reuse the pages that

@@ -13,10 +13,10 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/identity"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/identity"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // The media types of a response.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat/polaris"
-	"github.com/precept-gql/precept/internal/compat/trino"
+	"github.com/precept-gql/precept/internal/server/compat/polaris"
+	"github.com/precept-gql/precept/internal/server/compat/trino"
 )
 
 // mountEngines serves the routes under /engines, the only ones that take a caller without a token.

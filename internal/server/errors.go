@@ -12,8 +12,8 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/internal/telemetry"
 )
 
 // An incident is how one operation reports what is not the caller's fault: the caller gets

@@ -6,8 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
-	"github.com/precept-gql/precept/internal/telemetry"
+	"github.com/precept-gql/precept/internal/server/compat"
+	"github.com/precept-gql/precept/internal/server/telemetry"
 )
 
 // An authenticator returns the caller of a request, or nil if it shows no credential.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/server/identity"
 )
 
 // patience is how long a test waits for something that must happen. It measures nothing.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/identity"
-	"github.com/precept-gql/precept/internal/identity/issuertest"
+	"github.com/precept-gql/precept/internal/server/identity"
+	"github.com/precept-gql/precept/internal/server/identity/issuertest"
 	"github.com/precept-gql/precept/test/harness"
 )
 

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/cli/demo"
-	"github.com/precept-gql/precept/internal/compat/gravitino"
-	"github.com/precept-gql/precept/internal/compat/polaris"
-	"github.com/precept-gql/precept/internal/compat/trino"
+	"github.com/precept-gql/precept/internal/server/compat/gravitino"
+	"github.com/precept-gql/precept/internal/server/compat/polaris"
+	"github.com/precept-gql/precept/internal/server/compat/trino"
 	"github.com/precept-gql/precept/test/harness"
 	"github.com/precept-gql/precept/test/shape"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 // An entity is something of Polaris's. Its parents come outermost first, one for each level of a namespace.

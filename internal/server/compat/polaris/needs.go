@@ -5,8 +5,8 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 // asked is a request, and the question that it is turned into.

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/precept-gql/precept/internal/identity"
+	"github.com/precept-gql/precept/internal/server/identity"
 )
 
 //go:embed assets

@@ -6,8 +6,8 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 // operations has every operation that the plugin asks about. Any other is denied.

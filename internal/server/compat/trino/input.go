@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 // input is what the plugin sends, as far as it is used.

@@ -18,7 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/identity/issuertest"
+	"github.com/precept-gql/precept/internal/server/identity/issuertest"
 )
 
 type claims = issuertest.Claims

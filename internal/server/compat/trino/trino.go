@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 // Protocol returns a route for each URI that the plugin can be given.

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/formats/document"
 	"github.com/precept-gql/precept/internal/formats/foreign"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 const (

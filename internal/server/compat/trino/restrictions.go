@@ -8,8 +8,8 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/compat"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/compat"
 )
 
 type expression struct {
