@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/shape"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/shape"
 )
 
 func TestTheCommandsOnlyGrow(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/backup"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestValueThatIsNoLongerJSONFailsTheBackup(t *testing.T) {

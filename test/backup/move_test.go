@@ -10,7 +10,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // moveAndBack takes a serving embedded store to MongoDB and back, through each kind of source, and calls check at both stops.

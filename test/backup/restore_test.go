@@ -16,7 +16,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/backup"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // row has text as its value, in JSON as every real one is.

@@ -19,7 +19,7 @@ import (
 	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A watched store calls between after each page that a snapshot gives.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // Run with: go test -tags warehouse -run Warehouse -v ./test/backup

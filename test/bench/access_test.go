@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // widestTable imports the warehouse, and returns its table of 1,269 columns with their names.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // BenchmarkBundle applies row filters that are each attached to a table of their own.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func BenchmarkDrop(b *testing.B) {

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var tableCount = flag.Int("tables", 8000, "tables in the metalakes whose read rate is measured, 100 or more")

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // BenchmarkOPA asks Precept and Open Policy Agent which policies reach some tables. OPA holds

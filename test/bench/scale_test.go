@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var (

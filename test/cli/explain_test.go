@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/precept-gql/precept/internal/cli/demo"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestExplainShowsWhatAUserGetsAndLogsNothing(t *testing.T) {

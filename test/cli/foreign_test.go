@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func applyForeign(t *testing.T, admin *harness.Caller, text string, flags ...string) harness.Outcome {

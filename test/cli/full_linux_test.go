@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A limit on the size of a process's files stands in for the disk here, as it needs no privilege.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestHistoryShowsOnlyWhatEachVersionChanged(t *testing.T) {

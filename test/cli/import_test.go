@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func file(t *testing.T, name, content string) string {

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var printedCurl = regexp.MustCompile(`curl -s http://\S+(/graphql) .*Bearer ([^']+)' -d '([^']+)'`)

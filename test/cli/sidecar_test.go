@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var sidecarLogged = regexp.MustCompile(`"msg":"listening for engines[^"]*","address":"([^"]+)","user":"trino"`)

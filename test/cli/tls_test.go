@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // askTrino asks whether a user may run a query, which anyone may. What varies is who asks.

@@ -3,7 +3,7 @@ package compat
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const ordersEntity = "TABLE_LIKE " + ordersName

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // What an engine's request may not be allowed without, as GraphQL names it.

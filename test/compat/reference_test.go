@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // passage returns a part of the notes on the engines' protocols.

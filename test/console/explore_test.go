@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestTheTreeWorksByKeyboard(t *testing.T) {

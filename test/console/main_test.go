@@ -4,8 +4,8 @@ package console
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/browser"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/browser"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestMain(m *testing.M) {

@@ -9,8 +9,8 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/server/identity/issuertest"
-	"github.com/precept-gql/precept/test/browser"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/browser"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const withOrganization = "Sign in with your organization"

@@ -3,7 +3,7 @@ package console
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestARoleIsGivenGrantsAndMembers(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // leaveAsAnswerArrives has the user go to another view just as the page gets the next answer that holds a text.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/browser"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/browser"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const strictPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; " +

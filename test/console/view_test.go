@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/cli/demo"
-	"github.com/precept-gql/precept/test/browser"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/browser"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var screenshots = flag.String("screenshots", "", "a `folder` for pictures of every view")

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/browser"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/browser"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 type (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/formats/policyfiles"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // now is a Wednesday morning in Berlin.

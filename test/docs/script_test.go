@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // defaultURL stands for the test's server. No example is ever sent to it.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/cli/demo"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

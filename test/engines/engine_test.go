@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/postgres"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
 func TestMain(m *testing.M) {

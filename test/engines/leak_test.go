@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // Only a hidden customer's code is not a number, so a cast that fails has seen a hidden row.

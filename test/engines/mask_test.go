@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // masked is the specification of the masks, written without SQL.

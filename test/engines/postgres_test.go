@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/postgres"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
 func openPostgres(t *testing.T) database {

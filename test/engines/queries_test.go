@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // In a query, CATALOG stands for the database's name. One that ends in a semicolon promises an order.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A shop has a table for each way of being restricted.

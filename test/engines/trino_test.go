@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/access/sql"
-	"github.com/precept-gql/precept/test/trino"
+	"github.com/precept-gql/precept/test/support/trino"
 )
 
 func TestTrino(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // asThePluginWould reads a table with the filters and masks that the routes give, for the types that Trino reports.

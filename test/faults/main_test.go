@@ -4,7 +4,7 @@ package faults
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

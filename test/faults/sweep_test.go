@@ -11,7 +11,7 @@ import (
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var tables = flag.Int("tables", 5000, "size of the catalog that is dropped")

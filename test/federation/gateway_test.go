@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A tap is a proxy that keeps the bodies of the requests that pass it.

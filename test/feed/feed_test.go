@@ -15,7 +15,7 @@ import (
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestFeedStartsAfterTheRevisionOrElseNow(t *testing.T) {

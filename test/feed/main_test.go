@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

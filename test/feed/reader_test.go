@@ -14,7 +14,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // bulky makes an event of 2 MB out of each write of writeBulk, so that a few fill the buffers of a connection.

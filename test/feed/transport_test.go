@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const whoAmI = "{ governanceCaller { name } }"

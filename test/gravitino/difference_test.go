@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // These are the claims of docs/gravitino.md that no numbered scenario shows.

@@ -3,7 +3,7 @@ package gravitino
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestPolicyLifecycle(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/shape"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/shape"
 )
 
 // The schema has all of the contract, and may add to it as long as a request written for the contract stays valid.

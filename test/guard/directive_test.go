@@ -11,7 +11,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/resolvers"
 	"github.com/precept-gql/precept/schema"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // load returns the served schema with an addition. Unlike introspection, it has the directives.

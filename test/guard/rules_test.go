@@ -7,7 +7,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func authorizer(t *testing.T, rules string) *authz.Authorizer {

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // This file is all that a new field may need: something to find, and arguments that find it.

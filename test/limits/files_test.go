@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A swelling is a file for a command: its start, and a filler that gzip shrinks a thousand times.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func custom(rule any) M {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // The pools are small, so that names collide and grants overlap. Capitals and quotes test the order and the spelling.

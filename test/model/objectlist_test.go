@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const objectList = `query($m: String!, $filter: MetadataObjectFilter) { metadataObjects(metalake: $m, filter: $filter, PAGE) { ITEMS } }`

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const objectSelection = `id type fullName registered comment mirrored securityMode owner { type name } parent { fullName } callerOperations

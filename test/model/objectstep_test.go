@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A registration is one item of a call's `objects`. What is nil is left out.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const policySelection = "name policyType enabled priority version owner { type name } callerCanAlter callerCanApply content { supportedObjectTypes }"

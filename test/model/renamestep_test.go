@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // destination returns a new name for x: in the same place, in another that could hold it, or anywhere at all.

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 type (

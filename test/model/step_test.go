@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // steps are the mutations that a run draws from. To model another, write its step and add it here.

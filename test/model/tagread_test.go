@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // onTag is a query for a selection on the tag that the variable `name` names.

@@ -3,7 +3,7 @@ package model
 import (
 	"slices"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func createTag(d dice) step {

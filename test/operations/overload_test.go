@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const typename = `{"query": "{ __typename }"}`

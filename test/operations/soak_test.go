@@ -19,7 +19,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var soak = flag.Duration("soak", 10*time.Minute, "how long the mixed load lasts")

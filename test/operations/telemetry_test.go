@@ -22,7 +22,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestLogsAreJSONWithIDsAndWithoutSecrets(t *testing.T) {

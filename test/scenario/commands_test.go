@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // A counted metalake is on MongoDB. It has 1,000 tables in ten schemas, each level with policies of its own.

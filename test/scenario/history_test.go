@@ -3,7 +3,7 @@ package scenario
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestRollbackRestoresAllButTheNameAsANewVersion(t *testing.T) {

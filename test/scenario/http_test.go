@@ -9,7 +9,7 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/server/identity/issuertest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const whoAmI = "{ governanceCaller { name groups isServiceAdmin } }"

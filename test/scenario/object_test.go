@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestNamesMatchInAnyCaseAndNormalFormAndShowAsFirstWritten(t *testing.T) {

@@ -3,7 +3,7 @@ package scenario
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // ownedLake is an openLake whose catalog belongs to ann, who may also create and apply policies and tags.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/store"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestAWriteThroughOneServerIsSeenAtOnceThroughAWarmOne(t *testing.T) {

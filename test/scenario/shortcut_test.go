@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var selectable = map[string][]string{

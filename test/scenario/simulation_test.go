@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const terms = "table allowed rowFilter maxRows masks { column expression }"

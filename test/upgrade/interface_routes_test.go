@@ -15,8 +15,8 @@ import (
 	"github.com/precept-gql/precept/internal/server/compat/gravitino"
 	"github.com/precept-gql/precept/internal/server/compat/polaris"
 	"github.com/precept-gql/precept/internal/server/compat/trino"
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/shape"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/shape"
 )
 
 func TestTheRoutesOnlyGrow(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/internal/formats/bundle"
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/shape"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/shape"
 )
 
 // The commands and their flags are checked in cmd/precept, as no other package can see their types.

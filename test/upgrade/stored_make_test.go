@@ -20,7 +20,7 @@ import (
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // After raising store.Format, run: go test -tags fixture -run MakeFixture ./test/upgrade

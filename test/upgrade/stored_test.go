@@ -22,7 +22,7 @@ import (
 	"github.com/precept-gql/precept/internal/store/bolt"
 	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // Each folder testdata/formatN holds one metalake in every stored form, with the answers that

@@ -17,7 +17,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/textfile"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 const (

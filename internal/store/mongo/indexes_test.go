@@ -13,7 +13,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/mongotest"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 func TestEveryQueryInNormalUseHasAnIndex(t *testing.T) {

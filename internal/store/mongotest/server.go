@@ -14,7 +14,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
-	"github.com/precept-gql/precept/test/daemon"
+	"github.com/precept-gql/precept/test/support/daemon"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var update = flag.Bool("update", false, "record what was added to the public interfaces")

@@ -3,8 +3,8 @@ package postgres_test
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/postgres"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
 func TestMain(m *testing.M) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/test/harness"
-	"github.com/precept-gql/precept/test/postgres"
+	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
 const shop = `

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/precept-gql/precept/test/daemon"
+	"github.com/precept-gql/precept/test/support/daemon"
 )
 
 const superuser = "postgres" // and the name of the first database

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/precept-gql/precept/test/daemon"
-	"github.com/precept-gql/precept/test/harness"
+	"github.com/precept-gql/precept/test/support/daemon"
+	"github.com/precept-gql/precept/test/support/harness"
 )
 
 // MemoryCatalog is the content of a file catalog/NAME.properties whose tables are kept in memory.
