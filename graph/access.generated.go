@@ -521,7 +521,7 @@ func (ec *executionContext) _EvaluationStep_matchType(ctx context.Context, field
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *enforce.MatchType) graphql.Marshaler {
-			return ec.marshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐMatchType(ctx, selections, v)
+			return ec.marshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐMatchType(ctx, selections, v)
 		},
 		true,
 		false,
@@ -544,7 +544,7 @@ func (ec *executionContext) _EvaluationStep_outcome(ctx context.Context, field g
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v enforce.Outcome) graphql.Marshaler {
-			return ec.marshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐOutcome(ctx, selections, v)
+			return ec.marshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐOutcome(ctx, selections, v)
 		},
 		true,
 		true,
@@ -926,7 +926,7 @@ func (ec *executionContext) unmarshalInputDataAccessInput(ctx context.Context, o
 			it.Context = data
 		case "dialect":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dialect"))
-			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx, v)
+			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1021,7 +1021,7 @@ func (ec *executionContext) unmarshalInputRewriteQueryInput(ctx context.Context,
 			it.Context = data
 		case "dialect":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dialect"))
-			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx, v)
+			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx, v)
 			if err != nil {
 				return it, err
 			}
@@ -1411,13 +1411,13 @@ func (ec *executionContext) unmarshalNDataAccessInput2githubᚗcomᚋpreceptᚑg
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐOutcome(ctx context.Context, v any) (enforce.Outcome, error) {
+func (ec *executionContext) unmarshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐOutcome(ctx context.Context, v any) (enforce.Outcome, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := enforce.Outcome(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐOutcome(ctx context.Context, sel ast.SelectionSet, v enforce.Outcome) graphql.Marshaler {
+func (ec *executionContext) marshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐOutcome(ctx context.Context, sel ast.SelectionSet, v enforce.Outcome) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1455,13 +1455,13 @@ func (ec *executionContext) unmarshalNRewriteQueryInput2githubᚗcomᚋprecept�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, v any) (sql.Dialect, error) {
+func (ec *executionContext) unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx context.Context, v any) (sql.Dialect, error) {
 	tmp, err := graphql.UnmarshalString(v)
 	res := sql.Dialect(tmp)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx context.Context, sel ast.SelectionSet, v sql.Dialect) graphql.Marshaler {
+func (ec *executionContext) marshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx context.Context, sel ast.SelectionSet, v sql.Dialect) graphql.Marshaler {
 	_ = sel
 	res := graphql.MarshalString(string(v))
 	if res == graphql.Null {
@@ -1528,7 +1528,7 @@ func (ec *executionContext) marshalORewrittenQuery2ᚖgithubᚗcomᚋpreceptᚑg
 	return ec._RewrittenQuery(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐMatchType(ctx context.Context, v any) (*enforce.MatchType, error) {
+func (ec *executionContext) unmarshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐMatchType(ctx context.Context, v any) (*enforce.MatchType, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -1537,7 +1537,7 @@ func (ec *executionContext) unmarshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑg
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
-func (ec *executionContext) marshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋenforceᚐMatchType(ctx context.Context, sel ast.SelectionSet, v *enforce.MatchType) graphql.Marshaler {
+func (ec *executionContext) marshalOTagMatchType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋenforceᚐMatchType(ctx context.Context, sel ast.SelectionSet, v *enforce.MatchType) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -39,7 +39,7 @@ func (ec *executionContext) _AccessLogConnection_nodes(ctx context.Context, fiel
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
-			return ec.marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntryᚄ(ctx, selections, v)
+			return ec.marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntryᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -158,7 +158,7 @@ func (ec *executionContext) _AccessLogEdge_node(ctx context.Context, field graph
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *accesslog.Entry) graphql.Marshaler {
-			return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx, selections, v)
+			return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntry(ctx, selections, v)
 		},
 		true,
 		true,
@@ -697,11 +697,11 @@ func (ec *executionContext) marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgq
 	return ec._AccessLogEdge(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx, sel, v[i])
+		return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntry(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -713,7 +713,7 @@ func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋprecept�
 	return ret
 }
 
-func (ec *executionContext) marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋauditᚐEntry(ctx context.Context, sel ast.SelectionSet, v *accesslog.Entry) graphql.Marshaler {
+func (ec *executionContext) marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntry(ctx context.Context, sel ast.SelectionSet, v *accesslog.Entry) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "AccessLogEntry!")
 		return graphql.Null

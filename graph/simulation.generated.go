@@ -790,7 +790,7 @@ func (ec *executionContext) unmarshalInputSimulatePolicyChangeInput(ctx context.
 			it.Context = data
 		case "dialect":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dialect"))
-			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋsqlguardᚐDialect(ctx, v)
+			data, err := ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx, v)
 			if err != nil {
 				return it, err
 			}
