@@ -25,7 +25,7 @@ func getAnonymously(t *testing.T, server *harness.Server, path string, headers .
 func TestEveryFileIsServedWithItsTypeUnderTheStrictPolicy(t *testing.T) {
 	server := harness.Start(t)
 	types := map[string]string{".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
-	assets, bodies := os.DirFS(filepath.Join(harness.Root(t), "internal", "console", "assets")), map[string]string{}
+	assets, bodies := os.DirFS(filepath.Join(harness.Root(t), "internal", "server", "console", "assets")), map[string]string{}
 	err := fs.WalkDir(assets, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(name, ".d.ts") {
 			return err
