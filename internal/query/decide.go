@@ -44,7 +44,7 @@ type Verdict struct {
 	shown    bool   // the caller may know what the name led to
 	refusal  string // why privileges deny it
 	scope    *catalog.Scope
-	question enforce.Question
+	question enforce.Request
 	decision *enforce.Decision
 }
 
@@ -93,7 +93,10 @@ func (q *inquiry) prepare(ctx context.Context, verdicts []*Verdict) (*catalog.Sc
 			v.columns = []string{v.node.Name}
 		}
 		object := v.node.Judged()
-		if v.question = (enforce.Question{Setting: q.Setting, Operation: v.operation, Object: object}); v.operation == authz.Describe {
+		v.question = q.Request
+		v.question.Operation = v.operation
+		v.question.Object = object
+		if v.operation == authz.Describe {
 			continue
 		}
 		if nodes = append(nodes, object); object.Type.HasColumns() && object.Registered() {

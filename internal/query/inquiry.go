@@ -30,7 +30,7 @@ type AccessSubjectInput struct {
 
 // An inquiry answers a caller's questions about one subject at one revision.
 type inquiry struct {
-	*enforce.Setting
+	enforce.Request
 	lake    *lake
 	about   *rights.Subject
 	insider bool // the caller may ask about anyone, and so learns why privileges deny
@@ -76,17 +76,17 @@ func (s *Session) inquire(ctx context.Context, in Inquiry, dialect sql.Dialect, 
 			return nil, err
 		}
 	}
-	return l.inquiry(about, asked.Attributes, enforce.Setting{Context: given, Now: s.service.Now(), Dialect: dialect}, probe)
+	return l.inquiry(about, asked.Attributes, enforce.Request{Context: given, Now: s.service.Now(), Dialect: dialect}, probe)
 }
 
-func (l *lake) inquiry(about *rights.Subject, asserted catalog.Attributes, setting enforce.Setting, silent bool) (*inquiry, error) {
+func (l *lake) inquiry(about *rights.Subject, asserted catalog.Attributes, setting enforce.Request, silent bool) (*inquiry, error) {
 	attributes, err := catalog.ParseAttributes(about.Stored.Attributes)
 	if err != nil {
 		return nil, err
 	}
 	maps.Copy(attributes, asserted)
 	maps.DeleteFunc(attributes, func(_ string, values []string) bool { return len(values) == 0 })
-	setting.Subject = enforce.Subject{
+	setting.Subject = &enforce.Subject{
 		Name:       about.Name,
 		Groups:     loaders.Each(about.Principals[1:], func(group catalog.Principal) string { return group.Name }),
 		Roles:      loaders.Each(about.Roles, func(role *catalog.Role) string { return role.Name }),
@@ -94,5 +94,5 @@ func (l *lake) inquiry(about *rights.Subject, asserted catalog.Attributes, setti
 	}
 	slices.Sort(setting.Subject.Roles)
 	r := l.subject.OnMetalake()
-	return &inquiry{&setting, l, about, r.May(authz.Evaluate) || r.May(authz.Audit), silent}, nil
+	return &inquiry{setting, l, about, r.May(authz.Evaluate) || r.May(authz.Audit), silent}, nil
 }

@@ -68,7 +68,7 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 	if simulation.focus, err = supposed.focus(ctx); err != nil {
 		return nil, err
 	}
-	setting := enforce.Setting{Context: given, Now: s.service.Now(), Dialect: in.Dialect}
+	setting := enforce.Request{Context: given, Now: s.service.Now(), Dialect: in.Dialect}
 	for _, subject := range in.Subjects {
 		if err := simulation.addSubject(ctx, subject, setting); err != nil {
 			return nil, err
@@ -77,7 +77,7 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 	return simulation, nil
 }
 
-func (s *PolicySimulation) addSubject(ctx context.Context, subject *AccessSubjectInput, setting enforce.Setting) error {
+func (s *PolicySimulation) addSubject(ctx context.Context, subject *AccessSubjectInput, setting enforce.Request) error {
 	l := s.before
 	if r := l.subject.OnMetalake(); !r.May(authz.Evaluate) && !r.May(authz.Audit) {
 		return r.Refusal(authz.Evaluate, "this metalake")

@@ -25,27 +25,23 @@ type Subject struct {
 	Attributes catalog.Attributes // none is empty
 }
 
-// A Setting is what the questions of one request share.
-type Setting struct {
-	Subject Subject
-	Context Context
-	Now     time.Time
-	Dialect sql.Dialect
-}
-
-// A Question asks whether a subject may do an operation to an object that is not a column, and on what terms.
-type Question struct {
-	*Setting
+// A Request asks whether a subject may do an operation to an object that is not a column, and on what terms.
+type Request struct {
+	Subject   *Subject
 	Operation authz.Action
 	Object    *catalog.Node
 
 	Columns    []*catalog.ColumnDef // that the operation touches; nil if that is not known
 	Registered []*catalog.ColumnDef // all that the object is known to have
+
+	Context Context
+	Now     time.Time
+	Dialect sql.Dialect
 }
 
-// An evaluation is the state of answering one question.
+// An evaluation is the state of answering one request.
 type evaluation struct {
-	*Question
+	*Request
 	Decision
 	scope    *catalog.Scope
 	reaching []catalog.EffectivePolicy
@@ -55,12 +51,12 @@ type evaluation struct {
 	input    conditionInput
 }
 
-// Evaluate answers a question. The scope must cover the object and its tagged columns.
-func Evaluate(scope *catalog.Scope, question *Question) *Decision {
-	if question.Operation == authz.Describe || len(scope.Policies) == 0 {
+// Evaluate answers a request. The scope must cover the object and its tagged columns.
+func Evaluate(scope *catalog.Scope, request *Request) *Decision {
+	if request.Operation == authz.Describe || len(scope.Policies) == 0 {
 		return &Decision{}
 	}
-	e := &evaluation{Question: question, scope: scope, reaching: scope.Effective(question.Object)}
+	e := &evaluation{Request: request, scope: scope, reaching: scope.Effective(request.Object)}
 	e.controlAccess()
 	if e.readsRows() {
 		e.filterRows()
