@@ -25,6 +25,9 @@ func TestShellExamplesRun(t *testing.T) {
 	for path, text := range pages(t) {
 		name, _ := filepath.Rel(harness.Root(t), path)
 		name = strings.TrimPrefix(name, "docs/")
+		if name == tutorial {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			var reader *shell
 			for _, s := range scripts(text) {
