@@ -161,6 +161,7 @@ linters:
           allow: [
             *catalog, *version, *authz, *store, *loaders, *audit, *query, *govern, *compat, *graph, *identity,
             &resolvers github.com/precept-gql/precept/resolvers,
+            &executor github.com/precept-gql/precept/internal/server/executor,
             &console github.com/precept-gql/precept/internal/server/console,
             &telemetry github.com/precept-gql/precept/internal/server/telemetry,
             &backup github.com/precept-gql/precept/internal/store/backup,

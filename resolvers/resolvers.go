@@ -62,6 +62,21 @@ func session(ctx context.Context) *query.Session { return ctx.Value(sessionKey{}
 
 func caller(ctx context.Context) *catalog.Caller { return session(ctx).Caller }
 
+type errorLimitKey struct{}
+
+// WithErrorLimit returns a context in which a resolver asks hasRoom before each error that it adds to the
+// response itself. The executor counts only the errors that resolvers return.
+func WithErrorLimit(ctx context.Context, hasRoom func() bool) context.Context {
+	return context.WithValue(ctx, errorLimitKey{}, hasRoom)
+}
+
+func addError(ctx context.Context, err error) {
+	hasRoom := ctx.Value(errorLimitKey{}).(func() bool)
+	if hasRoom() {
+		graphql.AddError(ctx, err)
+	}
+}
+
 func (queries) GovernanceCaller(ctx context.Context) (*catalog.Caller, error) {
 	return caller(ctx), nil
 }

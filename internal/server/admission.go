@@ -9,15 +9,11 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/executor"
 )
 
-// A busyError says that the server has no room for a request now. It is no fault, so it is not reported as one.
-type busyError struct{ error }
-
-func (e busyError) Unwrap() error { return e.error }
-
 func busy(format string, args ...any) error {
-	return busyError{catalog.Errorf(catalog.Unavailable, "the server is at its limit of "+format+"; try again in a second", args...)}
+	return executor.Busy(catalog.Errorf(catalog.Unavailable, "the server is at its limit of "+format+"; try again in a second", args...))
 }
 
 // slots bound how many of something are under way.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store/backup"
 )
@@ -35,7 +36,7 @@ var (
 func (s *Server) mountBackup(routes *http.ServeMux) {
 	var running sync.Mutex
 	routes.HandleFunc("GET /backup", func(w http.ResponseWriter, r *http.Request) {
-		ctx := withIncident(r.Context())
+		ctx := executor.WithIncident(r.Context())
 		request := telemetry.RequestOf(ctx)
 		request.SetStreaming()
 		user, err := s.backupTaker(ctx, r)

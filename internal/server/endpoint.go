@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store"
@@ -28,7 +30,7 @@ const (
 // An endpoint speaks GraphQL over HTTP, server-sent events and WebSockets. gqlgen's own transports
 // answer with other statuses than that specification asks for, and echo a bad body back.
 type endpoint struct {
-	executor  *executor
+	executor  *executor.Executor
 	verifier  *identity.Verifier
 	admission *admission
 
@@ -52,7 +54,7 @@ func refuse(status int, format string, args ...any) error {
 }
 
 func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(withIncident(r.Context()), catalog.RequestTimeout)
+	ctx, cancel := context.WithTimeout(executor.WithIncident(r.Context()), catalog.RequestTimeout)
 	defer cancel()
 	if wantsSocket(r) {
 		e.stream(ctx, w, func() { e.serveSocket(w, r) })
@@ -79,7 +81,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case mediaType == "":
 		e.newEventWriter(w, cancel).last(response)
-	case response.Data == nil && mediaType == graphqlJSON && !isPersistedMiss(response):
+	case response.Data == nil && mediaType == graphqlJSON && !executor.IsPersistedMiss(response):
 		write(w, http.StatusBadRequest, mediaType, response)
 	default:
 		write(w, http.StatusOK, mediaType, response)
@@ -99,7 +101,7 @@ func (e *endpoint) stream(ctx context.Context, w http.ResponseWriter, serve func
 
 // fail answers a request whose operation never ran.
 func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err error) {
-	status, response := statusOf(err), &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
+	status, response := statusOf(err), &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
 	if noteErrors(ctx, response.Errors); status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	}
@@ -122,29 +124,36 @@ func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Re
 	if err := admitted.enter(err); err != nil {
 		return nil, nil, err
 	}
-	operation, errs := e.executor.prepare(request)
+	operation, errs := e.executor.Prepare(request)
 	if len(errs) > 0 {
 		return &graphql.Response{Errors: errs}, nil, nil
 	}
 	telemetry.RequestOf(ctx).SetOperation(string(operation.Operation.Operation), operation.Operation.Name)
 	switch {
-	case subscribes(operation) && acceptsEvents(r.Header.Get("Accept")):
+	case executor.IsSubscription(operation) && acceptsEvents(r.Header.Get("Accept")):
 		return nil, operation, nil
-	case subscribes(operation):
+	case executor.IsSubscription(operation):
 		return nil, nil, refuse(http.StatusNotAcceptable, "a subscription needs the header `Accept: %s`, or a WebSocket with the subprotocol %s", eventStream, subprotocol)
 	case r.Method == http.MethodGet && operation.Operation.Operation != ast.Query:
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, nil, refuse(http.StatusMethodNotAllowed, "a %s must be sent with POST", operation.Operation.Operation)
 	}
 	operation.Headers = r.Header
-	response, err := e.executor.execute(ctx, caller, operation)
+	response, err := e.executor.Execute(ctx, caller, operation)
 	return response, operation, err
+}
+
+// noteErrors counts the errors of a response by their codes.
+func noteErrors(ctx context.Context, errs gqlerror.List) {
+	for _, err := range errs {
+		telemetry.RequestOf(ctx).Failed(fmt.Sprint(err.Extensions["code"]))
+	}
 }
 
 // contain turns a panic into an error, when it is deferred.
 func contain(ctx context.Context, err *error) {
 	if value := recover(); value != nil {
-		*err = recovered(ctx, value)
+		*err = executor.PanicError(ctx, value)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/executor"
 )
 
 // operations are those of one socket.
@@ -35,14 +36,14 @@ type operation struct {
 // record before the next message is read, so it sees the mutations that are sent after it.
 func (all *operations) start(m message) {
 	s, e := all.socket, all.socket.endpoint
-	parsed := &request{anonymous: s.authorization == ""}
+	parsed := &executor.Request{Anonymous: s.authorization == ""}
 	err := checkValues(m.Payload)
 	if err == nil {
 		if malformed := decodeObject("the payload", m.Payload, parsed); malformed != nil {
 			s.close(closeBadMessage, malformed.Error())
 			return
 		}
-		err = parsed.check()
+		err = parsed.Check()
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -72,13 +73,13 @@ func (all *operations) start(m message) {
 
 	// A query or a mutation that has begun outlasts the lease, as it would over HTTP.
 	parent := s.wire
-	if subscribes(prepared) {
+	if executor.IsSubscription(prepared) {
 		parent = s.lease
 	}
 	ctx, cancel := context.WithCancel(parent)
 	op := &operation{bytes: size, cancel: cancel, done: make(chan struct{})}
 	execute := func() result { return e.once(ctx, s.authorization, prepared) }
-	if subscribes(prepared) {
+	if executor.IsSubscription(prepared) {
 		subscribed := e.subscribe(ctx, s.authorization, prepared)
 		execute = func() result {
 			return result{fatal: subscribed.follow(ctx, func(event *graphql.Response) { all.next(m.ID, event) }, func() {})}
@@ -94,13 +95,13 @@ func (all *operations) start(m message) {
 	}()
 }
 
-func (all *operations) prepare(r *request) (prepared *graphql.OperationContext, errs gqlerror.List) {
+func (all *operations) prepare(r *executor.Request) (prepared *graphql.OperationContext, errs gqlerror.List) {
 	defer func() {
 		if value := recover(); value != nil {
-			errs = all.socket.endpoint.errorsOf(all.socket.lease, recovered(all.socket.lease, value))
+			errs = all.socket.endpoint.errorsOf(all.socket.lease, executor.PanicError(all.socket.lease, value))
 		}
 	}()
-	return all.socket.endpoint.executor.prepare(r)
+	return all.socket.endpoint.executor.Prepare(r)
 }
 
 func (all *operations) finish(id string, op *operation, last result) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server/compat"
+	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 )
 
@@ -21,14 +22,14 @@ func (s *Server) byToken(ctx context.Context, r *http.Request) (*catalog.Caller,
 func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenticate authenticator) {
 	for pattern, handle := range protocol.Routes {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			ctx, cancel := context.WithTimeout(withIncident(r.Context()), catalog.RequestTimeout)
+			ctx, cancel := context.WithTimeout(executor.WithIncident(r.Context()), catalog.RequestTimeout)
 			defer cancel()
 			status := http.StatusOK
 			body, err := s.call(ctx, w, r, authenticate, handle)
 			if err != nil {
-				shown := public(ctx, err)
+				shown := executor.PublicError(ctx, err)
 				telemetry.RequestOf(ctx).Failed(string(shown.Code))
-				if status, body = protocol.Refuse(err, shown); isBusy(err) {
+				if status, body = protocol.Refuse(err, shown); executor.IsBusy(err) {
 					status = http.StatusServiceUnavailable
 				}
 			}

@@ -12,27 +12,17 @@ import (
 	"unicode/utf8"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/server/executor"
 )
 
-// A request is the parameters of one GraphQL operation. All its text is valid UTF-8.
-type request struct {
-	Query         string         `json:"query"`
-	OperationName string         `json:"operationName"`
-	Variables     map[string]any `json:"variables"`
-	Extensions    map[string]any `json:"extensions"`
-
-	anonymous bool
-	hash      string // of a persisted query
-}
-
 // readRequest takes a request with an Authorization header to have been authenticated.
-func readRequest(w http.ResponseWriter, r *http.Request) (_ *request, err error) {
-	parsed := &request{anonymous: r.Header.Get("Authorization") == ""}
+func readRequest(w http.ResponseWriter, r *http.Request) (_ *executor.Request, err error) {
+	parsed := &executor.Request{Anonymous: r.Header.Get("Authorization") == ""}
 	switch r.Method {
 	case http.MethodGet:
-		err = parsed.readURL(r)
+		err = readURL(r, parsed)
 	case http.MethodPost:
-		err = parsed.readBody(w, r)
+		err = readBody(w, r, parsed)
 	default:
 		w.Header().Set("Allow", "GET, POST")
 		return nil, refuse(http.StatusMethodNotAllowed, "send GraphQL with POST, or a query with GET")
@@ -40,19 +30,14 @@ func readRequest(w http.ResponseWriter, r *http.Request) (_ *request, err error)
 	if err != nil {
 		return nil, err
 	}
-	return parsed, parsed.check()
-}
-
-// check refuses a request that has neither a query nor the hash of one.
-func (q *request) check() (err error) {
-	if q.hash, err = persistedHash(q); err == nil && q.Query == "" && q.hash == "" {
-		return errNoQuery
+	if err := parsed.Check(); err != nil {
+		return nil, statusError{http.StatusBadRequest, err}
 	}
-	return err
+	return parsed, nil
 }
 
-func (q *request) readURL(r *http.Request) error {
-	if q.anonymous && len(r.URL.RawQuery) > catalog.MaxAnonymousBytes {
+func readURL(r *http.Request, q *executor.Request) error {
+	if q.Anonymous && len(r.URL.RawQuery) > catalog.MaxAnonymousBytes {
 		return errAnonymousTooLarge
 	}
 	values := r.URL.Query()
@@ -70,7 +55,7 @@ func (q *request) readURL(r *http.Request) error {
 	return nil
 }
 
-func (q *request) readBody(w http.ResponseWriter, r *http.Request) error {
+func readBody(w http.ResponseWriter, r *http.Request, q *executor.Request) error {
 	if contentType := r.Header.Get("Content-Type"); contentType != plainJSON {
 		mediaType, parameters, _ := mime.ParseMediaType(contentType)
 		if charset := parameters["charset"]; mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
@@ -78,7 +63,7 @@ func (q *request) readBody(w http.ResponseWriter, r *http.Request) error {
 		}
 	}
 	read := readAll
-	if q.anonymous && r.ContentLength <= catalog.MaxBodyBytes {
+	if q.Anonymous && r.ContentLength <= catalog.MaxBodyBytes {
 		read = readAnonymous
 	}
 	body, err := read(w, r)
@@ -151,8 +136,6 @@ var errAnonymousTooLarge = statusError{http.StatusRequestEntityTooLarge, catalog
 
 var errBodyTooSlow = statusError{http.StatusRequestTimeout,
 	catalog.Errorf(catalog.LimitExceeded, "the body took longer to arrive than the limit of %s; send less at once", catalog.RequestTimeout)}
-
-var errNoQuery = refuse(http.StatusBadRequest, `the request has no query; send a body such as {"query": "{ metalakes { name } }"}`)
 
 var errBodyTooLarge = statusError{http.StatusRequestEntityTooLarge,
 	catalog.Errorf(catalog.LimitExceeded, "the body is larger than the limit of %d MiB", catalog.MaxBodyBytes>>20)}

@@ -19,6 +19,7 @@ import (
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat/gravitino"
 	"github.com/precept-gql/precept/internal/server/console"
+	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store"
@@ -71,7 +72,7 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	s.reads = &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}
-	operations, err := newExecutor(resolvers.Root{Reads: s.reads, Writes: s.Writes}, config)
+	operations, err := executor.New(resolvers.Root{Reads: s.reads, Writes: s.Writes}, !config.NoIntrospection)
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}

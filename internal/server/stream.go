@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/resolvers"
 )
 
@@ -38,7 +38,7 @@ type result struct {
 // once executes an operation as a request of its own: with the token checked again, a time
 // limit, and a session that is closed before anything is written to the network.
 func (e *endpoint) once(ctx context.Context, authorization string, operation *graphql.OperationContext) result {
-	ctx, cancel := context.WithTimeout(withIncident(ctx), catalog.RequestTimeout)
+	ctx, cancel := context.WithTimeout(executor.WithIncident(ctx), catalog.RequestTimeout)
 	defer cancel()
 	response, err := func() (_ *graphql.Response, err error) {
 		defer contain(ctx, &err)
@@ -50,10 +50,10 @@ func (e *endpoint) once(ctx context.Context, authorization string, operation *gr
 			return nil, err
 		}
 		defer e.admission.requests.free()
-		return e.executor.execute(ctx, caller, operation)
+		return e.executor.Execute(ctx, caller, operation)
 	}()
 	if err != nil {
-		response = &graphql.Response{Errors: gqlerror.List{present(ctx, err)}}
+		response = &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
 	}
 	if response == nil {
 		return result{}
@@ -68,13 +68,9 @@ func (e *endpoint) once(ctx context.Context, authorization string, operation *gr
 func (e *endpoint) errorsOf(ctx context.Context, err error) gqlerror.List {
 	if errors.Is(err, errShuttingDown) {
 		// It is no fault, so the log is spared a warning for each stream.
-		return coded(string(catalog.Unavailable), gqlerror.Errorf("%s", err))
+		return gqlerror.List{{Message: err.Error(), Extensions: map[string]any{"code": string(catalog.Unavailable)}}}
 	}
-	return gqlerror.List{present(withIncident(ctx), err)}
-}
-
-func subscribes(operation *graphql.OperationContext) bool {
-	return operation.Operation.Operation == ast.Subscription
+	return gqlerror.List{executor.PresentError(executor.WithIncident(ctx), err)}
 }
 
 // A subscription is one that has found its place in the record, or failed to.

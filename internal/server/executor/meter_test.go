@@ -1,4 +1,4 @@
-package resolvers
+package executor
 
 import (
 	"testing"
@@ -7,8 +7,8 @@ import (
 )
 
 func TestLargeResponsesShareTheirRoom(t *testing.T) {
-	var room Room
-	open := func() *Meter { return room.NewMeter(&catalog.Caller{}, func() {}) }
+	var shared room
+	open := func() *meter { return shared.newMeter(&catalog.Caller{}, func() {}) }
 	first, second, small := open(), open(), open()
 	if !first.add(catalog.MaxResponseBytes, catalog.MaxResponseItems) || !small.add(1<<19, 100) {
 		t.Fatalf("a response that is alone got %v, and a small one %v", first.Err(), small.Err())
@@ -16,10 +16,10 @@ func TestLargeResponsesShareTheirRoom(t *testing.T) {
 	if second.add(2<<20, 0) || catalog.CodeOf(second.Err()) != catalog.Unavailable {
 		t.Fatalf("a second large one got %v", second.Err())
 	}
-	for _, meter := range []*Meter{first, second, small} {
+	for _, meter := range []*meter{first, second, small} {
 		meter.Close()
 	}
-	if held := room.mib.Load(); held != 0 {
+	if held := shared.mib.Load(); held != 0 {
 		t.Fatalf("%d MiB were not given back", held)
 	}
 }

@@ -1,13 +1,14 @@
-package resolvers
+package executor
 
 import (
 	"bytes"
 	"context"
-	"slices"
 	"strconv"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/precept-gql/precept/resolvers"
 )
 
 // A writer appends the JSON of a value. It is not ok if a rule refuses or a read fails.
@@ -17,8 +18,8 @@ type writer[T any] func(out *bytes.Buffer, value T) (ok bool)
 type planner struct {
 	ctx       context.Context
 	operation *graphql.OperationContext
-	guard     *Guard
-	meter     *Meter
+	guard     *resolvers.Guard
+	meter     *meter
 	planned   int // fields so far
 	metered   int // bytes so far
 }
@@ -43,19 +44,16 @@ const maxPlanned = 256
 func plan[T any](p *planner, typename string, selections ast.SelectionSet, planField func(graphql.CollectedField) writer[*T]) writer[*T] {
 	var keys []string
 	var writers []writer[*T]
-	var rules []rule
+	rules := p.guard.Selection(typename)
 	for _, selected := range graphql.CollectFields(p.operation, selections, []string{typename, "_Entity"}) {
 		if p.planned++; p.planned > maxPlanned {
 			return nil
 		}
 		write := text(func(*T) string { return typename })
 		if selected.Name != "__typename" {
-			needs, known := p.guard.rules[field{typename, selected.Name}]
-			if write = planField(selected); write == nil || !known || needs.token {
+			write = planField(selected)
+			if write == nil || !rules.Add(selected.Name) {
 				return nil
-			}
-			if !slices.ContainsFunc(rules, needs.equals) {
-				rules = append(rules, needs)
 			}
 		}
 		keys, writers = append(keys, `"`+selected.Alias+`":`), append(writers, write)
@@ -65,10 +63,8 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 			out.WriteString("null")
 			return true
 		}
-		for _, needs := range rules {
-			if needs.checkParent(value) != nil {
-				return false
-			}
+		if rules.Check(value) != nil {
+			return false
 		}
 		out.WriteByte('{')
 		for i, write := range writers {

@@ -1,4 +1,4 @@
-package resolvers
+package executor
 
 import (
 	"bytes"
@@ -10,30 +10,31 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/resolvers"
 )
 
 // bytesPerObject is a guess that spares most lists a growing buffer.
 const bytesPerObject = 256
 
-// WithShortcut returns AroundField, but it writes a list of objects itself when it knows
+// withShortcut returns the guard's middleware, but it writes a list of objects itself when it knows
 // every field that is selected of them. gqlgen spends a goroutine and hundreds of
 // allocations on each, which is most of the time that a page of tables takes.
 //
 // The fields are those of package query, under the same rules. On any refusal or
 // failure the list goes to gqlgen after all, which reports it in its place.
-func (g *Guard) WithShortcut(meter *Meter) graphql.FieldMiddleware {
+func withShortcut(guard *resolvers.Guard, meter *meter) graphql.FieldMiddleware {
 	return func(ctx context.Context, next graphql.Resolver) (any, error) {
-		result, err := g.AroundField(ctx, next)
+		result, err := guard.AroundField(ctx, next)
 		if objects, isList := objectsIn(result); err == nil && isList {
-			return g.shortcut(ctx, meter, objects, result)
+			return shortcut(ctx, guard, meter, objects, result)
 		}
 		return result, err
 	}
 }
 
 // shortcut returns the objects written out, or else the result that holds them.
-func (g *Guard) shortcut(ctx context.Context, meter *Meter, objects []*query.Object, result any) (any, error) {
-	p := &planner{ctx: ctx, operation: graphql.GetOperationContext(ctx), guard: g, meter: meter}
+func shortcut(ctx context.Context, guard *resolvers.Guard, meter *meter, objects []*query.Object, result any) (any, error) {
+	p := &planner{ctx: ctx, operation: graphql.GetOperationContext(ctx), guard: guard, meter: meter}
 	write := listOf(p.object(graphql.GetFieldContext(ctx).Field.Selections))
 	if write == nil {
 		return result, nil

@@ -1,4 +1,4 @@
-package resolvers
+package executor
 
 import (
 	"context"
@@ -24,36 +24,36 @@ const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
 // longList is the length at which the lists of one full page reach the limit on items.
 const longList = catalog.MaxResponseItems / catalog.MaxPageSize
 
-// A Room is the memory that all responses share while they are made. It counts whole MiB, so a small response takes none.
-type Room struct{ mib atomic.Int64 }
+// A room is the memory that all responses share while they are made. It counts whole MiB, so a small response takes none.
+type room struct{ mib atomic.Int64 }
 
-// A Meter adds up one response as it is made, and stops the work once that is past a limit.
-type Meter struct {
-	room                 *Room
+// A meter adds up one response as it is made, and stops the work once that is past a limit.
+type meter struct {
+	room                 *room
 	maxBytes             int64
 	cancel               context.CancelFunc
 	bytes, items, weight atomic.Int64
 	err                  atomic.Pointer[error]
 }
 
-// NewMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end
+// newMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end
 // the reads that are under way. Close it once the response is made.
-func (r *Room) NewMeter(caller *catalog.Caller, cancel context.CancelFunc) *Meter {
+func (r *room) newMeter(caller *catalog.Caller, cancel context.CancelFunc) *meter {
 	if caller == nil {
-		return &Meter{room: r, maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
+		return &meter{room: r, maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
 	}
-	return &Meter{room: r, maxBytes: catalog.MaxResponseBytes, cancel: cancel}
+	return &meter{room: r, maxBytes: catalog.MaxResponseBytes, cancel: cancel}
 }
 
 // Close gives the response's room back.
-func (m *Meter) Close() {
+func (m *meter) Close() {
 	if held := m.weight.Load() >> 20; held > 0 {
 		m.room.mib.Add(-held)
 	}
 }
 
 // Err returns the limit that was passed, if any. The response then has holes, and must not be sent.
-func (m *Meter) Err() error {
+func (m *meter) Err() error {
 	if err := m.err.Load(); err != nil {
 		return *err
 	}
@@ -62,7 +62,7 @@ func (m *Meter) Err() error {
 
 // Around meters what a middleware resolves. Past a limit every field is null without an
 // error, because gqlgen would look through all the errors so far for each.
-func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware {
+func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware {
 	return func(ctx context.Context, next graphql.Resolver) (any, error) {
 		if m.Err() != nil {
 			return graphql.Null, nil //nolint:nilerr // Err reports it once, for the whole response
@@ -70,7 +70,7 @@ func (m *Meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 		result, err := resolve(ctx, next)
 		bytes, items, field := errorBytes, 0, graphql.GetFieldContext(ctx).Field
 		if err == nil {
-			bytes, items = sizeOf(reflect.ValueOf(result))
+			bytes, items = resultSize(reflect.ValueOf(result))
 			bytes += max(items, 1) * typenameBytes(field.Selections)
 		}
 		if m.add(fieldBytes+len(field.Alias)+bytes, items) && items >= longList {
@@ -101,19 +101,11 @@ func typenameBytes(selections ast.SelectionSet) (bytes int) {
 	return bytes
 }
 
-type meterKey struct{}
-
-// In returns a context in which resolvers can meter the errors that they add themselves.
-func (m *Meter) In(ctx context.Context) context.Context { return context.WithValue(ctx, meterKey{}, m) }
-
-func addError(ctx context.Context, err error) {
-	if ctx.Value(meterKey{}).(*Meter).add(errorBytes, 0) {
-		graphql.AddError(ctx, err)
-	}
-}
+// addError counts an error that a resolver adds itself, and reports whether the response has room for it.
+func (m *meter) addError() bool { return m.add(errorBytes, 0) }
 
 // add reports whether the response is still within the limits.
-func (m *Meter) add(bytes, items int) bool {
+func (m *meter) add(bytes, items int) bool {
 	switch {
 	case m.Err() != nil:
 	case m.bytes.Add(int64(bytes)) > m.maxBytes:
@@ -128,7 +120,7 @@ func (m *Meter) add(bytes, items int) bool {
 }
 
 // takeRoom never refuses a response that is alone.
-func (m *Meter) takeRoom(weight int64) bool {
+func (m *meter) takeRoom(weight int64) bool {
 	total := m.weight.Add(weight)
 	more := total>>20 - (total-weight)>>20
 	if more == 0 {
@@ -138,13 +130,13 @@ func (m *Meter) takeRoom(weight int64) bool {
 	return all <= catalog.MaxResponseBytesInFlight>>20 || all <= m.weight.Load()>>20
 }
 
-func (m *Meter) stop(err error) {
+func (m *meter) stop(err error) {
 	m.err.CompareAndSwap(nil, &err)
 	m.cancel()
 }
 
-// sizeOf returns the text in a field's value, or the number of objects that it lists. Their fields are metered in turn.
-func sizeOf(value reflect.Value) (bytes, items int) {
+// resultSize returns the text in a field's value, or the number of objects that it lists. Their fields are metered in turn.
+func resultSize(value reflect.Value) (bytes, items int) {
 	switch value = reflect.Indirect(value); {
 	case value.Kind() == reflect.String:
 		return value.Len(), 0

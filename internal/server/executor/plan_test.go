@@ -1,15 +1,17 @@
-package resolvers
+package executor
 
 import (
 	"bytes"
 	"testing"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/resolvers"
 )
 
 type thing struct{ rights rights.Rights }
@@ -23,7 +25,16 @@ func TestPlannedWriterChecksTheRuleOfEachSelectedField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	guard := &Guard{rules: map[field]rule{{"Thing", "open"}: {}, {"Thing", "strict"}: {kinds: []authz.Kind{authz.Metalake}, action: authz.Create}}}
+	guard, err := resolvers.NewGuard(gqlparser.MustLoadSchema(&ast.Source{Input: `
+		directive @rule(needs: String!) on FIELD_DEFINITION
+		type Thing {
+			open: String @rule(needs: "nothing")
+			strict: String @rule(needs: "metalake CREATE")
+			personal: String @rule(needs: "token")
+		}`}), authorizer)
+	if err != nil {
+		t.Fatal(err)
+	}
 	writes := func(admin bool, names ...string) bool {
 		var selections ast.SelectionSet
 		for _, name := range names {
@@ -38,5 +49,8 @@ func TestPlannedWriterChecksTheRuleOfEachSelectedField(t *testing.T) {
 	}
 	if writes(false, "open", "strict") || writes(true, "open", "unruled") {
 		t.Error("a field was written that its rule refuses, or that has none")
+	}
+	if writes(true, "personal") {
+		t.Error("a field was written whose rule is not about its parent")
 	}
 }

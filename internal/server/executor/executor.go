@@ -1,4 +1,16 @@
-package server
+// Package executor is the GraphQL executor with its limits. It knows nothing of the transport that brought a request.
+//
+// A request goes through these steps, and the first one that refuses it gives the answer:
+//
+//  1. [Request.Check] makes sure that it has a query, or the hash of a persisted one.
+//  2. [Executor.Prepare] looks a persisted query up (persisted.go), bounds the document's size (shape.go), parses and
+//     validates it (document.go), coerces the variables (variables.go) and bounds the cost (cost.go). It reads no stored data.
+//  3. [Executor.Execute] opens a session and has gqlgen call the resolvers. Every field passes the guard, which checks
+//     its @rule, and the meter (meter.go), which gives up a response that grows too large. Lists of objects
+//     with common fields are written without gqlgen, under the same rules (shortcut.go, plan.go).
+//
+// Every error then gets its code, and the words that the caller may read (errors.go).
+package executor
 
 import (
 	"context"
@@ -17,10 +29,10 @@ import (
 	"github.com/precept-gql/precept/resolvers"
 )
 
-// An executor runs GraphQL operations, whatever brought them.
-type executor struct {
+// An Executor runs GraphQL operations, whatever brought them.
+type Executor struct {
 	root      resolvers.Root
-	room      resolvers.Room
+	room      room
 	guard     *resolvers.Guard
 	schema    *ast.Schema
 	documents *documents
@@ -31,7 +43,8 @@ type executor struct {
 	plain, traced *gqlgen.Executor
 }
 
-func newExecutor(root resolvers.Root, config Config) (*executor, error) {
+// New returns the executor of a schema's resolvers. It fails if a field has no rule.
+func New(root resolvers.Root, introspection bool) (*Executor, error) {
 	// Responses come in one piece, so a client must not be told that it can defer parts.
 	schema := *root.Schema(nil).Schema()
 	schema.Directives = maps.Clone(schema.Directives)
@@ -41,22 +54,22 @@ func newExecutor(root resolvers.Root, config Config) (*executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, !config.NoIntrospection), persisted: newPersistedQueries(), tracer: &ftv1.Tracer{}}
+	e := &Executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, introspection), persisted: newPersistedQueries(), tracer: &ftv1.Tracer{}}
 	for _, engine := range []**gqlgen.Executor{&e.plain, &e.traced} {
 		*engine = gqlgen.New(root.Schema(&schema))
-		(*engine).SetErrorPresenter(present)
-		(*engine).SetRecoverFunc(recovered)
+		(*engine).SetErrorPresenter(PresentError)
+		(*engine).SetRecoverFunc(PanicError)
 	}
 	e.traced.Use(e.tracer)
 	return e, nil
 }
 
-// prepare parses and validates a request, coerces its variables, and checks its cost.
-func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List) {
+// Prepare parses and validates a request, coerces its variables, and checks its cost.
+func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List) {
 	if errs := e.persisted.recall(r); errs != nil {
 		return nil, errs
 	}
-	document, errs := e.documents.get(r.Query, r.anonymous)
+	document, errs := e.documents.get(r.Query, r.Anonymous)
 	if errs != nil {
 		return nil, errs
 	}
@@ -75,37 +88,37 @@ func (e *executor) prepare(r *request) (*graphql.OperationContext, gqlerror.List
 	prepared := &graphql.OperationContext{
 		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
 		Doc: document.QueryDocument, Operation: operation, Variables: variables,
-		RecoverFunc:            recovered,
+		RecoverFunc:            PanicError,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
 	}
 	if operation.Operation == ast.Mutation {
 		prepared.RootResolverMiddleware = e.root.AroundMutation
 	}
 	// gqlparser counts names and not aliases, and cannot know what @skip leaves.
-	if subscribes(prepared) && len(graphql.CollectFields(prepared, operation.SelectionSet, []string{e.schema.Subscription.Name})) != 1 {
+	if IsSubscription(prepared) && len(graphql.CollectFields(prepared, operation.SelectionSet, []string{e.schema.Subscription.Name})) != 1 {
 		return nil, coded(errcode.ValidationFailed, gqlerror.ErrorPosf(operation.Position, "a subscription must select exactly one top level field"))
 	}
 	return prepared, nil
 }
 
-// execute runs a query, a mutation, or a subscription as far as its next event: nil if there is none
+// Execute runs a query, a mutation, or a subscription as far as its next event: nil if there is none
 // yet. It fails only if ctx ends before there is a response.
-func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
+func (e *Executor) Execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
 	ctx, end := e.root.Begin(ctx, caller)
 	defer end()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	meter := e.room.NewMeter(caller, cancel)
+	meter := e.room.newMeter(caller, cancel)
 	defer meter.Close()
 	engine := e.plain
-	operation.ResolverMiddleware = meter.Around(e.guard.WithShortcut(meter))
+	operation.ResolverMiddleware = meter.Around(withShortcut(e.guard, meter))
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
 		engine, operation.Stats.OperationStart = e.traced, graphql.Now()
 		operation.ResolverMiddleware = meter.Around(func(ctx context.Context, next graphql.Resolver) (any, error) {
 			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) { return e.guard.AroundField(ctx, next) })
 		})
 	}
-	respond, ctx := engine.DispatchOperation(meter.In(ctx), operation)
+	respond, ctx := engine.DispatchOperation(resolvers.WithErrorLimit(ctx, meter.addError), operation)
 	response := respond(ctx)
 	if err := meter.Err(); err != nil {
 		return tooLarge(operation, err), nil
@@ -116,13 +129,18 @@ func (e *executor) execute(ctx context.Context, caller *catalog.Caller, operatio
 	return response, nil
 }
 
+// IsSubscription reports whether an operation is a subscription.
+func IsSubscription(operation *graphql.OperationContext) bool {
+	return operation.Operation.Operation == ast.Subscription
+}
+
 // tooLarge stands for a response that was given up. It ends a subscription, which would otherwise skip the event.
 func tooLarge(operation *graphql.OperationContext, err error) *graphql.Response {
 	if operation.Operation.Operation == ast.Mutation {
 		err = fmt.Errorf("%w. The mutations that had begun stand, so read before you try again", err)
 	}
 	response := &graphql.Response{Errors: coded(string(catalog.CodeOf(err)), gqlerror.Errorf("%s", err))}
-	if !subscribes(operation) {
+	if !IsSubscription(operation) {
 		response.Data = json.RawMessage("null")
 	}
 	return response

@@ -1,4 +1,4 @@
-package server
+package executor
 
 import (
 	"context"
@@ -16,11 +16,11 @@ import (
 	"github.com/precept-gql/precept/internal/store"
 )
 
-// An incident is how one operation reports what is not the caller's fault: the caller gets
-// the request's id, and the log gets the first cause under that id.
 type incidentKey struct{}
 
-func withIncident(ctx context.Context) context.Context {
+// WithIncident returns the context in which one operation reports what is not the caller's fault: the caller gets
+// the request's id, and the log gets the first cause under that id. [PublicError] and [PresentError] need it.
+func WithIncident(ctx context.Context) context.Context {
 	return context.WithValue(ctx, incidentKey{}, new(sync.Once))
 }
 
@@ -30,22 +30,24 @@ func report(ctx context.Context, level slog.Level, err error) (requestID string)
 	return request.ID
 }
 
-// noteErrors counts the errors of a response by their codes.
-func noteErrors(ctx context.Context, errs gqlerror.List) {
-	for _, err := range errs {
-		telemetry.RequestOf(ctx).Failed(fmt.Sprint(err.Extensions["code"]))
-	}
-}
+// A busyError says that the server has no room for a request now. It is no fault, so it is not reported as one.
+type busyError struct{ error }
 
-func isBusy(err error) bool {
+func (e busyError) Unwrap() error { return e.error }
+
+// Busy marks an error as a refusal for lack of room, which is not worth a warning in the log.
+func Busy(err error) error { return busyError{err} }
+
+// IsBusy reports whether an error was marked by [Busy].
+func IsBusy(err error) bool {
 	_, is := errors.AsType[busyError](err)
 	return is
 }
 
-// public is the one place where an error gets its code and the words that a caller may read.
-func public(ctx context.Context, err error) *catalog.Error {
+// PublicError is the one place where an error gets its code and the words that a caller may read.
+func PublicError(ctx context.Context, err error) *catalog.Error {
 	if coded, ok := errors.AsType[*catalog.Error](err); ok {
-		if coded.Code == catalog.Unavailable && !isBusy(err) || errors.Is(err, store.ErrTooLarge) {
+		if coded.Code == catalog.Unavailable && !IsBusy(err) || errors.Is(err, store.ErrTooLarge) {
 			report(ctx, slog.LevelWarn, err)
 		}
 		return coded
@@ -66,9 +68,9 @@ func public(ctx context.Context, err error) *catalog.Error {
 	return &catalog.Error{Code: code, Message: fmt.Sprintf("%s (request %s)", message, report(ctx, level, err))}
 }
 
-// present turns an error into one of a GraphQL response, keeping its place in the document.
-func present(ctx context.Context, err error) *gqlerror.Error {
-	shown := public(ctx, err)
+// PresentError turns an error into one of a GraphQL response, keeping its place in the document.
+func PresentError(ctx context.Context, err error) *gqlerror.Error {
+	shown := PublicError(ctx, err)
 	presented := &gqlerror.Error{Message: shown.Message, Extensions: map[string]any{"code": shown.Code}}
 	if shown.Problems != nil {
 		presented.Extensions["problems"] = shown.Problems
@@ -79,6 +81,7 @@ func present(ctx context.Context, err error) *gqlerror.Error {
 	return presented
 }
 
-func recovered(_ context.Context, value any) error {
+// PanicError turns the value of a panic into an error with its stack. Only the log gets to see either.
+func PanicError(_ context.Context, value any) error {
 	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
 }

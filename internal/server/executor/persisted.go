@@ -1,10 +1,9 @@
-package server
+package executor
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"net/http"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -36,7 +35,7 @@ func newPersistedQueries() persistedQueries {
 }
 
 // persistedHash returns the hash that a request names, or "" if there is none. If the request has a query, it is the hash of that.
-func persistedHash(r *request) (string, error) {
+func persistedHash(r *Request) (string, error) {
 	extension := r.Extensions["persistedQuery"]
 	if extension == nil {
 		return "", nil
@@ -44,19 +43,19 @@ func persistedHash(r *request) (string, error) {
 	members, _ := extension.(map[string]any)
 	hash, _ := members["sha256Hash"].(string)
 	if version, _ := members["version"].(json.Number); version != "1" || len(hash) != hex.EncodedLen(sha256.Size) {
-		return "", refuse(http.StatusBadRequest, `extensions.persistedQuery must be {"version": 1, "sha256Hash": HASH}, with the query's SHA-256 in hexadecimal`)
+		return "", catalog.Errorf(catalog.BadInput, `extensions.persistedQuery must be {"version": 1, "sha256Hash": HASH}, with the query's SHA-256 in hexadecimal`)
 	}
 	hash = strings.ToLower(hash)
 	if r.Query != "" {
 		if sum := sha256.Sum256([]byte(r.Query)); hash != hex.EncodeToString(sum[:]) {
-			return "", refuse(http.StatusBadRequest, "the sha256Hash is %q, but that of the query is %x; hash the query exactly as it is sent", hash, sum)
+			return "", catalog.Errorf(catalog.BadInput, "the sha256Hash is %q, but that of the query is %x; hash the query exactly as it is sent", hash, sum)
 		}
 	}
 	return hash, nil
 }
 
 // recall fills in the query of a request that has only its hash.
-func (p persistedQueries) recall(r *request) gqlerror.List {
+func (p persistedQueries) recall(r *Request) gqlerror.List {
 	if r.Query != "" {
 		return nil
 	}
@@ -69,13 +68,13 @@ func (p persistedQueries) recall(r *request) gqlerror.List {
 }
 
 // remember keeps a query that came with its hash. One that is not kept still runs, each time that it is sent in full.
-func (p persistedQueries) remember(r *request) {
-	if r.hash != "" && !r.anonymous && len(r.Query) <= catalog.MaxPersistedBytes {
+func (p persistedQueries) remember(r *Request) {
+	if r.hash != "" && !r.Anonymous && len(r.Query) <= catalog.MaxPersistedBytes {
 		p.texts.Set(r.hash, strings.Clone(r.Query)) // the query may be a slice of a long URL
 	}
 }
 
-// isPersistedMiss reports an error that must come with HTTP 200, as Apollo's gateway gives up on any other status.
-func isPersistedMiss(response *graphql.Response) bool {
+// IsPersistedMiss reports an error that must come with HTTP 200, as Apollo's gateway gives up on any other status.
+func IsPersistedMiss(response *graphql.Response) bool {
 	return len(response.Errors) == 1 && response.Errors[0].Extensions["code"] == persistedMissCode
 }
