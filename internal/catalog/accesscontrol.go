@@ -89,7 +89,7 @@ func (c *AccessControlContent) SupportedObjectTypes() []ObjectType { return Carr
 func (c *AccessControlContent) Rules() JSON {
 	rules := *c
 	rules.Facts = ""
-	return derived(rules)
+	return mustEncode(rules)
 }
 
 // Properties returns the author's properties.
@@ -97,7 +97,7 @@ func (c *AccessControlContent) Properties() JSON { return c.Facts }
 
 // Has reports whether the policy has an action of the type.
 func (c *AccessControlContent) Has(wanted ActionType) bool {
-	return slices.ContainsFunc(c.EnforcementActions, func(action *EnforcementAction) bool { return action.ActionType == wanted })
+	return slices.ContainsFunc(c.EnforcementActions, func(a *EnforcementAction) bool { return a.ActionType == wanted })
 }
 
 // Selector returns the columns that the policy's MASK actions cover; without any, all.
@@ -119,28 +119,53 @@ func (c *AccessControlContent) Selector() Selector {
 
 func (c *AccessControlContent) normalize() error {
 	c.EnforcementMode = cmp.Or(c.EnforcementMode, HardEnforce)
-	c.Requirements, c.RowFilters, c.EnforcementActions = orNone(c.Requirements), orNone(c.RowFilters), orNone(c.EnforcementActions)
+	c.Requirements = orEmpty(c.Requirements)
+	c.RowFilters = orEmpty(c.RowFilters)
+	c.EnforcementActions = orEmpty(c.EnforcementActions)
 	if c.MaxRows != nil && *c.MaxRows < 0 {
 		return Errorf(BadInput, "maxRows is %d; it cannot be negative", *c.MaxRows)
 	}
-	err := normalizeProperties(&c.Facts)
+	if err := normalizeProperties(&c.Facts); err != nil {
+		return err
+	}
 	for i, rule := range c.Requirements {
-		err = cmp.Or(err, At(cmp.Or(CheckName("requirement", rule.Name), rule.Test.normalize()), "requirements[%d]", i))
+		if err := rule.normalize(); err != nil {
+			return At(err, "requirements[%d]", i)
+		}
 	}
 	for i, rule := range c.RowFilters {
-		err = cmp.Or(err, At(cmp.Or(CheckName("filter", rule.Name), rule.When.normalize()), "rowFilters[%d]", i))
+		if err := rule.normalize(); err != nil {
+			return At(err, "rowFilters[%d]", i)
+		}
 	}
 	for i, action := range c.EnforcementActions {
-		err = cmp.Or(err, At(action.check(), "enforcementActions[%d]", i))
+		if err := action.check(); err != nil {
+			return At(err, "enforcementActions[%d]", i)
+		}
 	}
-	return err
+	return nil
+}
+
+func (r *AccessRequirement) normalize() error {
+	if err := CheckName("requirement", r.Name); err != nil {
+		return err
+	}
+	return r.Test.normalize()
+}
+
+func (f *AccessFilter) normalize() error {
+	if err := CheckName("filter", f.Name); err != nil {
+		return err
+	}
+	return f.When.normalize()
 }
 
 func (t *SubjectTest) normalize() error {
 	if t == nil {
 		return nil
 	}
-	switch t.Operator = cmp.Or(t.Operator, Equals); {
+	t.Operator = cmp.Or(t.Operator, Equals)
+	switch {
 	case (t.Attribute == nil) != (t.Value == nil):
 		return Errorf(BadInput, "a test needs attribute and value together")
 	case t.Attribute != nil:
@@ -154,6 +179,7 @@ func (t *SubjectTest) normalize() error {
 func (a *EnforcementAction) check() error {
 	switch {
 	case a.Columns == nil:
+		return nil
 	case a.ActionType != MaskAction:
 		return Errorf(BadInput, "only a MASK action has columns")
 	case len(a.Columns) == 0:

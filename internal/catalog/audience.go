@@ -1,7 +1,5 @@
 package catalog
 
-import "cmp"
-
 // An Audience says whom a filter or mask rule is for.
 type Audience struct {
 	Users     []string `json:"users"`
@@ -11,20 +9,32 @@ type Audience struct {
 }
 
 func (a *Audience) normalize() error {
-	a.Users, a.Groups, a.Roles = orNone(a.Users), orNone(a.Groups), orNone(a.Roles)
+	a.Users = orEmpty(a.Users)
+	a.Groups = orEmpty(a.Groups)
+	a.Roles = orEmpty(a.Roles)
 	if len(a.Users)+len(a.Groups)+len(a.Roles) == 0 {
 		return Errorf(BadInput, "the audience names nobody; give users, groups or roles, or the group %q for everyone", PublicGroup)
 	}
-	return cmp.Or(CheckNames("user", a.Users), CheckNames("group", a.Groups), CheckNames("role", a.Roles))
+	if err := CheckNames("user", a.Users); err != nil {
+		return err
+	}
+	if err := CheckNames("group", a.Groups); err != nil {
+		return err
+	}
+	return CheckNames("role", a.Roles)
 }
 
 // Audiences returns those of the content's rules, in order.
 func (c *PolicyContent) Audiences() (audiences []*Audience) {
-	for i := 0; c.RowFilter != nil && i < len(c.RowFilter.Filters); i++ {
-		audiences = append(audiences, &c.RowFilter.Filters[i].Audience)
+	if c.RowFilter != nil {
+		for _, rule := range c.RowFilter.Filters {
+			audiences = append(audiences, &rule.Audience)
+		}
 	}
-	for i := 0; c.ColumnMask != nil && i < len(c.ColumnMask.Masks); i++ {
-		audiences = append(audiences, &c.ColumnMask.Masks[i].Audience)
+	if c.ColumnMask != nil {
+		for _, rule := range c.ColumnMask.Masks {
+			audiences = append(audiences, &rule.Audience)
+		}
 	}
 	return audiences
 }

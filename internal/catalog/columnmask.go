@@ -1,7 +1,5 @@
 package catalog
 
-import "cmp"
-
 // ColumnMask is the type of a policy that says how someone sees the values of a column.
 const ColumnMask PolicyType = "COLUMN_MASK"
 
@@ -46,7 +44,7 @@ func (c *ColumnMaskContent) SupportedObjectTypes() []ObjectType { return relatio
 func (c *ColumnMaskContent) Rules() JSON {
 	rules := *c
 	rules.Facts = ""
-	return derived(rules)
+	return mustEncode(rules)
 }
 
 // Properties returns the author's properties.
@@ -69,5 +67,14 @@ func (c *ColumnMaskContent) normalize() error {
 			return At(err, "masks[%d]", i)
 		}
 	}
-	return cmp.Or(normalizePatterns("schemas", &c.Schemas), normalizePatterns("tables", &c.Tables), normalizePatterns("columns", &c.Columns), normalizeProperties(&c.Facts))
+	if err := normalizePatterns("schemas", &c.Schemas); err != nil {
+		return err
+	}
+	if err := normalizePatterns("tables", &c.Tables); err != nil {
+		return err
+	}
+	if err := normalizePatterns("columns", &c.Columns); err != nil {
+		return err
+	}
+	return normalizeProperties(&c.Facts)
 }

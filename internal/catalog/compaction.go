@@ -53,13 +53,13 @@ func (c *CompactionContent) Rules() JSON {
 		"score-expr":   `"custom-data-file-mse * dataFileMseWeight + custom-delete-file-number * deleteFileNumberWeight"`,
 	}
 	for _, number := range c.numbers() {
-		rules[number.rule] = derived(*number.value)
+		rules[number.rule] = mustEncode(*number.value)
 	}
 	options, _ := c.RewriteOptions.members("rewriteOptions") // normalize has checked them
 	for key, value := range options {
 		rules[jobOptionPrefix+key] = value
 	}
-	return derived(rules)
+	return mustEncode(rules)
 }
 
 // Properties names the strategy and the job for that service.
@@ -78,15 +78,19 @@ func (c *CompactionContent) normalize() error {
 	}
 	c.RewriteOptions = c.RewriteOptions.OrEmpty()
 	options, err := c.RewriteOptions.Strings("rewriteOptions")
+	if err != nil {
+		return err
+	}
 	for _, key := range slices.Sorted(maps.Keys(options)) {
 		switch {
 		case !optionKey.MatchString(key):
-			return Errorf(BadInput, "the rewrite option %.80q may have only letters, digits, dots, underscores and hyphens in its name", key)
+			return Errorf(BadInput,
+				"the rewrite option %.80q may have only letters, digits, dots, underscores and hyphens in its name", key)
 		case strings.HasPrefix(key, jobOptionPrefix):
 			return Errorf(BadInput, "the rewrite option %.80q gets its prefix %s by itself; leave that out", key, jobOptionPrefix)
 		case strings.TrimSpace(options[key]) == "":
 			return Errorf(BadInput, "the rewrite option %.80q is blank; give it a value, or leave it out", key)
 		}
 	}
-	return err
+	return nil
 }

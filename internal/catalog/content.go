@@ -63,21 +63,25 @@ func (c *PolicyContent) Body() Content {
 // Normalize checks the content and fills in its defaults.
 func (c *PolicyContent) Normalize() error {
 	members := c.members()
-	if set := slices.DeleteFunc(members[:], func(m Content) bool { return m == nil }); len(set) != 1 {
+	set := slices.DeleteFunc(members[:], func(m Content) bool { return m == nil })
+	if len(set) != 1 {
 		return Errorf(BadInput, "content needs exactly one member, such as custom, but has %d", len(set))
 	}
 	if err := c.Body().normalize(); err != nil {
 		return err
 	}
 	text, err := NewJSON(c.Body())
-	if err == nil && len(text) > MaxContentBytes {
+	if err != nil {
+		return err
+	}
+	if len(text) > MaxContentBytes {
 		return Errorf(LimitExceeded, "the content has %d bytes; the limit is %d", len(text), MaxContentBytes)
 	}
-	return err
+	return nil
 }
 
-// derived encodes a value that is made of checked content, which cannot fail.
-func derived(value any) JSON {
+// mustEncode encodes a value that is made of checked content, which cannot fail.
+func mustEncode(value any) JSON {
 	text, err := NewJSON(value)
 	if err != nil {
 		panic(err)
@@ -97,8 +101,8 @@ func normalizeProperties(properties *JSON) error {
 	return err
 }
 
-// orNone returns an empty list for a missing one, so that equal content is stored alike.
-func orNone[T any](list []T) []T {
+// orEmpty returns an empty list for a missing one, so that equal content is stored alike.
+func orEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}

@@ -34,7 +34,8 @@ func (c *CustomContent) normalize() error {
 			distinct = append(distinct, objectType)
 		}
 	}
-	c.Types, c.CustomRules = distinct, c.CustomRules.OrEmpty()
+	c.Types = distinct
+	c.CustomRules = c.CustomRules.OrEmpty()
 	if err := c.CustomRules.CheckObject("customRules"); err != nil {
 		return err
 	}

@@ -26,8 +26,11 @@ type EffectivePolicy struct {
 	Sources   []Source // nearest first
 }
 
-// A Scope is what inheritance needs to know about some nodes beyond the nodes
-// themselves. An id that it lacks is of something deleted.
+// A Scope holds the policies and tags that some nodes refer to, and the ids of the global policies. A node
+// has only ids, so a scope is what turns them into the policies and tags that reach it. That needs no I/O.
+//
+// Whoever makes a scope must load all that those nodes and the ones above them refer to. An id that the
+// scope lacks is taken to be of something deleted, and is passed over.
 type Scope struct {
 	Policies map[ID]*Policy
 	Tags     map[ID]*Tag
@@ -37,7 +40,7 @@ type Scope struct {
 // Effective returns the policies that reach n, each once: nearest source first and
 // global ones last, then higher priority, then name.
 func (s *Scope) Effective(n *Node) []EffectivePolicy {
-	var found gathering
+	var found policyCollector
 	tags := s.EffectiveTags(n)
 	for node := n; node != nil; node = node.Parent {
 		for _, id := range node.Attached() {
@@ -57,46 +60,48 @@ func (s *Scope) Effective(n *Node) []EffectivePolicy {
 	return found.list
 }
 
-// A gathering collects policies level by level, from an object upwards.
-type gathering struct {
+// A policyCollector collects policies level by level, from an object upwards.
+type policyCollector struct {
 	list  []EffectivePolicy
 	first []Source         // the first source of each, which spares most an allocation
 	seen  map[*Policy]bool // kept only for a long list
 	level int              // where the policies that first arrive at this level start
 }
 
-func (g *gathering) add(policy *Policy, source Source, inherited bool) {
+func (c *policyCollector) add(policy *Policy, source Source, inherited bool) {
 	if policy == nil {
 		return
 	}
-	if i := g.find(policy); i >= 0 {
-		g.list[i].Sources = append(g.list[i].Sources, source)
+	i := c.find(policy)
+	if i >= 0 {
+		c.list[i].Sources = append(c.list[i].Sources, source)
 		return
 	}
-	if g.list == nil {
-		g.list, g.first = make([]EffectivePolicy, 0, 8), make([]Source, 0, 8)
+	if c.list == nil {
+		c.list = make([]EffectivePolicy, 0, 8)
+		c.first = make([]Source, 0, 8)
 	}
-	g.first = append(g.first, source)
-	g.list = append(g.list, EffectivePolicy{policy, inherited, slices.Clip(g.first[len(g.first)-1:])})
+	c.first = append(c.first, source)
+	c.list = append(c.list, EffectivePolicy{policy, inherited, slices.Clip(c.first[len(c.first)-1:])})
 }
 
 // find returns where a policy is in the list, or -1 if it is about to be added.
-func (g *gathering) find(policy *Policy) int {
+func (c *policyCollector) find(policy *Policy) int {
 	const long = 32
-	if g.seen == nil && len(g.list) >= long {
-		g.seen = make(map[*Policy]bool, 2*long)
-		for _, known := range g.list {
-			g.seen[known.Policy] = true
+	if c.seen == nil && len(c.list) >= long {
+		c.seen = make(map[*Policy]bool, 2*long)
+		for _, known := range c.list {
+			c.seen[known.Policy] = true
 		}
 	}
-	if g.seen != nil && !g.seen[policy] {
-		g.seen[policy] = true
+	if c.seen != nil && !c.seen[policy] {
+		c.seen[policy] = true
 		return -1
 	}
-	return slices.IndexFunc(g.list, func(known EffectivePolicy) bool { return known.Policy == policy })
+	return slices.IndexFunc(c.list, func(known EffectivePolicy) bool { return known.Policy == policy })
 }
 
-func (g *gathering) endLevel() {
-	slices.SortFunc(g.list[g.level:], func(a, b EffectivePolicy) int { return ComparePolicies(a.Policy, b.Policy) })
-	g.level = len(g.list)
+func (c *policyCollector) endLevel() {
+	slices.SortFunc(c.list[c.level:], func(a, b EffectivePolicy) int { return ComparePolicies(a.Policy, b.Policy) })
+	c.level = len(c.list)
 }

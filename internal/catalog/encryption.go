@@ -32,6 +32,7 @@ var providerName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]*$`)
 func (k *KmsKey) Check() error {
 	switch {
 	case k == nil:
+		return nil
 	case !providerName.MatchString(k.Provider):
 		return Errorf(BadInput, "the key provider %.80q needs letters, digits, underscores and hyphens only, as in aws-kms", k.Provider)
 	case k.KeyID == "" || strings.TrimSpace(k.KeyID) != k.KeyID:
@@ -56,13 +57,15 @@ func (c *EncryptionContent) PolicyType() PolicyType { return Encryption }
 func (c *EncryptionContent) SupportedObjectTypes() []ObjectType { return tableTypes }
 
 // Rules returns the content itself.
-func (c *EncryptionContent) Rules() JSON { return derived(c) }
+func (c *EncryptionContent) Rules() JSON { return mustEncode(c) }
 
 // Properties returns none.
 func (c *EncryptionContent) Properties() JSON { return EmptyObject }
 
 func (c *EncryptionContent) normalize() error {
-	c.Required, c.Enforcement, c.AllowedKeys = cmp.Or(c.Required, new(true)), cmp.Or(c.Enforcement, Report), orNone(c.AllowedKeys)
+	c.Required = cmp.Or(c.Required, new(true))
+	c.Enforcement = cmp.Or(c.Enforcement, Report)
+	c.AllowedKeys = orEmpty(c.AllowedKeys)
 	if *c.Required && len(c.AllowedKeys) == 0 {
 		return Errorf(BadInput, "encryption is required, but allowedKeys is empty; name at least one key")
 	}
@@ -91,19 +94,23 @@ func (s *Scope) CheckEncryption(table *Node, key *KmsKey, readable func(*Policy)
 	var policies []*Policy
 	var names []string
 	for _, effective := range s.Effective(table) {
-		if policy := effective.Policy; policy.Enabled && policy.PolicyType() == Encryption {
+		policy := effective.Policy
+		if policy.Enabled && policy.PolicyType() == Encryption {
 			name := "an encryption policy"
 			if readable(policy) {
 				name = fmt.Sprintf("policy %q", policy.Name)
 			}
-			policies, names = append(policies, policy), append(names, name)
+			policies = append(policies, policy)
+			names = append(names, name)
 		}
 	}
 	switch {
 	case len(policies) == 0:
 		return EncryptionVerdict{Allowed: true, Compliant: true}
 	case len(policies) > 1:
-		return EncryptionVerdict{Reason: new(fmt.Sprintf("%s is reached by %s, but only one may apply; detach or disable the others", table, strings.Join(names, " and ")))}
+		all := strings.Join(names, " and ")
+		reason := fmt.Sprintf("%s is reached by %s, but only one may apply; detach or disable the others", table, all)
+		return EncryptionVerdict{Reason: &reason}
 	}
 	content := policies[0].Content.IcebergEncryption
 	verdict := EncryptionVerdict{Allowed: content.Enforcement == Report, Policy: policies[0]}
@@ -113,7 +120,8 @@ func (s *Scope) CheckEncryption(table *Node, key *KmsKey, readable func(*Policy)
 	case key != nil && !slices.Contains(content.AllowedKeys, *key):
 		verdict.Reason = new(fmt.Sprintf("%s has the %s, which %s does not allow", table, key, names[0]))
 	default:
-		verdict.Allowed, verdict.Compliant = true, true
+		verdict.Allowed = true
+		verdict.Compliant = true
 	}
 	return verdict
 }

@@ -1,5 +1,3 @@
-// Package catalog holds Precept's plain domain types and the rules that need no
-// I/O: names, objects, policies, roles, inheritance, limits and errors.
 package catalog
 
 import (

@@ -31,7 +31,8 @@ func (j JSON) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON keeps the text as it is, and reads null as absent.
 func (j *JSON) UnmarshalJSON(text []byte) error {
-	if *j = JSON(text); *j == "null" {
+	*j = JSON(text)
+	if *j == "null" {
 		*j = ""
 	}
 	return nil
@@ -84,19 +85,21 @@ func (j JSON) checkSize(what string) error {
 	if len(j) > MaxContentBytes {
 		return Errorf(LimitExceeded, "%s has %d bytes; the limit is %d", what, len(j), MaxContentBytes)
 	}
-	depth, quoted := 0, false
+	depth := 0
+	quoted := false
 	for i := 0; i < len(j); i++ {
-		switch c := j[i]; {
+		c := j[i]
+		switch {
 		case c == '"':
 			quoted = !quoted
 		case quoted && c == '\\':
 			i++
-		case quoted:
-		case c == '{' || c == '[':
-			if depth++; depth > MaxContentDepth {
+		case !quoted && (c == '{' || c == '['):
+			depth++
+			if depth > MaxContentDepth {
 				return Errorf(LimitExceeded, "%s is nested more than %d deep, which is the limit", what, MaxContentDepth)
 			}
-		case c == '}' || c == ']':
+		case !quoted && (c == '}' || c == ']'):
 			depth--
 		}
 	}

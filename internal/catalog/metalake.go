@@ -14,7 +14,7 @@ func (id ID) Object() ID {
 	return ID(object)
 }
 
-// A Metalake is a tenant.
+// A Metalake is a tenant. It has its own objects, policies, tags and roles, and its own series of revisions.
 type Metalake struct {
 	ID      ID        `json:"id"`
 	Name    string    `json:"name"`
@@ -23,7 +23,8 @@ type Metalake struct {
 	Audit   Audit     `json:"audit"`
 }
 
-// FormatTime writes an instant as GraphQL and the REST routes do: in UTC, always with three decimals. Go's own JSON drops the zeros at their end.
+// FormatTime writes an instant as GraphQL and the REST routes do: in UTC, always with three decimals.
+// Go's own JSON drops the zeros at their end.
 func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z07:00") }
 
 // An Audit says who made a thing and who last changed it.

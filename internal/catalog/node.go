@@ -5,8 +5,11 @@ import (
 	"slices"
 )
 
-// A Node is an object, registered or not, with everything above it. The catalog at
-// the top is always registered, except while it is being created.
+// A Node is a metadata object in its place in the hierarchy. Following Parent leads from a column to its table,
+// through the schemas, and to the catalog. Inheritance and permission checks walk that chain, and need no I/O for it.
+//
+// The object need not be registered: a table that only an engine knows of has a node too, with a type and a
+// name but no record. The catalog at the top is always registered, except while it is being created.
 type Node struct {
 	Parent *Node // nil for a catalog
 	Type   ObjectType
@@ -123,5 +126,7 @@ func SortNodes(nodes []*Node) {
 	for _, node := range nodes {
 		names[node] = Fold(node.Path().FullName())
 	}
-	slices.SortFunc(nodes, func(a, b *Node) int { return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a.Type, b.Type)) })
+	slices.SortFunc(nodes, func(a, b *Node) int {
+		return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a.Type, b.Type))
+	})
 }

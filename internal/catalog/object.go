@@ -5,7 +5,8 @@ import (
 	"strconv"
 )
 
-// An Object is the record of a registered object of any type but Column.
+// An Object is the stored record of a registered catalog, schema, table or other metadata object. Columns
+// are kept apart, in [Columns]. It names its parent, policies and tags by id; a [Node] gives it its place.
 type Object struct {
 	ID           ID            `json:"id"`
 	Parent       ID            `json:"parent"` // the metalake, for a catalog
@@ -77,7 +78,8 @@ func (c *Columns) Edited(edit func(*ColumnDef) *ColumnDef) *Columns {
 	edited := *c
 	edited.List = make([]*ColumnDef, 0, len(c.List))
 	for _, column := range c.List {
-		if column = edit(column); column != nil {
+		column = edit(column)
+		if column != nil {
 			edited.List = append(edited.List, column)
 		}
 	}
@@ -105,13 +107,16 @@ func (c *Columns) ByName() map[string]*ColumnDef {
 // only the order in which they were added can tell which those are.
 func (c *Columns) After(number int) ([]*ColumnDef, error) {
 	all := c.All()
-	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number == number }); i >= 0 {
+	i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number == number })
+	if i >= 0 {
 		return all[i+1:], nil
 	}
 	if c != nil && c.Reordered {
-		return nil, Errorf(Conflict, "the column at the cursor is gone, and its table's columns were reordered; read the list from its start")
+		return nil, Errorf(Conflict,
+			"the column at the cursor is gone, and its table's columns were reordered; read the list from its start")
 	}
-	if i := slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number > number }); i >= 0 {
+	i = slices.IndexFunc(all, func(column *ColumnDef) bool { return column.Number > number })
+	if i >= 0 {
 		return all[i:], nil
 	}
 	return nil, nil

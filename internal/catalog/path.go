@@ -23,11 +23,14 @@ func NewPath(objectType ObjectType, parts []string) (Path, error) {
 	if objectType.Namespace() == "" {
 		return Path{}, Errorf(BadInput, "%.40q is not a type of object; use one of %v", objectType, ObjectTypes())
 	}
-	path, least := Path{objectType, parts}, objectType.parts()
+	path := Path{objectType, parts}
+	least := objectType.parts()
 	if len(parts) < least || objectType == Catalog && len(parts) > 1 {
-		return Path{}, Errorf(BadInput, "the path of a %s lists the parts of %s, but this one has %d", objectType.Noun(), objectType.row().form, len(parts))
+		return Path{}, Errorf(BadInput, "the path of a %s lists the parts of %s, but this one has %d",
+			objectType.Noun(), objectType.row().form, len(parts))
 	}
-	if levels := len(parts) - least + 1; levels > MaxSchemaLevels {
+	levels := len(parts) - least + 1
+	if levels > MaxSchemaLevels {
 		return Path{}, Errorf(LimitExceeded, "a schema has %d levels; the limit is %d", levels, MaxSchemaLevels)
 	}
 	for level, part := range parts {
@@ -41,7 +44,8 @@ func NewPath(objectType ObjectType, parts []string) (Path, error) {
 // TypeAt returns the type of the object that the first level+1 parts name. What
 // holds a column is taken to be a table, which shares its namespace with views.
 func (p Path) TypeAt(level int) ObjectType {
-	switch last := len(p.Parts) - 1; {
+	last := len(p.Parts) - 1
+	switch {
 	case level == last:
 		return p.Type
 	case level == 0:
@@ -56,7 +60,8 @@ func (p Path) TypeAt(level int) ObjectType {
 func (p Path) FullName() string {
 	var name strings.Builder
 	for level, part := range p.Parts {
-		special, inSchema := `."`, p.TypeAt(level) == Schema
+		special := `."`
+		inSchema := p.TypeAt(level) == Schema
 		if inSchema {
 			special = `.":`
 		}
@@ -76,7 +81,8 @@ func (p Path) FullName() string {
 
 // Beside reports whether two paths name the same parent.
 func (p Path) Beside(other Path) bool {
-	return slices.EqualFunc(p.Parts[:len(p.Parts)-1], other.Parts[:len(other.Parts)-1], func(a, b string) bool { return Fold(a) == Fold(b) })
+	sameName := func(a, b string) bool { return Fold(a) == Fold(b) }
+	return slices.EqualFunc(p.Parts[:len(p.Parts)-1], other.Parts[:len(other.Parts)-1], sameName)
 }
 
 // CheckCarrier refuses a path at which no policy can be attached.
@@ -104,9 +110,11 @@ func (r Ref) Path() (Path, error) {
 		}
 		part, after, problem := cutPart(rest, separators)
 		if problem != "" {
-			return Path{}, Errorf(BadInput, `the full name %.300q %s; quote a whole part and double the quotes in it, as in "say ""hi"""`, r.FullName, problem)
+			return Path{}, Errorf(BadInput,
+				`the full name %.300q %s; quote a whole part and double the quotes in it, as in "say ""hi"""`, r.FullName, problem)
 		}
-		parts, rest = append(parts, part), after
+		parts = append(parts, part)
+		rest = after
 		if rest == "" {
 			break
 		}
@@ -114,8 +122,10 @@ func (r Ref) Path() (Path, error) {
 			dotted++
 		}
 	}
-	if form := r.Type.row().form; form != "" && dotted != r.Type.parts() {
-		return Path{}, Errorf(BadInput, `the full name of a %s is %s, but %.300q has %d parts; quote a part that holds a dot, as in kafka.main."orders.v1"`,
+	form := r.Type.row().form
+	if form != "" && dotted != r.Type.parts() {
+		return Path{}, Errorf(BadInput,
+			`the full name of a %s is %s, but %.300q has %d parts; quote a part that holds a dot, as in kafka.main."orders.v1"`,
 			r.Type.Noun(), form, r.FullName, dotted)
 	}
 	return NewPath(r.Type, parts)

@@ -18,7 +18,8 @@ func NewPatterns(texts []string) Patterns {
 	for i, text := range texts {
 		text = Fold(text)
 		patterns[i].head = text
-		if first := strings.IndexAny(text, "*?"); first >= 0 {
+		first := strings.IndexAny(text, "*?")
+		if first >= 0 {
 			last := strings.LastIndexAny(text, "*?") + 1
 			patterns[i] = pattern{text[:first], text[first:last], text[last:]}
 		}
@@ -29,10 +30,13 @@ func NewPatterns(texts []string) Patterns {
 // Match reports whether a folded name matches.
 func (p Patterns) Match(name string) bool {
 	for i := range p {
-		if rest, ok := strings.CutPrefix(name, p[i].head); ok {
-			if rest, ok = strings.CutSuffix(rest, p[i].tail); ok && glob(p[i].middle, rest) {
-				return true
-			}
+		rest, ok := strings.CutPrefix(name, p[i].head)
+		if !ok {
+			continue
+		}
+		rest, ok = strings.CutSuffix(rest, p[i].tail)
+		if ok && glob(p[i].middle, rest) {
+			return true
 		}
 	}
 	return false
@@ -47,29 +51,39 @@ func (p Patterns) Pick(name string) bool { return !p.MatchAll() && p.Match(name)
 // PickNested reports whether a pattern could pick a schema that is nested in the one with this folded name.
 func (p Patterns) PickNested(schema string) bool {
 	return !p.MatchAll() && slices.ContainsFunc(p, func(one pattern) bool {
-		return strings.HasPrefix(one.head, schema+":") || one.middle != "" && strings.HasPrefix(schema+":", one.head) && strings.Contains(one.middle+one.tail, ":")
+		if strings.HasPrefix(one.head, schema+":") {
+			return true
+		}
+		return one.middle != "" && strings.HasPrefix(schema+":", one.head) && strings.Contains(one.middle+one.tail, ":")
 	})
 }
 
 // glob goes back only to the last star, so it takes at most the product of the lengths.
 func glob(pattern, name string) bool {
-	starred, afterStar, retry := false, "", ""
+	starred := false
+	var afterStar, retry string // the pattern after the last star, and where in the name it was last tried
 	for name != "" {
 		_, size := utf8.DecodeRuneInString(name)
 		switch {
 		case strings.HasPrefix(pattern, "*"):
-			if pattern = pattern[1:]; pattern == "" {
+			pattern = pattern[1:]
+			if pattern == "" {
 				return true
 			}
-			starred, afterStar, retry = true, pattern, name
+			starred = true
+			afterStar = pattern
+			retry = name
 		case strings.HasPrefix(pattern, "?"):
-			pattern, name = pattern[1:], name[size:]
+			pattern = pattern[1:]
+			name = name[size:]
 		case strings.HasPrefix(pattern, name[:size]):
-			pattern, name = pattern[size:], name[size:]
+			pattern = pattern[size:]
+			name = name[size:]
 		case starred:
 			_, size = utf8.DecodeRuneInString(retry)
 			retry = retry[size:]
-			pattern, name = afterStar, retry
+			pattern = afterStar
+			name = retry
 		default:
 			return false
 		}

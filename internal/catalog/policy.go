@@ -8,7 +8,11 @@ import (
 	"unicode/utf8"
 )
 
-// A Policy is the record of a policy at its current version.
+// A Policy is a named set of rules in a metalake, as stored at its current version. Its content gives it its
+// type, which never changes. Each earlier definition is kept as a [PolicyVersion].
+//
+// A policy does not list where it applies. Objects and tags list the policies that are attached to them, and a
+// global one applies everywhere. [Scope.Effective] works out which of them reach an object.
 type Policy struct {
 	ID ID `json:"id"`
 	Definition
@@ -47,7 +51,13 @@ func (d *Definition) Enforcing() bool {
 
 // Normalize checks the definition, and fills in the defaults of its content.
 func (d *Definition) Normalize() error {
-	if err := cmp.Or(CheckName("policy", d.Name), CheckText("comment", d.Comment), d.Content.Normalize()); err != nil {
+	if err := CheckName("policy", d.Name); err != nil {
+		return err
+	}
+	if err := CheckText("comment", d.Comment); err != nil {
+		return err
+	}
+	if err := d.Content.Normalize(); err != nil {
 		return err
 	}
 	return d.CheckGlobal()
@@ -64,7 +74,8 @@ func (d *Definition) CheckGlobal() error {
 // CheckSuccessor refuses a definition of another type.
 func (d *Definition) CheckSuccessor(next *Definition) error {
 	if next.PolicyType() != d.PolicyType() {
-		return Errorf(BadInput, "policy %q is %s, and a policy's type never changes; create a new one for %s content", d.Name, d.PolicyType(), next.PolicyType())
+		return Errorf(BadInput, "policy %q is %s, and a policy's type never changes; create a new one for %s content",
+			d.Name, d.PolicyType(), next.PolicyType())
 	}
 	return nil
 }
@@ -87,5 +98,6 @@ func PolicyKey(metalake string, id ID) string {
 func ParsePolicyKey(key string) (metalake string, id ID, ok bool) {
 	encoded, rest, _ := strings.Cut(key, ".")
 	name, err := base64.RawURLEncoding.DecodeString(encoded)
-	return string(name), ID(rest), err == nil && len(name) > 0 && utf8.Valid(name) && CheckName("policy", rest) == nil
+	ok = err == nil && len(name) > 0 && utf8.Valid(name) && CheckName("policy", rest) == nil
+	return string(name), ID(rest), ok
 }

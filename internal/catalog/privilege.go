@@ -130,9 +130,13 @@ func (s PrivilegeSet) MarshalJSON() ([]byte, error) { return json.Marshal(s.List
 // UnmarshalJSON reads a list of names.
 func (s *PrivilegeSet) UnmarshalJSON(text []byte) error {
 	var list []Privilege
-	err := json.Unmarshal(text, &list)
-	if err == nil {
-		*s, err = NewPrivilegeSet(list...)
+	if err := json.Unmarshal(text, &list); err != nil {
+		return err
 	}
-	return err
+	set, err := NewPrivilegeSet(list...)
+	if err != nil {
+		return err
+	}
+	*s = set
+	return nil
 }

@@ -1,7 +1,5 @@
 package catalog
 
-import "cmp"
-
 // RowFilter is the type of a policy that says which rows of a table someone sees.
 const RowFilter PolicyType = "ROW_FILTER"
 
@@ -29,7 +27,7 @@ func (c *RowFilterContent) SupportedObjectTypes() []ObjectType { return relation
 func (c *RowFilterContent) Rules() JSON {
 	rules := *c
 	rules.Facts = ""
-	return derived(rules)
+	return mustEncode(rules)
 }
 
 // Properties returns the author's properties.
@@ -49,5 +47,11 @@ func (c *RowFilterContent) normalize() error {
 			return At(err, "filters[%d]", i)
 		}
 	}
-	return cmp.Or(normalizePatterns("schemas", &c.Schemas), normalizePatterns("tables", &c.Tables), normalizeProperties(&c.Facts))
+	if err := normalizePatterns("schemas", &c.Schemas); err != nil {
+		return err
+	}
+	if err := normalizePatterns("tables", &c.Tables); err != nil {
+		return err
+	}
+	return normalizeProperties(&c.Facts)
 }

@@ -35,7 +35,9 @@ func NewTagValue(given *string) (TagValue, error) {
 		return "", nil
 	}
 	if CheckName("", *given) != nil {
-		return "", Errorf(BadInput, "the tag value %.300q needs 1 to %d characters, with no control character and no space at either end; leave it out for none", *given, MaxNameLength)
+		return "", Errorf(BadInput,
+			"the tag value %.300q needs 1 to %d characters, with no control character and no space at either end; "+
+				"leave it out for none", *given, MaxNameLength)
 	}
 	return TagValue(*given), nil
 }

@@ -32,12 +32,17 @@ var (
 	ErrOutcomeUnknown = errors.New("the store did not confirm the write")
 
 	// ErrFull goes with ErrUnavailable when a write found no room. Its words are for the caller.
-	ErrFull = catalog.Errorf(catalog.Unavailable, "the server's disk is full, so nothing was written; try again once its operator has made room")
+	ErrFull = catalog.Errorf(catalog.Unavailable,
+		"the server's disk is full, so nothing was written; try again once its operator has made room")
 
 	// ErrTooLarge goes with a refusal of a write that is within Precept's limits, but too large for the database as it is set up.
 	ErrTooLarge = errors.New("the write is too large for the store")
 )
 
+// A Store is a database of metalakes. Read gives a [Snapshot] of one metalake at its latest revision, and Write
+// replaces that revision with the next, by one [Commit]. No operation changes two metalakes.
+//
+// Packages bolt and mongo implement it, and package storetest holds both to what is promised here.
 // A Store is safe for concurrent use.
 type Store interface {
 	Log
@@ -70,7 +75,7 @@ type Store interface {
 	Close() error
 }
 
-// A Head is the state of a metalake that a reader pins.
+// A Head says which metalake has a name, and which revision it is at. A reader pins one, and a commit replaces it.
 type Head struct {
 	Name     string
 	ID       string // scopes the rows; never reused, and empty while there is no such metalake
@@ -110,8 +115,10 @@ type Reader interface {
 	Scan(ctx context.Context, ranges []Range, limit int) ([][]Row, error)
 }
 
-// A Snapshot is a Reader that later writes do not affect. Close it promptly, and
-// before calling Write: an open one can hold writers up.
+// A Snapshot is one metalake as it was at one revision. Later writes do not affect it, so all that
+// a request reads through it fits together, however many reads that takes.
+//
+// Close it promptly, and before calling Write: an open one can hold writers up.
 type Snapshot interface {
 	Reader
 
@@ -119,7 +126,8 @@ type Snapshot interface {
 	Close()
 }
 
-// A Commit is one atomic change to a metalake. No key appears in it twice.
+// A Commit is one atomic change to a metalake: its new head, and the rows to put and to delete. A store keeps
+// all of it or none. No key appears in it twice. Mutations build theirs with a Batch of package record.
 //
 // A commit that keeps the revision is housekeeping: it may only take away what no
 // reader can see, and a snapshot of that revision reflects all of it or none, for

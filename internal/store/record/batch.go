@@ -9,8 +9,11 @@ import (
 	"github.com/precept-gql/precept/internal/store"
 )
 
-// A Batch collects the rows that one commit writes. The last write to a key counts.
-// Its zero value is ready to use.
+// A Batch collects what one mutation writes, in memory, until Commit turns it into a [store.Commit]. Beside the
+// rows it gathers the items of the change record, and the fingerprints of the cache entries that the rows end.
+//
+// Write objects, policies, tags, roles and grants with the Save methods, which keep the indexes. The last write
+// to a key counts. The zero value is ready to use. A Batch is for one goroutine.
 type Batch struct {
 	rows    map[string][]byte // nil deletes
 	touched map[Fingerprint]struct{}
@@ -44,7 +47,8 @@ func Decode[V any](text []byte) (*V, error) {
 
 func (b *Batch) set(key, cachedAs string, value []byte) {
 	if b.rows == nil {
-		b.rows, b.touched = map[string][]byte{}, map[Fingerprint]struct{}{}
+		b.rows = map[string][]byte{}
+		b.touched = map[Fingerprint]struct{}{}
 	}
 	b.rows[key] = value
 	b.bytes += len(key) + len(value)
@@ -75,11 +79,14 @@ func (b *Batch) Commit(head store.Head, change catalog.Change, receipt catalog.I
 		return nil, b.err
 	}
 	if len(b.items) > catalog.MaxChangedItems {
-		return nil, catalog.Errorf(catalog.LimitExceeded, "this would change %d things; the limit for one mutation is %d, so split it", len(b.items), catalog.MaxChangedItems)
+		return nil, catalog.Errorf(catalog.LimitExceeded,
+			"this would change %d things; the limit for one mutation is %d, so split it", len(b.items), catalog.MaxChangedItems)
 	}
-	head.Revision, head.Stamp = head.Revision+1, string(receipt)
+	head.Revision++
+	head.Stamp = string(receipt)
 	head.Untidy = head.Untidy || b.untidy
-	change.Revision, change.Items = head.Revision, len(b.items)
+	change.Revision = head.Revision
+	change.Items = len(b.items)
 	for i := range b.items {
 		Put(b, Item(head.Revision, i), &b.items[i])
 	}
@@ -110,12 +117,14 @@ func checkSize(commit *store.Commit) error {
 	total := 0
 	for _, row := range commit.Put {
 		if len(row.Value) > store.MaxValueBytes {
-			return catalog.Errorf(catalog.LimitExceeded, "one record would take %d bytes; the limit is %d, so shorten its comments", len(row.Value), store.MaxValueBytes)
+			return catalog.Errorf(catalog.LimitExceeded,
+				"one record would take %d bytes; the limit is %d, so shorten its comments", len(row.Value), store.MaxValueBytes)
 		}
 		total += len(row.Key) + len(row.Value)
 	}
 	if total > catalog.MaxWrittenBytes {
-		return catalog.Errorf(catalog.LimitExceeded, "this would write %d bytes; the limit for one mutation is %d, so split it", total, catalog.MaxWrittenBytes)
+		return catalog.Errorf(catalog.LimitExceeded, "this would write %d bytes; the limit for one mutation is %d, so split it",
+			total, catalog.MaxWrittenBytes)
 	}
 	return nil
 }

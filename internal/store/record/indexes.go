@@ -27,7 +27,7 @@ func (b *Batch) SaveObject(before, after *catalog.Object) {
 // indexes are the rows that point at something, with the id that each holds.
 type indexes map[Key[catalog.ID]]catalog.ID
 
-func (x indexes) add(index Prefix[catalog.ID], id catalog.ID) { x[index.entry(string(id))] = id }
+func (rows indexes) add(index Prefix[catalog.ID], id catalog.ID) { rows[index.entry(string(id))] = id }
 
 func (b *Batch) reindex(stale, fresh indexes) {
 	for key := range stale {
@@ -46,15 +46,15 @@ func objectIndexes(object *catalog.Object) indexes {
 	if object == nil {
 		return nil
 	}
-	x := indexes{Named.entry(NamePosition(object.Name, object.ID)): object.ID}
-	x.add(Owned(object.Owner), object.ID)
+	rows := indexes{Named.entry(NamePosition(object.Name, object.ID)): object.ID}
+	rows.add(Owned(object.Owner), object.ID)
 	for _, policy := range object.Policies {
-		x.add(Attached(policy), object.ID)
+		rows.add(Attached(policy), object.ID)
 	}
 	for _, assignment := range object.Tags {
-		x.add(Tagged(assignment.Tag), object.ID)
+		rows.add(Tagged(assignment.Tag), object.ID)
 	}
-	return x
+	return rows
 }
 
 // SaveColumns replaces a table's columns, and keeps the index of their tags. Either may be nil.
@@ -68,13 +68,13 @@ func (b *Batch) SaveColumns(table catalog.ID, before, after *catalog.Columns) {
 }
 
 func columnIndexes(table catalog.ID, columns *catalog.Columns) indexes {
-	x := indexes{}
+	rows := indexes{}
 	for _, column := range columns.All() {
 		for _, assignment := range column.Tags {
-			x.add(Tagged(assignment.Tag), column.IDWithin(table))
+			rows.add(Tagged(assignment.Tag), column.IDWithin(table))
 		}
 	}
-	return x
+	return rows
 }
 
 // SavePolicy replaces before with after, and keeps the index of global policies. Either may be nil.
@@ -100,11 +100,11 @@ func tagIndexes(tag *catalog.Tag) indexes {
 	if tag == nil {
 		return nil
 	}
-	x := indexes{}
+	rows := indexes{}
 	for _, attachment := range tag.Attachments {
-		x.add(AttachedTags(attachment.Policy), tag.ID)
+		rows.add(AttachedTags(attachment.Policy), tag.ID)
 	}
-	return x
+	return rows
 }
 
 // SaveRole replaces before with after. Either may be nil.
@@ -122,7 +122,8 @@ func (d Directory[V]) replace(b *Batch, before, after *V, identify func(*V) (id 
 		return indexes{d.Name(name): id}
 	}
 	b.reindex(names(before), names(after))
-	if id, _ := identify(cmp.Or(after, before)); after == nil {
+	id, _ := identify(cmp.Or(after, before))
+	if after == nil {
 		Delete(b, d.Key(id))
 	} else {
 		Put(b, d.Key(id), after)
