@@ -22,7 +22,8 @@ func Save(path string, write func(io.Writer) error) error {
 	}
 	defer os.Remove(partial.Name())
 	buffered := bufio.NewWriterSize(partial, 256<<10)
-	if err = write(buffered); err == nil {
+	err = write(buffered)
+	if err == nil {
 		err = errors.Join(buffered.Flush(), partial.Sync())
 	}
 	if err := errors.Join(err, partial.Close()); err != nil {
@@ -37,7 +38,8 @@ func Save(path string, write func(io.Writer) error) error {
 			return err
 		}
 	}
-	if folder, err := os.Open(filepath.Dir(path)); err == nil {
+	folder, err := os.Open(filepath.Dir(path))
+	if err == nil {
 		_ = folder.Sync() // Windows cannot sync a folder
 		_ = folder.Close()
 	}
@@ -48,7 +50,8 @@ func refuseTaken(path string) error {
 	_, err := os.Lstat(path)
 	if err == nil {
 		return fmt.Errorf("%s exists, and a backup replaces nothing; give another name, or remove it first", path)
-	} else if errors.Is(err, fs.ErrNotExist) {
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

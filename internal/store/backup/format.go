@@ -71,5 +71,6 @@ type Summary struct {
 }
 
 func (s Summary) String() string {
-	return fmt.Sprintf("metalakes: %d, rows: %d, access log entries: %d, taken: %s", len(s.Metalakes), s.Rows, s.LogEntries, s.Time.Format(time.RFC3339))
+	return fmt.Sprintf("metalakes: %d, rows: %d, access log entries: %d, taken: %s",
+		len(s.Metalakes), s.Rows, s.LogEntries, s.Time.Format(time.RFC3339))
 }

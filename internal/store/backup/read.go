@@ -28,6 +28,7 @@ func Verify(ctx context.Context, in io.Reader) (Summary, error) {
 	return read(ctx, in, func(string, line) error { return nil })
 }
 
+// A reader goes through a backup line by line, and checks their order and their sum.
 type reader struct {
 	unpacked *bufio.Reader
 	text     []byte // the current line
@@ -45,7 +46,8 @@ func read(ctx context.Context, in io.Reader, visit func(metalakeID string, l lin
 	r := &reader{sum: sha256.New(), ids: map[string]bool{}}
 	if errors.Is(err, gzip.ErrHeader) {
 		return Summary{}, errForeign
-	} else if err != nil {
+	}
+	if err != nil {
 		return Summary{}, r.explain(err)
 	}
 	r.unpacked = bufio.NewReaderSize(unpacked, 64<<10)
@@ -66,7 +68,8 @@ func read(ctx context.Context, in io.Reader, visit func(metalakeID string, l lin
 		if !r.admit(l) {
 			return Summary{}, r.damaged("it is incomplete, repeated or out of order")
 		}
-		if r.previous = l; l.Metalake == nil {
+		r.previous = l
+		if l.Metalake == nil {
 			if err := visit(r.summary.Metalakes[len(r.summary.Metalakes)-1].ID, l); err != nil {
 				return Summary{}, err
 			}
@@ -77,7 +80,8 @@ func read(ctx context.Context, in io.Reader, visit func(metalakeID string, l lin
 
 func (r *reader) next() error {
 	r.sum.Write(r.text)
-	r.text, r.number = r.text[:0], r.number+1
+	r.text = r.text[:0]
+	r.number++
 	for len(r.text) <= maxLineBytes {
 		part, err := r.unpacked.ReadSlice('\n')
 		r.text = append(r.text, part...)
@@ -99,9 +103,12 @@ func (r *reader) header() error {
 	case h.Kind != kind:
 		return errForeign
 	case h.Version > version:
-		return fmt.Errorf("the backup is a file of version %d, and this version of Precept reads up to version %d; upgrade Precept", h.Version, version)
+		return fmt.Errorf(
+			"the backup is a file of version %d, and this version of Precept reads up to version %d; upgrade Precept",
+			h.Version, version)
 	case h.Format > store.Format:
-		return fmt.Errorf("the backup has data of format %d, and this version of Precept reads up to format %d; upgrade Precept", h.Format, store.Format)
+		return fmt.Errorf("the backup has data of format %d, and this version of Precept reads up to format %d; upgrade Precept",
+			h.Format, store.Format)
 	case err != nil || h.Version < 1 || h.Format < 1:
 		return r.damaged("it is not a whole header")
 	}
@@ -115,7 +122,8 @@ func (r *reader) admit(l line) bool {
 	switch {
 	case l.Metalake != nil:
 		fits := l.Metalake.valid() && !r.ids[l.Metalake.ID] && (len(lakes) == 0 || lakes[len(lakes)-1].Name < l.Metalake.Name)
-		r.ids[l.Metalake.ID], r.summary.Metalakes = true, append(r.summary.Metalakes, store.Head(*l.Metalake))
+		r.ids[l.Metalake.ID] = true
+		r.summary.Metalakes = append(r.summary.Metalakes, store.Head(*l.Metalake))
 		return fits && l.Key+l.Position+l.Value == ""
 	case len(lakes) == 0 || !isText(l.Value, store.MaxValueBytes):
 		return false
@@ -140,7 +148,8 @@ func (r *reader) end(recorded string) error {
 	_, err := r.unpacked.ReadByte()
 	if errors.Is(err, io.EOF) {
 		return nil
-	} else if err == nil || errors.Is(err, gzip.ErrHeader) {
+	}
+	if err == nil || errors.Is(err, gzip.ErrHeader) {
 		return r.damaged("more follows the last line")
 	}
 	return r.explain(err)

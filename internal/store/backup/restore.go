@@ -33,7 +33,8 @@ func Restore(ctx context.Context, file io.ReadSeeker, open func(context.Context)
 		err = into.Finish(ctx, summary.Metalakes)
 	}
 	if err != nil {
-		return Summary{}, fmt.Errorf("the restore did not finish, and no server starts on %s until it is run again: %w", into.Location(), err)
+		return Summary{}, fmt.Errorf("the restore did not finish, and no server starts on %s until it is run again: %w",
+			into.Location(), err)
 	}
 	return summary, nil
 }

@@ -31,7 +31,11 @@ func Write(ctx context.Context, from store.Store, out io.Writer, now time.Time) 
 		return Summary{}, err
 	}
 	sum := sha256.New()
-	w := &writer{from: from, lines: json.NewEncoder(io.MultiWriter(sum, packed)), summary: Summary{Time: now.UTC().Truncate(time.Second)}}
+	w := &writer{
+		from:    from,
+		lines:   json.NewEncoder(io.MultiWriter(sum, packed)),
+		summary: Summary{Time: now.UTC().Truncate(time.Second)},
+	}
 	w.lines.SetEscapeHTML(false)
 	if err := w.lines.Encode(header{kind, version, store.Format, w.summary.Time}); err != nil {
 		return Summary{}, err
@@ -78,7 +82,7 @@ func (w *writer) rows(ctx context.Context, name string) (metalakeID string, err 
 			return pinned.ID, err
 		}
 		for _, row := range found[0] {
-			if !sound(row.Key, row.Value) {
+			if !isIntact(row.Key, row.Value) {
 				return "", fmt.Errorf("the stored record %q is damaged; keep the earlier backups, and restore the latest", row.Key)
 			}
 			if err := w.lines.Encode(line{Key: row.Key, Value: string(row.Value)}); err != nil {
@@ -97,8 +101,10 @@ func (w *writer) log(ctx context.Context, metalakeID string) error {
 			return err
 		}
 		for _, entry := range entries {
-			if !sound(entry.Position, entry.Value) {
-				return fmt.Errorf("the access log entry %q is damaged; delete it from MongoDB, or stop the server and move precept-log.db aside, which loses only the access log", entry.Position)
+			if !isIntact(entry.Position, entry.Value) {
+				return fmt.Errorf("the access log entry %q is damaged; "+
+					"delete it from MongoDB, or stop the server and move precept-log.db aside, which loses only the access log",
+					entry.Position)
 			}
 			if err := w.lines.Encode(line{Position: entry.Position, Value: string(entry.Value)}); err != nil {
 				return err
@@ -109,7 +115,7 @@ func (w *writer) log(ctx context.Context, metalakeID string) error {
 	}
 }
 
-// sound reports whether a record can be what was stored. What is not UTF-8, the encoder would replace without a word.
-func sound(name string, value []byte) bool {
+// isIntact reports whether a record can be what was stored. What is not UTF-8, the encoder would replace without a word.
+func isIntact(name string, value []byte) bool {
 	return isText(name, maxKeyBytes) && len(value) <= store.MaxValueBytes && utf8.Valid(value) && json.Valid(value)
 }

@@ -23,10 +23,11 @@ type appendQueue struct {
 	turn chan struct{} // held by the caller that is committing a group
 
 	mu   sync.Mutex
-	next *group
+	next *appendGroup
 }
 
-type group struct {
+// An appendGroup is the entries that go into one commit, and how that went.
+type appendGroup struct {
 	entries []store.LogEntry
 	done    chan struct{}
 	err     error // set before done is closed
@@ -34,8 +35,11 @@ type group struct {
 
 // AppendLog implements store.Log.
 func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
-	if err := store.CheckLog(entries); err != nil || len(entries) == 0 {
+	if err := store.CheckLog(entries); err != nil {
 		return err
+	}
+	if len(entries) == 0 {
+		return nil
 	}
 	if err := ctx.Err(); err != nil {
 		return unavailable(err)
@@ -61,11 +65,11 @@ func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
 }
 
 // join copies the values, as a caller that gives up leaves them in the group.
-func (q *appendQueue) join(entries []store.LogEntry) *group {
+func (q *appendQueue) join(entries []store.LogEntry) *appendGroup {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.next == nil {
-		q.next = &group{done: make(chan struct{})}
+		q.next = &appendGroup{done: make(chan struct{})}
 	}
 	for _, entry := range entries {
 		entry.Value = bytes.Clone(entry.Value)
@@ -75,7 +79,7 @@ func (q *appendQueue) join(entries []store.LogEntry) *group {
 }
 
 // seal closes g to newcomers. It reports false if an earlier turn has committed g.
-func (q *appendQueue) seal(g *group) bool {
+func (q *appendQueue) seal(g *appendGroup) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.next != g {
@@ -85,7 +89,7 @@ func (q *appendQueue) seal(g *group) bool {
 	return true
 }
 
-func (g *group) put(tx *bbolt.Tx) (bool, error) {
+func (g *appendGroup) put(tx *bbolt.Tx) (bool, error) {
 	// Puts out of order take quadratic time.
 	slices.SortStableFunc(g.entries, func(a, b store.LogEntry) int { return strings.Compare(a.Position, b.Position) })
 	for _, entry := range g.entries {
@@ -94,7 +98,8 @@ func (g *group) put(tx *bbolt.Tx) (bool, error) {
 			return false, err
 		}
 		entries.FillPercent = logFill
-		if position := []byte(entry.Position); entries.Get(position) == nil {
+		position := []byte(entry.Position)
+		if entries.Get(position) == nil {
 			if err := entries.Put(position, entry.Value); err != nil {
 				return false, err
 			}

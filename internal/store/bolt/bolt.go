@@ -35,7 +35,8 @@ var (
 
 const lockTimeout = 500 * time.Millisecond
 
-// Store implements store.Store.
+// Store implements store.Store. A snapshot is a read transaction of bbolt, and a Write is a write
+// transaction, of which a file has one at a time. So writes to different metalakes wait for each other too.
 type Store struct {
 	*file
 	log     *file
@@ -70,9 +71,11 @@ func Open(path string) (*Store, error) {
 // OpenExisting is Open for a store that must be there already, so an empty file is a damaged one.
 func OpenExisting(path string) (*Store, error) {
 	info, err := os.Stat(path)
-	if logSize, _ := sizeOf(logPath(path)); errors.Is(err, fs.ErrNotExist) && logSize == 0 {
+	logSize, _ := sizeOf(logPath(path))
+	if errors.Is(err, fs.ErrNotExist) && logSize == 0 {
 		return nil, fmt.Errorf("%w at %s", ErrNoStore, path)
-	} else if err == nil && info.Size() == 0 {
+	}
+	if err == nil && info.Size() == 0 {
 		return nil, damagedRows(path, errEmpty)
 	}
 	return Open(path)
@@ -84,9 +87,11 @@ var ErrNoStore = errors.New("there is no store")
 func openFiles(path string) (*Store, error) {
 	// The log's file is made second, so beside one a missing or empty file is not a new one.
 	logSize, hasLog := sizeOf(logPath(path))
-	if size, exists := sizeOf(path); size == 0 && logSize > 0 {
+	size, exists := sizeOf(path)
+	if size == 0 && logSize > 0 {
 		if !exists {
-			return nil, fmt.Errorf("%s is missing, though its access log is there; put it back, or move %s aside, keep token.key, and run `precept restore` with the latest backup", path, filepath.Base(logPath(path)))
+			return nil, fmt.Errorf("%s is missing, though its access log is there; put it back, or move %s aside, "+
+				"keep token.key, and run `precept restore` with the latest backup", path, filepath.Base(logPath(path)))
 		}
 		return nil, damagedRows(path, errEmpty)
 	}
@@ -134,7 +139,7 @@ func logPath(path string) string {
 // ErrLocked is the cause when another process has the store open.
 var ErrLocked = errors.New("in use by another process")
 
-func openFile(path string, damaged advice, sizes []int, buckets ...[]byte) (*file, error) {
+func openFile(path string, damaged damageError, sizes []int, buckets ...[]byte) (*file, error) {
 	size, _ := sizeOf(path)
 	if size > 0 {
 		if err := inspect(path, damaged); err != nil {
@@ -198,10 +203,12 @@ func ensureFormat(db *bbolt.DB, buckets [][]byte) error {
 	}
 	defer rollback(tx)
 
-	if meta := tx.Bucket(metaBucket); meta != nil {
+	meta := tx.Bucket(metaBucket)
+	if meta != nil {
 		return checkFormat(meta.Get(formatKey))
 	}
-	if name, _ := tx.Cursor().First(); name != nil {
+	name, _ := tx.Cursor().First()
+	if name != nil {
 		return errForeign
 	}
 	for _, name := range append([][]byte{metaBucket}, buckets...) {
@@ -223,7 +230,8 @@ func checkFormat(recorded []byte) error {
 		return errForeign
 	}
 	if format > store.Format {
-		return fmt.Errorf("the data has format %d, and this version of Precept reads up to format %d; upgrade Precept", format, store.Format)
+		return fmt.Errorf("the data has format %d, and this version of Precept reads up to format %d; upgrade Precept",
+			format, store.Format)
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func encodeHead(head store.Head) []byte {
 
 func decodeHead(name string, data []byte) (store.Head, error) {
 	if len(data) <= idOffset {
-		return store.Head{}, fmt.Errorf("the stored head of metalake %q is damaged; move the two .db files aside, keep token.key, and run `precept restore` with the latest backup", name)
+		return store.Head{}, fmt.Errorf("the stored head of metalake %q is damaged; "+
+			"move the two .db files aside, keep token.key, and run `precept restore` with the latest backup", name)
 	}
 	id, stamp, _ := strings.Cut(string(data[idOffset:]), "\x00")
 	return store.Head{

@@ -27,11 +27,13 @@ func sizeOf(path string) (size int64, exists bool) {
 	return info.Size(), true
 }
 
-// An advice words the error for a damaged file, as the way out differs between the two.
-type advice func(path string, cause error) error
+// A damageError words the error for a damaged file, as the way out differs between the two.
+type damageError func(path string, cause error) error
 
 func damagedRows(path string, cause error) error {
-	return fmt.Errorf("%s is damaged (%w); move it and %s aside, keep token.key, and run `precept restore` with the latest backup", path, cause, filepath.Base(logPath(path)))
+	return fmt.Errorf(
+		"%s is damaged (%w); move it and %s aside, keep token.key, and run `precept restore` with the latest backup",
+		path, cause, filepath.Base(logPath(path)))
 }
 
 func damagedLog(path string, cause error) error {
@@ -41,7 +43,7 @@ func damagedLog(path string, cause error) error {
 // inspect checks the structure of a file, and changes nothing. bbolt trusts its pages, so
 // damage would otherwise crash whichever request met it first, or hide rows from it.
 // Rows have no checksum, so a changed byte within one passes.
-func inspect(path string, damaged advice) error {
+func inspect(path string, damaged damageError) error {
 	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout, FreelistType: bbolt.FreelistMapType})
 	if err != nil {
 		_, ofFile := errors.AsType[*fs.PathError](err)
@@ -59,7 +61,8 @@ func inspect(path string, damaged advice) error {
 }
 
 func checkPages(tx *bbolt.Tx) (err error) {
-	if size, _ := sizeOf(tx.DB().Path()); size < tx.Size() {
+	size, _ := sizeOf(tx.DB().Path())
+	if size < tx.Size() {
 		return fmt.Errorf("it is cut off at %d of %d bytes", size, tx.Size())
 	}
 	if err := checkRoots(tx); err != nil {
@@ -76,7 +79,8 @@ func checkPages(tx *bbolt.Tx) (err error) {
 		return err
 	}
 	// Check counts through whatever length a page claims.
-	if stats := tx.Cursor().Bucket().Stats(); uint64(stats.BranchOverflowN+stats.LeafOverflowN) > pagesOf(tx) {
+	stats := tx.Cursor().Bucket().Stats()
+	if uint64(stats.BranchOverflowN+stats.LeafOverflowN) > pagesOf(tx) {
 		return errors.New("a page is longer than the file")
 	}
 	for range tx.Check() {
@@ -91,7 +95,8 @@ func checkBucket(bucket *bbolt.Bucket) error {
 		if bytes.Compare(previous, key) >= 0 || bytes.Contains(value, zeroedSector) {
 			return errors.New("a row is overwritten")
 		}
-		if previous = key; value == nil {
+		previous = key
+		if value == nil {
 			return checkBucket(bucket.Bucket(key))
 		}
 		return nil

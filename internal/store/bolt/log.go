@@ -36,7 +36,8 @@ func (s *Store) ReadLog(ctx context.Context, metalakeID, before string, limit in
 
 func lastBefore(cursor *bbolt.Cursor, before string) (key, value []byte) {
 	if before != "" {
-		if found, _ := cursor.Seek([]byte(before)); found != nil {
+		found, _ := cursor.Seek([]byte(before))
+		if found != nil {
 			return cursor.Prev()
 		}
 	}
@@ -75,9 +76,12 @@ func expireSome(log *bbolt.Bucket, end []byte) (deleted int, err error) {
 		} else {
 			err = deleteKeys(entries, expired)
 		}
-		if err != nil || deleted == reclaimBatch {
+		if err != nil {
+			return deleted, err
+		}
+		if deleted == reclaimBatch {
 			break
 		}
 	}
-	return deleted, err
+	return deleted, nil
 }

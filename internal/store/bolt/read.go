@@ -60,7 +60,8 @@ func (f *file) beginRead(ctx context.Context) (*bbolt.Tx, error) {
 	if err != nil {
 		return nil, unavailable(err)
 	}
-	if latest := f.latest.Load(); latest != nil && latest.txID == tx.ID() {
+	latest := f.latest.Load()
+	if latest != nil && latest.txID == tx.ID() {
 		if err := latest.wait(ctx); err != nil {
 			rollback(tx)
 			return nil, unavailable(err)
@@ -72,7 +73,8 @@ func (f *file) beginRead(ctx context.Context) (*bbolt.Tx, error) {
 type snapshot struct{ reader }
 
 func (s *snapshot) Close() {
-	if tx := s.detach(); tx != nil {
+	tx := s.detach()
+	if tx != nil {
 		rollback(tx)
 	}
 }
@@ -94,7 +96,8 @@ func (r *reader) detach() *bbolt.Tx {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	tx := r.tx
-	r.tx, r.rows = nil, nil
+	r.tx = nil
+	r.rows = nil
 	return tx
 }
 
@@ -107,7 +110,8 @@ func (r *reader) cursor(ctx context.Context) (*bbolt.Cursor, error) {
 		return nil, unavailable(err)
 	}
 	if r.rows == nil {
-		if bucket := r.tx.Bucket(recordsBucket).Bucket([]byte(r.head.ID)); bucket != nil {
+		bucket := r.tx.Bucket(recordsBucket).Bucket([]byte(r.head.ID))
+		if bucket != nil {
 			r.rows = bucket.Cursor()
 		}
 	}
@@ -129,7 +133,8 @@ func (r *reader) Get(ctx context.Context, keys []string) ([][]byte, error) {
 	var sought []byte
 	for i, key := range keys {
 		sought = append(sought[:0], key...)
-		if found, value := cursor.Seek(sought); bytes.Equal(found, sought) {
+		found, value := cursor.Seek(sought)
+		if bytes.Equal(found, sought) {
 			values[i] = bytes.Clone(value)
 		}
 	}
@@ -150,7 +155,8 @@ func (r *reader) Scan(ctx context.Context, ranges []store.Range, limit int) ([][
 	}
 	total := 0
 	for i, span := range ranges {
-		if left := limit - total; limit > 0 && (span.Limit <= 0 || left < span.Limit) {
+		left := limit - total
+		if limit > 0 && (span.Limit <= 0 || left < span.Limit) {
 			if left == 0 {
 				break
 			}
@@ -173,7 +179,8 @@ func scanRange(cursor *bbolt.Cursor, span store.Range) []store.Row {
 	size := 0
 	for ; key != nil && bytes.HasPrefix(key, prefix); key, value = cursor.Next() {
 		rows = append(rows, store.Row{Key: string(key), Value: bytes.Clone(value)})
-		if size += len(value); len(rows) == span.Limit || (span.Bytes > 0 && size >= span.Bytes) {
+		size += len(value)
+		if len(rows) == span.Limit || (span.Bytes > 0 && size >= span.Bytes) {
 			break
 		}
 	}

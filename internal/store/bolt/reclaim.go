@@ -15,7 +15,8 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	for more := true; more; {
 		err := s.update(ctx, func(tx *bbolt.Tx) (bool, error) {
 			id, _ := tx.Bucket(removedBucket).Cursor().First()
-			if more = id != nil; !more {
+			more = id != nil
+			if !more {
 				return false, nil
 			}
 			return true, reclaimSome(tx, bytes.Clone(id))
@@ -30,7 +31,8 @@ func (s *Store) Reclaim(ctx context.Context) error {
 // reclaimSome forgets the id only along with its last row.
 func reclaimSome(tx *bbolt.Tx, id []byte) error {
 	records := tx.Bucket(recordsBucket)
-	if rows := records.Bucket(id); rows != nil {
+	rows := records.Bucket(id)
+	if rows != nil {
 		// Deleting under a cursor makes it skip rows, so the keys are gathered first.
 		keys := firstKeys(rows, reclaimBatch)
 		if len(keys) == reclaimBatch {

@@ -43,12 +43,12 @@ func refuseUnfinished(tx *bbolt.Tx) error {
 func (r restorer) begin(ctx context.Context) error {
 	err := r.store.update(ctx, func(tx *bbolt.Tx) (bool, error) {
 		if isRestoring(tx) {
-			return true, empty(tx, recordsBucket)
+			return true, emptyBucket(tx, recordsBucket)
 		}
-		err := refuseData(tx, headsBucket, recordsBucket, removedBucket)
-		if err == nil {
-			err = r.store.log.db.View(func(log *bbolt.Tx) error { return refuseData(log, logBucket) })
+		if err := refuseData(tx, headsBucket, recordsBucket, removedBucket); err != nil {
+			return false, err
 		}
+		err := r.store.log.db.View(func(log *bbolt.Tx) error { return refuseData(log, logBucket) })
 		if err != nil {
 			return false, err
 		}
@@ -57,20 +57,21 @@ func (r restorer) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.store.log.update(ctx, func(tx *bbolt.Tx) (bool, error) { return true, empty(tx, logBucket) })
+	return r.store.log.update(ctx, func(tx *bbolt.Tx) (bool, error) { return true, emptyBucket(tx, logBucket) })
 }
 
 // refuseData counts what is left of a deleted metalake too, as a restored one may have its id.
 func refuseData(tx *bbolt.Tx, buckets ...[]byte) error {
 	for _, name := range buckets {
-		if key, _ := tx.Bucket(name).Cursor().First(); key != nil {
+		key, _ := tx.Bucket(name).Cursor().First()
+		if key != nil {
 			return fmt.Errorf("%s %w; restore into a new data directory", tx.DB().Path(), store.ErrHasData)
 		}
 	}
 	return nil
 }
 
-func empty(tx *bbolt.Tx, bucket []byte) error {
+func emptyBucket(tx *bbolt.Tx, bucket []byte) error {
 	if err := tx.DeleteBucket(bucket); err != nil {
 		return err
 	}

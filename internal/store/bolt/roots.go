@@ -53,8 +53,9 @@ func checkRoots(tx *bbolt.Tx) error {
 	for page := range int64(2) {
 		var meta metaPage
 		sum := fnv.New64a()
-		_, err := io.Copy(sum, io.NewSectionReader(file, page*pageSize+headerBytes, summedBytes))
-		if err := errors.Join(err, binary.Read(io.NewSectionReader(file, page*pageSize, pageSize), binary.NativeEndian, &meta)); err != nil {
+		_, sumErr := io.Copy(sum, io.NewSectionReader(file, page*pageSize+headerBytes, summedBytes))
+		readErr := binary.Read(io.NewSectionReader(file, page*pageSize, pageSize), binary.NativeEndian, &meta)
+		if err := errors.Join(sumErr, readErr); err != nil {
 			return err
 		}
 		if meta.Checksum != sum.Sum64() {
@@ -75,7 +76,8 @@ func checkFreelist(page io.Reader, meta metaPage) error {
 	if err := binary.Read(page, binary.NativeEndian, &list); err != nil {
 		return err
 	}
-	count, pages := uint64(list.Count), uint64(list.Overflow)+1
+	count := uint64(list.Count)
+	pages := uint64(list.Overflow) + 1
 	if list.Count == math.MaxUint16 {
 		count = list.LongCount
 	}

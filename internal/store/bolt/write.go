@@ -19,7 +19,7 @@ func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader
 		if err != nil {
 			return false, err
 		}
-		commit, err := ask(decide, &reader{head: head, tx: tx})
+		commit, err := runDecide(decide, &reader{head: head, tx: tx})
 		if err != nil || commit == nil {
 			return false, err
 		}
@@ -30,8 +30,8 @@ func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader
 	})
 }
 
-// ask keeps goroutines that outlive decide away from the transaction.
-func ask(decide func(store.Reader) (*store.Commit, error), r *reader) (*store.Commit, error) {
+// runDecide keeps goroutines that outlive decide away from the transaction.
+func runDecide(decide func(store.Reader) (*store.Commit, error), r *reader) (*store.Commit, error) {
 	defer r.detach()
 	return decide(r)
 }
@@ -52,7 +52,8 @@ func (f *file) update(ctx context.Context, change func(*bbolt.Tx) (changed bool,
 		return unavailable(err)
 	}
 	defer rollback(tx)
-	if changed, err := change(tx); err != nil || !changed {
+	changed, err := change(tx)
+	if err != nil || !changed {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
@@ -62,7 +63,8 @@ func (f *file) update(ctx context.Context, change func(*bbolt.Tx) (changed bool,
 	flushing := &flush{txID: tx.ID(), done: make(chan struct{})}
 	defer close(flushing.done)
 	f.latest.Store(flushing)
-	if flushing.err = tx.Commit(); flushing.err != nil {
+	flushing.err = tx.Commit()
+	if flushing.err != nil {
 		return f.failed(flushing)
 	}
 	return nil
@@ -72,7 +74,11 @@ func (f *file) update(ctx context.Context, change func(*bbolt.Tx) (changed bool,
 // makes it current has left no trace.
 func (f *file) failed(commit *flush) error {
 	current := commit.txID
-	_ = f.db.View(func(tx *bbolt.Tx) error { current = tx.ID(); return nil }) // a failure leaves the doubt
+	// A failure to look leaves the doubt.
+	_ = f.db.View(func(tx *bbolt.Tx) error {
+		current = tx.ID()
+		return nil
+	})
 	switch {
 	case current >= commit.txID:
 		return fmt.Errorf("%w: %w", store.ErrOutcomeUnknown, commit.err)
@@ -84,9 +90,12 @@ func (f *file) failed(commit *flush) error {
 
 // isFull goes by the words, as bbolt does not wrap the error of a file that cannot grow.
 func isFull(err error) bool {
+	if err == nil {
+		return false
+	}
 	const windows = "not enough space on the disk"
-	return err != nil && slices.ContainsFunc([]string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), syscall.EFBIG.Error(), windows},
-		func(words string) bool { return strings.Contains(err.Error(), words) })
+	messages := []string{syscall.ENOSPC.Error(), syscall.EDQUOT.Error(), syscall.EFBIG.Error(), windows}
+	return slices.ContainsFunc(messages, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 // A flush is a commit on its way to the disk.

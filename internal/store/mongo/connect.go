@@ -87,7 +87,9 @@ func (t target) explain(err error) error {
 	}
 	switch {
 	case hasCode(err, codeAuthenticationFailed):
-		return fmt.Errorf("%s refused the user name or password; check them, and add authSource=admin to the URI if the user is defined there", where)
+		return fmt.Errorf(
+			"%s refused the user name or password; check them, and add authSource=admin to the URI if the user is defined there",
+			where)
 	case hasCode(err, codeUnauthorized):
 		return fmt.Errorf("%s denied access to database %q; put in the URI a user that has the readWrite role on it", where, t.database)
 	case isTransient(err):
@@ -106,7 +108,8 @@ func checkDeployment(ctx context.Context, db *mongo.Database) error {
 	if err := db.RunCommand(ctx, bson.M{"hello": 1}).Decode(&hello); err != nil {
 		return err
 	}
-	if router := hello.Msg == "isdbgrid"; hello.SetName == "" && !router {
+	router := hello.Msg == "isdbgrid"
+	if hello.SetName == "" && !router {
 		return refusal("is not a replica set, which transactions need; one server is enough: " +
 			"(1) restart mongod with --replSet rs0, (2) run rs.initiate() once in mongosh")
 	}
@@ -120,20 +123,23 @@ func ensureFormat(ctx context.Context, db *mongo.Database) error {
 	var recorded struct {
 		Version int `bson:"version"`
 	}
-	meta, format := db.Collection(metaCollection), byID("format")
+	meta := db.Collection(metaCollection)
+	format := byID("format")
 	err := meta.FindOne(ctx, format).Decode(&recorded)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		// The format goes in last, so that a start that was cut short is done again.
 		if err := createCollections(ctx, db); err != nil {
 			return err
 		}
-		err = meta.FindOneAndUpdate(ctx, format, bson.M{"$setOnInsert": bson.M{"version": store.Format}}, upsert()).Decode(&recorded)
+		record := bson.M{"$setOnInsert": bson.M{"version": store.Format}}
+		err = meta.FindOneAndUpdate(ctx, format, record, upsert()).Decode(&recorded)
 	}
 	if err != nil {
 		return err
 	}
 	if recorded.Version > store.Format {
-		return refusal(fmt.Sprintf("holds data of format %d in database %q, and this version of Precept reads up to format %d; upgrade Precept",
+		return refusal(fmt.Sprintf(
+			"holds data of format %d in database %q, and this version of Precept reads up to format %d; upgrade Precept",
 			recorded.Version, db.Name(), store.Format))
 	}
 	return nil

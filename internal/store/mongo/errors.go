@@ -66,7 +66,8 @@ var (
 	errBadHead    = errors.New("cannot store the head")
 
 	errCacheTooSmall = catalog.Errorf(catalog.LimitExceeded,
-		"the change does not fit in MongoDB's cache, so nothing was written; make it in smaller parts, or have the operator enlarge the WiredTiger cache")
+		"the change does not fit in MongoDB's cache, so nothing was written; "+
+			"make it in smaller parts, or have the operator enlarge the WiredTiger cache")
 )
 
 // isTransient reports whether a command that failed with err may work later.

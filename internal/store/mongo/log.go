@@ -21,8 +21,11 @@ const afterSeparator = "\x20"
 // AppendLog implements store.Log. It takes one command, which it repeats through
 // an election for as long as MongoDB may be silent.
 func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
-	if err := store.CheckLog(entries); err != nil || len(entries) == 0 {
+	if err := store.CheckLog(entries); err != nil {
 		return err
+	}
+	if len(entries) == 0 {
+		return nil
 	}
 	documents := logDocuments(entries)
 
@@ -66,7 +69,8 @@ func (s *Store) ReadLog(ctx context.Context, metalakeID, before string, limit in
 		span.To = log.scope + before
 	}
 	find := func(ctx context.Context) (*mongo.Cursor, error) {
-		return s.log.Find(ctx, span.filter(), options.Find().SetSort(bson.M{"_id": -1}).SetLimit(int64(max(limit, 0))).SetBatchSize(wholeBatch))
+		newestFirst := options.Find().SetSort(bson.M{"_id": -1}).SetLimit(int64(max(limit, 0))).SetBatchSize(wholeBatch)
+		return s.log.Find(ctx, span.filter(), newestFirst)
 	}
 
 	var entries []store.LogEntry

@@ -41,7 +41,9 @@ const (
 	cleanupTimeout = time.Second
 )
 
-// Store implements store.Store.
+// Store implements store.Store. A snapshot is a cluster time at which all its reads are made, so it holds nothing
+// on the server (read.go). A Write is a transaction that first writes to the metalake's head, which locks out
+// every other writer. It is tried again after a conflict or an election (write.go, transaction.go).
 type Store struct {
 	client       *mongo.Client
 	metalakes    *mongo.Collection
@@ -77,7 +79,7 @@ func OpenExisting(ctx context.Context, uri string) (*Store, error) {
 // Location names the database for people, without the user or password.
 func (s *Store) Location() string { return s.location }
 
-func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps ...func(context.Context, *mongo.Database) error) (*Store, error) {
+func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps ...setupStep) (*Store, error) {
 	target, err := parseTarget(uri, opts)
 	if err != nil {
 		return nil, err
@@ -103,16 +105,27 @@ func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps 
 	}
 	s.rounds = newRounds(s.pinLatest)
 
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	err = checkDeployment(ctx, db)
-	for i := 0; err == nil && i < len(steps); i++ {
-		err = steps[i](ctx, db)
-	}
-	if err != nil {
+	if err := setUp(ctx, db, steps); err != nil {
 		return nil, errors.Join(target.explain(err), s.Close())
 	}
 	return s, nil
+}
+
+// A setupStep checks or prepares a database before it is used.
+type setupStep func(context.Context, *mongo.Database) error
+
+func setUp(ctx context.Context, db *mongo.Database, steps []setupStep) error {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	if err := checkDeployment(ctx, db); err != nil {
+		return err
+	}
+	for _, step := range steps {
+		if err := step(ctx, db); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close implements store.Store.

@@ -50,7 +50,8 @@ func (q *writerQueue) join(name string) *line {
 func (q *writerQueue) quit(name string, l *line) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if l.members--; l.members == 0 {
+	l.members--
+	if l.members == 0 {
 		delete(q.lines, name)
 	}
 }

@@ -90,7 +90,8 @@ func (s *Store) pinLatest(ctx context.Context, name string) (pin, error) {
 	if err != nil || latest.head.ID == "" {
 		return latest, err
 	}
-	if known, ok := s.pins.GetIfPresent(name); ok && known.head == latest.head && time.Since(known.taken) < maxPinAge {
+	known, ok := s.pins.GetIfPresent(name)
+	if ok && known.head == latest.head && time.Since(known.taken) < maxPinAge {
 		return known, nil
 	}
 
@@ -189,7 +190,8 @@ func (s *snapshot) read(ctx context.Context, read func(context.Context, rowSet) 
 		s.store.pins.Invalidate(s.pin.head.Name)
 	}
 	if hasCode(err, codeSnapshotTooOld) {
-		return unavailable(fmt.Errorf("the read outlasted the history that MongoDB keeps; raise its minSnapshotHistoryWindowInSeconds: %w", err))
+		return unavailable(fmt.Errorf(
+			"the read outlasted the history that MongoDB keeps; raise its minSnapshotHistoryWindowInSeconds: %w", err))
 	}
 	return classify(err)
 }

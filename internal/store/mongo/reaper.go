@@ -48,7 +48,8 @@ func (r *reaper) conflicted(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
 	idle, err := r.idleSessions(ctx)
-	if r.lastLook = time.Now(); err != nil {
+	r.lastLook = time.Now()
+	if err != nil {
 		return
 	}
 

@@ -20,10 +20,13 @@ func (s *Store) Reclaim(ctx context.Context) error {
 	for {
 		// This is a majority read, so the removal cannot be rolled back.
 		id, found, err := firstID(ctx, s.removed, bson.M{}, 0)
-		if err == nil && found {
-			err = s.reclaim(ctx, id)
+		if err != nil {
+			return classify(err)
 		}
-		if err != nil || !found {
+		if !found {
+			return nil
+		}
+		if err := s.reclaim(ctx, id); err != nil {
 			return classify(err)
 		}
 	}
@@ -37,11 +40,15 @@ func (s *Store) reclaim(ctx context.Context, metalakeID string) error {
 	return deleteAll(ctx, s.removed, bson.M{"_id": metalakeID})
 }
 
-func deleteInSteps(ctx context.Context, collection *mongo.Collection, left interval) (err error) {
-	for err == nil && left.From != left.To {
-		left.From, err = deleteSome(ctx, collection, left)
+func deleteInSteps(ctx context.Context, collection *mongo.Collection, left interval) error {
+	for left.From != left.To {
+		next, err := deleteSome(ctx, collection, left)
+		if err != nil {
+			return err
+		}
+		left.From = next
 	}
-	return err
+	return nil
 }
 
 // deleteSome deletes the first reclaimBatch documents of an interval, and returns where the rest start.
@@ -62,11 +69,15 @@ func firstID(ctx context.Context, collection *mongo.Collection, filter bson.M, s
 	var document struct {
 		ID string `bson:"_id"`
 	}
-	err = collection.FindOne(ctx, filter, options.FindOne().SetSort(ascending).SetSkip(skip).SetProjection(bson.M{"_id": 1})).Decode(&document)
+	onlyID := options.FindOne().SetSort(ascending).SetSkip(skip).SetProjection(bson.M{"_id": 1})
+	err = collection.FindOne(ctx, filter, onlyID).Decode(&document)
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return "", false, nil
 	}
-	return document.ID, err == nil, err
+	if err != nil {
+		return "", false, err
+	}
+	return document.ID, true, nil
 }
 
 func deleteAll(ctx context.Context, collection *mongo.Collection, filter bson.M) error {

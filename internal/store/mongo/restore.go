@@ -55,10 +55,12 @@ func refuseUnfinished(ctx context.Context, db *mongo.Database) error {
 	err := db.Collection(metaCollection).FindOne(ctx, byID(restoreID)).Err()
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	return refusal(fmt.Sprintf("holds a restore that did not finish in database %q; wait for it, or run `precept restore` again", db.Name()))
+	return refusal(fmt.Sprintf("holds a restore that did not finish in database %q; wait for it, or run `precept restore` again",
+		db.Name()))
 }
 
 func (r *restorer) begin(ctx context.Context) error {
@@ -68,9 +70,11 @@ func (r *restorer) begin(ctx context.Context) error {
 	return r.transact(ctx, func(ctx context.Context) error {
 		// What is left of a deleted metalake counts too, as a restored one may have its id.
 		for _, collection := range []*mongo.Collection{r.metalakes, r.records, r.removed, r.log} {
-			if _, found, err := firstID(ctx, collection, bson.M{}, 0); err != nil {
+			_, found, err := firstID(ctx, collection, bson.M{}, 0)
+			if err != nil {
 				return err
-			} else if found {
+			}
+			if found {
 				return fmt.Errorf("%s %w; name a new database in the URI", r.location, store.ErrHasData)
 			}
 		}
@@ -87,14 +91,17 @@ func (r *restorer) discardUnfinished(ctx context.Context) error {
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil
 	}
-	for i := 0; err == nil && i < len(left.Metalakes); i++ {
-		all := r.rowsOf(left.Metalakes[i]).bounds(store.Range{})
-		if err = r.discard(ctx, r.records, all); err == nil {
-			err = r.discard(ctx, r.log, all)
-		}
-	}
 	if err != nil {
 		return err
+	}
+	for _, metalakeID := range left.Metalakes {
+		all := r.rowsOf(metalakeID).bounds(store.Range{})
+		if err := r.discard(ctx, r.records, all); err != nil {
+			return err
+		}
+		if err := r.discard(ctx, r.log, all); err != nil {
+			return err
+		}
 	}
 	// A server that ran all the while may have made a metalake. The mark must not lock that away for good.
 	return r.step(ctx, nil, func(ctx context.Context) error {
@@ -130,8 +137,11 @@ func (r *restorer) PutRows(ctx context.Context, metalakeID string, rows []store.
 }
 
 func (r *restorer) PutLog(ctx context.Context, entries []store.LogEntry) error {
-	if err := store.CheckLog(entries); err != nil || len(entries) == 0 {
+	if err := store.CheckLog(entries); err != nil {
 		return err
+	}
+	if len(entries) == 0 {
+		return nil
 	}
 	return r.insert(ctx, r.log, entries[0].MetalakeID, logDocuments(entries))
 }
@@ -148,10 +158,13 @@ func (r *restorer) insert(ctx context.Context, collection *mongo.Collection, met
 
 func (r *restorer) Finish(ctx context.Context, heads []store.Head) error {
 	return r.step(ctx, nil, func(ctx context.Context) error {
-		if name, found, err := firstID(ctx, r.metalakes, bson.M{}, 0); err != nil {
+		name, found, err := firstID(ctx, r.metalakes, bson.M{}, 0)
+		if err != nil {
 			return err
-		} else if found {
-			return fmt.Errorf("%s %w: a server made metalake %q during the restore; name a new database in the URI", r.location, store.ErrHasData, name)
+		}
+		if found {
+			return fmt.Errorf("%s %w: a server made metalake %q during the restore; name a new database in the URI",
+				r.location, store.ErrHasData, name)
 		}
 		for _, head := range heads {
 			document := headDocument{Name: head.Name, ID: head.ID, Revision: head.Revision, Stamp: head.Stamp, Untidy: head.Untidy}
@@ -159,7 +172,7 @@ func (r *restorer) Finish(ctx context.Context, heads []store.Head) error {
 				return err
 			}
 		}
-		_, err := r.meta.DeleteOne(ctx, byID(restoreID))
+		_, err = r.meta.DeleteOne(ctx, byID(restoreID))
 		return err
 	})
 }

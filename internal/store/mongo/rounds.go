@@ -84,8 +84,10 @@ func (r *rounds) take(name string) *round {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	next := r.next[name]
-	if delete(r.next, name); next == nil {
-		if r.looking[name]--; r.looking[name] == 0 {
+	delete(r.next, name)
+	if next == nil {
+		r.looking[name]--
+		if r.looking[name] == 0 {
 			delete(r.looking, name)
 		}
 	}

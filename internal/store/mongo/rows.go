@@ -113,7 +113,8 @@ func (r rowSet) filters(keys []string) iter.Seq[bson.M] {
 			if !yield(bson.M{"_id": bson.M{"$in": ids}}) {
 				return
 			}
-			ids, size = nil, 0
+			ids = nil
+			size = 0
 		}
 	}
 }

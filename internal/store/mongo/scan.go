@@ -46,7 +46,8 @@ func (r rowSet) scan(ctx context.Context, ranges []store.Range, limit int, next 
 // collect checks the order of the rows. MongoDB keeps it without promising to,
 // and if it did not, a limit would drop the wrong rows.
 func (r rowSet) collect(ctx context.Context, q query, into [][]store.Row, enoughBytes int) (count int, err error) {
-	current, size := 0, 0
+	current := 0
+	size := 0
 	err = r.each(ctx, q, func(row store.Row, document bson.Raw) error {
 		position, tagged := document.Lookup(rangeField).AsInt64OK()
 		i := int(position)
@@ -57,7 +58,8 @@ func (r rowSet) collect(ctx context.Context, q query, into [][]store.Row, enough
 		current = i
 		into[i] = append(into[i], row)
 		count++
-		if size += len(row.Value); enoughBytes > 0 && size >= enoughBytes && len(into) == 1 {
+		size += len(row.Value)
+		if enoughBytes > 0 && size >= enoughBytes && len(into) == 1 {
 			return errEnough
 		}
 		return nil

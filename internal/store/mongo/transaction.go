@@ -44,7 +44,10 @@ func (s *Store) begin(ctx context.Context) (*transaction, error) {
 		store:   s,
 		session: session,
 		ctx:     mongo.NewSessionContext(lingering, session),
-		release: func() { stop(); cancel() },
+		release: func() {
+			stop()
+			cancel()
+		},
 	}, nil
 }
 
@@ -79,7 +82,8 @@ func (t *transaction) apply(commit *store.Commit) error {
 	}
 
 	// A removal stores its rows too, so that its receipt can be found.
-	if id := t.rowsID(commit); id != "" {
+	id := t.rowsID(commit)
+	if id != "" {
 		if err := t.store.rowsOf(id).replace(t.ctx, commit.Put, commit.Delete); err != nil {
 			return err
 		}

@@ -25,12 +25,13 @@ func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader
 	for tries := 0; ; tries++ {
 		err := w.attempt(ctx)
 		if err == nil {
-			return w.verdict
+			return w.decideErr
 		}
 		if !isTransient(err) || s.rounds.stopped() {
 			return w.giveUp(err)
 		}
-		if ended := backOff(ctx, tries); ended != nil {
+		ended := backOff(ctx, tries)
+		if ended != nil {
 			return w.giveUp(fmt.Errorf("%w; the last attempt ended with: %w", ended, err))
 		}
 		if hasCode(err, codeWriteConflict) {
@@ -45,7 +46,7 @@ type write struct {
 	name   string
 	decide func(store.Reader) (*store.Commit, error)
 
-	verdict error // what decide returned in the latest attempt
+	decideErr error // what decide returned in the latest attempt
 
 	// Each commit that was sent and not confirmed stays in doubt until another is
 	// confirmed: a primary that never saw it can lose an election to one that did.
@@ -58,7 +59,7 @@ type receipt struct {
 	row        store.Row
 }
 
-// attempt returns nil once w.verdict is confirmed. An attempt with nothing to store
+// attempt returns nil once w.decideErr is confirmed. An attempt with nothing to store
 // commits all the same: its lock is a write, which only a true primary can commit.
 func (w *write) attempt(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
@@ -83,8 +84,9 @@ func (w *write) attempt(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err = tx.commit(); err != nil && commit != nil {
-		w.doubt(tx.rowsID(commit), commit)
+	err = tx.commit()
+	if err != nil && commit != nil {
+		w.noteDoubt(tx.rowsID(commit), commit)
 	}
 	return err
 }
@@ -92,7 +94,7 @@ func (w *write) attempt(ctx context.Context) error {
 // choose returns what to store, which is nothing if an earlier attempt stored it.
 // No such attempt can still be under way, as it would hold the lock.
 func (w *write) choose(tx *transaction) (*store.Commit, error) {
-	w.verdict = nil
+	w.decideErr = nil
 	for _, r := range w.receipts {
 		values, err := w.store.rowsOf(r.metalakeID).get(tx.ctx, []string{r.row.Key})
 		if err != nil || bytes.Equal(values[0], r.row.Value) {
@@ -102,18 +104,20 @@ func (w *write) choose(tx *transaction) (*store.Commit, error) {
 
 	reader := &transactionReader{tx: tx}
 	defer reader.detach()
-	commit, verdict := w.decide(reader)
+	commit, decideErr := w.decide(reader)
 	// Whatever decide made of a read that failed, it did not see the metalake.
-	if reader.detach(); reader.failure != nil {
+	reader.detach()
+	if reader.failure != nil {
 		return nil, reader.failure
 	}
-	if w.verdict = verdict; verdict != nil {
+	w.decideErr = decideErr
+	if decideErr != nil {
 		commit = nil
 	}
 	return commit, nil
 }
 
-func (w *write) doubt(metalakeID string, commit *store.Commit) {
+func (w *write) noteDoubt(metalakeID string, commit *store.Commit) {
 	w.inDoubt = true
 	for _, row := range commit.Put {
 		if row.Key == commit.Receipt {
