@@ -13,7 +13,8 @@ import (
 )
 
 func busy(format string, args ...any) error {
-	return executor.Busy(catalog.Errorf(catalog.Unavailable, "the server is at its limit of "+format+"; try again in a second", args...))
+	format = "the server is at its limit of " + format + "; try again in a second"
+	return executor.Busy(catalog.Errorf(catalog.Unavailable, format, args...))
 }
 
 // slots bound how many of something are under way.
@@ -67,15 +68,19 @@ var errUnsentFull = busy("large responses that wait for their clients")
 
 // holdUnsent counts a response until sent is called, which it must be even after an error.
 func (a *admission) holdUnsent(response *graphql.Response, anonymous bool) (sent func(), _ error) {
-	size, unsent, limit := int64(len(response.Data)), &a.unsentBytes, int64(catalog.MaxUnsentBytes)
+	size := int64(len(response.Data))
 	if size <= smallResponse {
 		return func() {}, nil
 	}
+	unsent := &a.unsentBytes
+	limit := int64(catalog.MaxUnsentBytes)
 	if anonymous {
-		unsent, limit = &a.anonymousUnsentBytes, catalog.MaxAnonymousUnsentBytes
+		unsent = &a.anonymousUnsentBytes
+		limit = catalog.MaxAnonymousUnsentBytes
 	}
 	sent = func() { unsent.Add(-size) }
-	if all := unsent.Add(size); all > limit && all > size {
+	all := unsent.Add(size)
+	if all > limit && all > size {
 		return sent, errUnsentFull
 	}
 	return sent, nil
@@ -106,9 +111,11 @@ func (a *admission) ticketFor(r *http.Request) *ticket {
 func (t *ticket) Read(buffer []byte) (int, error) {
 	n, err := t.ReadCloser.Read(buffer)
 	t.read += int64(n)
-	if more := t.read - smallBody - t.counted; more > 0 {
+	more := t.read - smallBody - t.counted
+	if more > 0 {
 		t.counted += more
-		if t.overdrawn = t.admission.bodyBytes.Add(more) > catalog.MaxBodyBytesInFlight; t.overdrawn {
+		t.overdrawn = t.admission.bodyBytes.Add(more) > catalog.MaxBodyBytesInFlight
+		if t.overdrawn {
 			return 0, errBodiesFull
 		}
 	}
@@ -120,11 +127,14 @@ func (t *ticket) enter(err error) error {
 	if t.overdrawn {
 		return errBodiesFull
 	}
-	if err == nil {
-		err = t.admission.requests.take()
-		t.entered = err == nil
+	if err != nil {
+		return err
 	}
-	return err
+	if err := t.admission.requests.take(); err != nil {
+		return err
+	}
+	t.entered = true
+	return nil
 }
 
 func (t *ticket) release() {

@@ -22,15 +22,18 @@ func (e *endpoint) authenticate(ctx context.Context, authorization string) (*cat
 		return nil, catalog.Errorf(catalog.Unauthenticated, "the Authorization header must be `Bearer TOKEN`")
 	}
 	caller, _, err := e.verifier.Verify(ctx, strings.TrimSpace(token))
-	if err == nil {
-		telemetry.RequestOf(ctx).SetUser(caller.Name)
+	if err != nil {
+		return nil, err
 	}
-	return caller, err
+	telemetry.RequestOf(ctx).SetUser(caller.Name)
+	return caller, nil
 }
 
 var (
-	errShuttingDown = catalog.Errorf(catalog.Unavailable, "the server is shutting down; connect again, and resume from the last revision that you got")
-	errAnonymous    = catalog.Errorf(catalog.Unauthenticated, "a connection without a token lasts %s; send one in connection_init", catalog.IdleTimeout)
+	errShuttingDown = catalog.Errorf(catalog.Unavailable,
+		"the server is shutting down; connect again, and resume from the last revision that you got")
+	errAnonymous = catalog.Errorf(catalog.Unauthenticated,
+		"a connection without a token lasts %s; send one in connection_init", catalog.IdleTimeout)
 )
 
 // lease returns a context for as long as a stream may go on. It ends, with the reason as its cause, when the
@@ -40,7 +43,7 @@ func (e *endpoint) lease(ctx context.Context, authorization string) (_ context.C
 	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
-		end(e.outlast(ctx, authorization))
+		end(e.awaitLeaseEnd(ctx, authorization))
 	}()
 	return ctx, func() {
 		end(nil)
@@ -48,23 +51,26 @@ func (e *endpoint) lease(ctx context.Context, authorization string) (_ context.C
 	}
 }
 
-func (e *endpoint) outlast(ctx context.Context, authorization string) (err error) {
-	defer contain(ctx, &err)
+// awaitLeaseEnd waits until a stream must end, and returns why.
+func (e *endpoint) awaitLeaseEnd(ctx context.Context, authorization string) (err error) {
+	defer recoverAsError(ctx, &err)
 	var overstayed <-chan time.Time
 	if authorization == "" {
 		overstayed = time.After(catalog.IdleTimeout)
 	}
-	for recheck := time.Tick(recheckInterval); err == nil; {
+	recheck := time.Tick(recheckInterval)
+	for {
 		select {
 		case <-ctx.Done():
-			err = ctx.Err()
+			return ctx.Err()
 		case <-e.closing:
-			err = errShuttingDown
+			return errShuttingDown
 		case <-overstayed:
-			err = errAnonymous
+			return errAnonymous
 		case <-recheck:
-			_, err = e.authenticate(ctx, authorization)
+			if _, err := e.authenticate(ctx, authorization); err != nil {
+				return err
+			}
 		}
 	}
-	return err
 }

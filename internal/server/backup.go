@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -28,9 +27,11 @@ const (
 
 var (
 	errBackupRunning = catalog.Errorf(catalog.Unavailable, "this server is sending another backup; try again when that has ended")
-	errBackupStalled = catalog.Errorf(catalog.Unavailable, "the client took more than %s for %d bytes; take the backup nearer to the server", backupPartTimeout, backupPartBytes)
+	errBackupStalled = catalog.Errorf(catalog.Unavailable,
+		"the client took more than %s for %d bytes; take the backup nearer to the server", backupPartTimeout, backupPartBytes)
 	errBackupStopped = catalog.Errorf(catalog.Unavailable, "the server is shutting down; take the backup again")
-	errBackupTooLong = catalog.Errorf(catalog.Unavailable, "the backup took longer than the limit of %s; take it nearer to the server", backupTimeout)
+	errBackupTooLong = catalog.Errorf(catalog.Unavailable,
+		"the backup took longer than the limit of %s; take it nearer to the server", backupTimeout)
 )
 
 func (s *Server) mountBackup(routes *http.ServeMux) {
@@ -57,7 +58,8 @@ func (s *Server) mountBackup(routes *http.ServeMux) {
 		request.Log(ctx, slog.LevelInfo, "a backup began", slog.String("user", user))
 		summary, sent, err := s.sendBackup(ctx, w, r.Header.Get("Authorization"))
 		if err == nil {
-			request.Log(ctx, slog.LevelInfo, "a backup was sent", slog.Int("metalakes", len(summary.Metalakes)), slog.Int64("rows", summary.Rows), slog.Int("bytes", sent))
+			request.Log(ctx, slog.LevelInfo, "a backup was sent",
+				slog.Int("metalakes", len(summary.Metalakes)), slog.Int64("rows", summary.Rows), slog.Int("bytes", sent))
 			return
 		}
 		request.Log(ctx, slog.LevelWarn, "a backup failed", slog.Int("bytes", sent), slog.String("error", err.Error()))
@@ -79,7 +81,8 @@ func (s *Server) backupTaker(ctx context.Context, r *http.Request) (user string,
 	case caller == nil:
 		return "", errNoCredential
 	case !caller.IsServiceAdmin:
-		return caller.Name, catalog.Errorf(catalog.Forbidden, "a backup holds every metalake, and user %q is no service admin; use the token of a user named by --admin", caller.Name)
+		return caller.Name, catalog.Errorf(catalog.Forbidden,
+			"a backup holds every metalake, and user %q is no service admin; use the token of a user named by --admin", caller.Name)
 	}
 	return caller.Name, nil
 }
@@ -97,8 +100,11 @@ func (s *Server) sendBackup(ctx context.Context, w http.ResponseWriter, authoriz
 	if err == nil {
 		err = buffered.Flush()
 	}
-	switch cause := context.Cause(ctx); {
-	case err == nil:
+	if err == nil {
+		return summary, client.sent, nil
+	}
+	cause := context.Cause(ctx)
+	switch {
 	case errors.Is(cause, errShuttingDown):
 		err = errBackupStopped
 	case cause != nil && !errors.Is(cause, context.Canceled):
@@ -128,7 +134,10 @@ func (p *pacedWriter) Write(data []byte) (written int, err error) {
 }
 
 func (p *pacedWriter) send(part []byte) error {
-	if err := cmp.Or(p.ctx.Err(), p.control.SetWriteDeadline(time.Now().Add(backupPartTimeout))); err != nil {
+	if err := p.ctx.Err(); err != nil {
+		return err
+	}
+	if err := p.control.SetWriteDeadline(time.Now().Add(backupPartTimeout)); err != nil {
 		return err
 	}
 	// Only a deadline ends a write that is blocked, and none may be set once the handler has returned.

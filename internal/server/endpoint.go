@@ -101,20 +101,25 @@ func (e *endpoint) stream(ctx context.Context, w http.ResponseWriter, serve func
 
 // fail answers a request whose operation never ran.
 func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err error) {
-	status, response := statusOf(err), &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
-	if noteErrors(ctx, response.Errors); status == http.StatusUnauthorized {
+	status := statusOf(err)
+	response := &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
+	noteErrors(ctx, response.Errors)
+	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	}
 	write(w, status, mediaType, response)
 }
 
 // answer returns the response to a request, or none for a subscription, and the operation if it is valid.
-func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string) (_ *graphql.Response, _ *graphql.OperationContext, err error) {
-	defer contain(ctx, &err)
+func (e *endpoint) answer(
+	ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string,
+) (_ *graphql.Response, _ *graphql.OperationContext, err error) {
+	defer recoverAsError(ctx, &err)
 	admitted := e.admission.ticketFor(r)
 	defer admitted.release()
 	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
-		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s", graphqlJSON, plainJSON, eventStream)
+		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s",
+			graphqlJSON, plainJSON, eventStream)
 	}
 	caller, err := e.authenticate(ctx, r.Header.Get("Authorization"))
 	if err != nil {
@@ -133,7 +138,8 @@ func (e *endpoint) answer(ctx context.Context, w http.ResponseWriter, r *http.Re
 	case executor.IsSubscription(operation) && acceptsEvents(r.Header.Get("Accept")):
 		return nil, operation, nil
 	case executor.IsSubscription(operation):
-		return nil, nil, refuse(http.StatusNotAcceptable, "a subscription needs the header `Accept: %s`, or a WebSocket with the subprotocol %s", eventStream, subprotocol)
+		return nil, nil, refuse(http.StatusNotAcceptable,
+			"a subscription needs the header `Accept: %s`, or a WebSocket with the subprotocol %s", eventStream, subprotocol)
 	case r.Method == http.MethodGet && operation.Operation.Operation != ast.Query:
 		w.Header().Set("Allow", http.MethodPost)
 		return nil, nil, refuse(http.StatusMethodNotAllowed, "a %s must be sent with POST", operation.Operation.Operation)
@@ -150,8 +156,8 @@ func noteErrors(ctx context.Context, errs gqlerror.List) {
 	}
 }
 
-// contain turns a panic into an error, when it is deferred.
-func contain(ctx context.Context, err *error) {
+// recoverAsError turns a panic into an error, when it is deferred.
+func recoverAsError(ctx context.Context, err *error) {
 	if value := recover(); value != nil {
 		*err = executor.PanicError(ctx, value)
 	}
@@ -161,12 +167,15 @@ func statusOf(err error) int {
 	if fault, ok := errors.AsType[statusError](err); ok {
 		return fault.status
 	}
-	switch code := catalog.CodeOf(err); {
+	code := catalog.CodeOf(err)
+	switch {
 	case code == catalog.Unauthenticated:
 		return http.StatusUnauthorized
 	case code == catalog.Forbidden:
 		return http.StatusForbidden
-	case code == catalog.Unavailable, errors.Is(err, store.ErrUnavailable), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+	case code == catalog.Unavailable, errors.Is(err, store.ErrUnavailable):
+		return http.StatusServiceUnavailable
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusInternalServerError

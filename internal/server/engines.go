@@ -32,7 +32,8 @@ func (s *Server) byTokenOrCertificate(ctx context.Context, r *http.Request) (*ca
 		return nil, errNoEngineCredential
 	case fromPage(r):
 		// A browser shows its certificate for whichever page asks.
-		return nil, catalog.Errorf(catalog.Unauthenticated, "a client certificate does not count on a request with an Origin header; send `Authorization: Bearer TOKEN`")
+		return nil, catalog.Errorf(catalog.Unauthenticated,
+			"a client certificate does not count on a request with an Origin header; send `Authorization: Bearer TOKEN`")
 	}
 	return certified(r.TLS.VerifiedChains, s.config.Now())
 }
@@ -45,12 +46,15 @@ var commonName = asn1.ObjectIdentifier{2, 5, 4, 3}
 func certified(chains [][]*x509.Certificate, now time.Time) (*catalog.Caller, error) {
 	expired := func(link *x509.Certificate) bool { return now.After(link.NotAfter) }
 	if !slices.ContainsFunc(chains, func(chain []*x509.Certificate) bool { return !slices.ContainsFunc(chain, expired) }) {
-		return nil, catalog.Errorf(catalog.Unauthenticated, "the client certificate, or that of its authority, has expired; connect again with a new one")
+		return nil, catalog.Errorf(catalog.Unauthenticated,
+			"the client certificate, or that of its authority, has expired; connect again with a new one")
 	}
 	subject := chains[0][0].Subject
-	names := slices.DeleteFunc(slices.Clone(subject.Names), func(name pkix.AttributeTypeAndValue) bool { return !name.Type.Equal(commonName) })
+	isOther := func(name pkix.AttributeTypeAndValue) bool { return !name.Type.Equal(commonName) }
+	names := slices.DeleteFunc(slices.Clone(subject.Names), isOther)
 	if len(names) != 1 {
-		return nil, catalog.Errorf(catalog.Unauthenticated, "the client certificate has %d Common Names; get one with a single Common Name, the user's", len(names))
+		return nil, catalog.Errorf(catalog.Unauthenticated,
+			"the client certificate has %d Common Names; get one with a single Common Name, the user's", len(names))
 	}
 	if err := catalog.CheckName("user", subject.CommonName); err != nil {
 		return nil, catalog.Errorf(catalog.Unauthenticated, "the Common Name of the client certificate names no valid user: %v", err)

@@ -106,6 +106,6 @@ func (s *eventWriter) write(text []byte) {
 func (s *eventWriter) hurry() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.patience = min(s.patience, farewell)
+	s.patience = min(s.patience, closeGrace)
 	_ = s.control.SetWriteDeadline(time.Now().Add(s.patience)) // it fails only on a connection that is closed
 }

@@ -16,8 +16,15 @@ func (s *Server) mountHealth(routes *http.ServeMux) {
 	routes.Handle("GET /metrics", s.observer.Metrics())
 
 	type labels = map[string]string
-	o, reads, admitted := s.observer, s.reads, s.graphql.admission
-	for outcome, count := range map[string]func() uint64{"allowed": reads.Allowed.Load, "restricted": reads.Restricted.Load, "denied": reads.Denied.Load} {
+	o := s.observer
+	reads := s.reads
+	admitted := s.graphql.admission
+	decisions := map[string]func() uint64{
+		"allowed":    reads.Allowed.Load,
+		"restricted": reads.Restricted.Load,
+		"denied":     reads.Denied.Load,
+	}
+	for outcome, count := range decisions {
 		o.Counter("precept_access_decisions_total", "Answers on what a user may do with an object.", labels{"outcome": outcome}, count)
 	}
 	for result, count := range map[string]func() uint64{"hit": reads.Cache.Hits.Load, "miss": reads.Cache.Misses.Load} {

@@ -35,19 +35,21 @@ type operation struct {
 // start runs the operation of a subscribe message. A subscription has its place in the
 // record before the next message is read, so it sees the mutations that are sent after it.
 func (all *operations) start(m message) {
-	s, e := all.socket, all.socket.endpoint
+	s := all.socket
+	e := all.socket.endpoint
 	parsed := &executor.Request{Anonymous: s.authorization == ""}
 	err := checkValues(m.Payload)
 	if err == nil {
-		if malformed := decodeObject("the payload", m.Payload, parsed); malformed != nil {
-			s.close(closeBadMessage, malformed.Error())
+		if err := decodeObject("the payload", m.Payload, parsed); err != nil {
+			s.close(closeBadMessage, err.Error())
 			return
 		}
 		err = parsed.Check()
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	size, held := len(m.ID)+len(m.Payload), all.reap()
+	size := len(m.ID) + len(m.Payload)
+	held := all.reap()
 	switch {
 	case all.byID[m.ID] != nil:
 		s.close(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
@@ -55,11 +57,16 @@ func (all *operations) start(m message) {
 	case s.lease.Err() != nil:
 		err = context.Cause(s.lease)
 	case len(all.byID) > 0 && s.authorization == "":
-		err = catalog.Errorf(catalog.LimitExceeded, "without a token the limit is one operation at a time; send a token in connection_init")
+		err = catalog.Errorf(catalog.LimitExceeded,
+			"without a token the limit is one operation at a time; send a token in connection_init")
 	case len(all.byID) >= catalog.MaxSocketOperations:
-		err = catalog.Errorf(catalog.LimitExceeded, "this connection runs %d operations, which is the limit; complete one, or open another connection", catalog.MaxSocketOperations)
+		err = catalog.Errorf(catalog.LimitExceeded,
+			"this connection runs %d operations, which is the limit; complete one, or open another connection",
+			catalog.MaxSocketOperations)
 	case held+size > catalog.MaxBodyBytes:
-		err = catalog.Errorf(catalog.LimitExceeded, "the operations of this connection would be larger than the limit of %d MiB; let one end first", catalog.MaxBodyBytes>>20)
+		err = catalog.Errorf(catalog.LimitExceeded,
+			"the operations of this connection would be larger than the limit of %d MiB; let one end first",
+			catalog.MaxBodyBytes>>20)
 	}
 	if err != nil {
 		all.fail(m.ID, e.errorsOf(s.wire, err))
@@ -78,7 +85,7 @@ func (all *operations) start(m message) {
 	}
 	ctx, cancel := context.WithCancel(parent)
 	op := &operation{bytes: size, cancel: cancel, done: make(chan struct{})}
-	execute := func() result { return e.once(ctx, s.authorization, prepared) }
+	execute := func() result { return e.executeOnce(ctx, s.authorization, prepared) }
 	if executor.IsSubscription(prepared) {
 		subscribed := e.subscribe(ctx, s.authorization, prepared)
 		execute = func() result {
@@ -106,14 +113,15 @@ func (all *operations) prepare(r *executor.Request) (prepared *graphql.Operation
 
 func (all *operations) finish(id string, op *operation, last result) {
 	op.executed.Store(true)
-	switch {
-	case op.stopped.Load():
-	case last.response == nil:
-		all.fail(id, last.fatal)
-	default:
-		all.next(id, last.response)
-		all.socket.send(message{ID: id, Type: "complete"})
+	if op.stopped.Load() {
+		return
 	}
+	if last.response == nil {
+		all.fail(id, last.fatal)
+		return
+	}
+	all.next(id, last.response)
+	all.socket.send(message{ID: id, Type: "complete"})
 }
 
 func (all *operations) next(id string, response *graphql.Response) {
@@ -153,7 +161,8 @@ func (all *operations) reap() (bytes int) {
 func (all *operations) stop(id string) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if op := all.byID[id]; op != nil {
+	op := all.byID[id]
+	if op != nil {
 		op.stopped.Store(true)
 		op.cancel()
 		<-op.done

@@ -29,7 +29,8 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 			if err != nil {
 				shown := executor.PublicError(ctx, err)
 				telemetry.RequestOf(ctx).Failed(string(shown.Code))
-				if status, body = protocol.Refuse(err, shown); executor.IsBusy(err) {
+				status, body = protocol.Refuse(err, shown)
+				if executor.IsBusy(err) {
 					status = http.StatusServiceUnavailable
 				}
 			}
@@ -40,21 +41,26 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 
 var errNoCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`")
 
-func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler) (_ any, err error) {
-	defer contain(ctx, &err)
+func (s *Server) call(
+	ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler,
+) (_ any, err error) {
+	defer recoverAsError(ctx, &err)
 	admitted := s.graphql.admission.ticketFor(r)
 	defer admitted.release()
 	call := &compat.Call{Request: r, Reads: s.reads, Writes: s.Writes}
-	if call.Caller, err = authenticate(ctx, r); err != nil {
+	call.Caller, err = authenticate(ctx, r)
+	if err != nil {
 		return nil, err
-	} else if call.Caller == nil {
+	}
+	if call.Caller == nil {
 		return nil, errNoCredential
 	}
 	telemetry.RequestOf(ctx).SetUser(call.Caller.Name)
 	call.Body, err = readAll(w, r)
 	if err := admitted.enter(err); err != nil {
 		return nil, err
-	} else if !utf8.Valid(call.Body) {
+	}
+	if !utf8.Valid(call.Body) {
 		return nil, catalog.Errorf(catalog.BadInput, "the body is not valid UTF-8")
 	}
 	return handle(ctx, call)
@@ -63,7 +69,8 @@ func (s *Server) call(ctx context.Context, w http.ResponseWriter, r *http.Reques
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	text, err := catalog.NewJSON(body)
 	if err != nil {
-		status, text = http.StatusInternalServerError, `{"message":"internal error"}`
+		status = http.StatusInternalServerError
+		text = `{"message":"internal error"}`
 	}
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")

@@ -41,12 +41,14 @@ func readURL(r *http.Request, q *executor.Request) error {
 		return errAnonymousTooLarge
 	}
 	values := r.URL.Query()
-	q.Query, q.OperationName = values.Get("query"), values.Get("operationName")
+	q.Query = values.Get("query")
+	q.OperationName = values.Get("operationName")
 	if !utf8.ValidString(q.Query) || !utf8.ValidString(q.OperationName) {
 		return refuse(http.StatusBadRequest, "the URL is not valid UTF-8")
 	}
 	for name, into := range map[string]*map[string]any{"variables": &q.Variables, "extensions": &q.Extensions} {
-		if text := values.Get(name); text != "" {
+		text := values.Get(name)
+		if text != "" {
 			if err := decodeObject("the parameter "+name, []byte(text), into); err != nil {
 				return err
 			}
@@ -56,9 +58,11 @@ func readURL(r *http.Request, q *executor.Request) error {
 }
 
 func readBody(w http.ResponseWriter, r *http.Request, q *executor.Request) error {
-	if contentType := r.Header.Get("Content-Type"); contentType != plainJSON {
+	contentType := r.Header.Get("Content-Type")
+	if contentType != plainJSON {
 		mediaType, parameters, _ := mime.ParseMediaType(contentType)
-		if charset := parameters["charset"]; mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
+		charset := parameters["charset"]
+		if mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
 			return refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
 		}
 	}
@@ -93,7 +97,8 @@ func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge erro
 	// A length that is only claimed earns no more than a small buffer.
 	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
 	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
-	switch _, overflowed := errors.AsType[*http.MaxBytesError](err); {
+	_, overflowed := errors.AsType[*http.MaxBytesError](err)
+	switch {
 	case overflowed:
 		return nil, tooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):
@@ -110,32 +115,37 @@ func checkValues(text []byte) error {
 	if len(text) <= catalog.MaxJSONObjects {
 		return nil
 	}
-	values, objects, quoted := 0, 0, false
+	var values, objects int
+	quoted := false
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c == '"':
 			quoted = !quoted
 		case c == '\\':
 			i++
-		case quoted:
-		case c == '{':
-			values, objects = values+1, objects+1
-		case c == ',' || c == '[':
+		case !quoted && c == '{':
+			values++
+			objects++
+		case !quoted && (c == ',' || c == '['):
 			values++
 		}
 	}
 	if values > catalog.MaxJSONValues || objects > catalog.MaxJSONObjects {
 		return statusError{http.StatusRequestEntityTooLarge, catalog.Errorf(catalog.LimitExceeded,
-			"the request holds %d JSON values, %d of them objects; the limit is %d values and %d objects, so send less at once", values, objects, catalog.MaxJSONValues, catalog.MaxJSONObjects)}
+			"the request holds %d JSON values, %d of them objects; the limit is %d values and %d objects, so send less at once",
+			values, objects, catalog.MaxJSONValues, catalog.MaxJSONObjects)}
 	}
 	return nil
 }
 
 var errAnonymousTooLarge = statusError{http.StatusRequestEntityTooLarge, catalog.Errorf(catalog.LimitExceeded,
-	"the request is larger than the limit of %d KiB for one without a token; send the header `Authorization: Bearer TOKEN`", catalog.MaxAnonymousBytes>>10)}
+	"the request is larger than the limit of %d KiB for one without a token; send the header `Authorization: Bearer TOKEN`",
+	catalog.MaxAnonymousBytes>>10)}
 
 var errBodyTooSlow = statusError{http.StatusRequestTimeout,
-	catalog.Errorf(catalog.LimitExceeded, "the body took longer to arrive than the limit of %s; send less at once", catalog.RequestTimeout)}
+	catalog.Errorf(catalog.LimitExceeded, "the body took longer to arrive than the limit of %s; send less at once",
+		catalog.RequestTimeout)}
 
 var errBodyTooLarge = statusError{http.StatusRequestEntityTooLarge,
 	catalog.Errorf(catalog.LimitExceeded, "the body is larger than the limit of %d MiB", catalog.MaxBodyBytes>>20)}

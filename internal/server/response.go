@@ -16,7 +16,8 @@ func negotiate(accept string) string {
 	if accept == "" || accept == "*/*" {
 		return plainJSON
 	}
-	best, bestQuality := "", 0.0
+	best := ""
+	bestQuality := 0.0
 	for entry := range strings.SplitSeq(accept, ",") {
 		mediaType, parameters, _ := mime.ParseMediaType(entry)
 		if mediaType == "*/*" || mediaType == "application/*" {
@@ -27,7 +28,8 @@ func negotiate(accept string) string {
 			quality = 1
 		}
 		if (mediaType == plainJSON || mediaType == graphqlJSON) && quality > bestQuality {
-			best, bestQuality = mediaType, quality
+			best = mediaType
+			bestQuality = quality
 		}
 	}
 	return best
@@ -40,7 +42,10 @@ const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL
 func encode(response *graphql.Response) (body []byte, ok bool) {
 	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
 		// The data is JSON already, and encoding it would scan it all again.
-		return append(append(append(make([]byte, 0, len(response.Data)+16), `{"data":`...), response.Data...), '}'), true
+		body = make([]byte, 0, len(response.Data)+16)
+		body = append(body, `{"data":`...)
+		body = append(body, response.Data...)
+		return append(body, '}'), true
 	}
 	body, err := json.Marshal(struct {
 		Errors     gqlerror.List   `json:"errors,omitempty"`

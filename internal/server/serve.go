@@ -46,7 +46,8 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		listeners.Main = tls.NewListener(listeners.Main, listeners.TLS)
 	}
 	webs := []*http.Server{s.answer(group, listeners.Main, s.handler)}
-	if sidecar := listeners.Sidecar; sidecar != nil {
+	sidecar := listeners.Sidecar
+	if sidecar != nil {
 		webs = append(webs, s.answer(group, sidecar.listener, s.sidecarHandler(sidecar)))
 	}
 	group.Go(func() error {

@@ -1,4 +1,5 @@
-// Package server is Precept's HTTP side: routes, authentication, the GraphQL transports and shutdown.
+// Package server is Precept's HTTP side: routes, authentication, admission, the GraphQL transports and shutdown.
+// A GraphQL request comes in at endpoint.go, and is handed to package executor once it has been read and let in.
 package server
 
 import (
@@ -45,7 +46,9 @@ type Config struct {
 	Streams         StreamTimes
 }
 
-// A Server answers HTTP requests from one store.
+// A Server answers HTTP requests from one store: GraphQL, the protocols of other systems, backups, health
+// checks and the console. [New] wires the reads, the mutations and the access log to those routes.
+// [Server.Serve] listens, and runs the work that goes on between requests.
 type Server struct {
 	Writes *govern.Service
 
@@ -66,19 +69,36 @@ func New(config Config) (*Server, error) {
 	observer := telemetry.New(config.Log, config.Traces)
 	config.Store = observer.Store(config.Store)
 	s := &Server{config: config, observer: observer}
-	s.Writes = &govern.Service{Store: config.Store, Authorizer: authorizer, Sweeper: govern.NewSweeper(config.Store), Now: config.Now}
-	config.Audit.Now, config.Audit.Log = config.Now, config.Log
-	if s.audit, err = accesslog.New(config.Store, config.Audit); err != nil {
+	s.Writes = &govern.Service{
+		Store:      config.Store,
+		Authorizer: authorizer,
+		Sweeper:    govern.NewSweeper(config.Store),
+		Now:        config.Now,
+	}
+	config.Audit.Now = config.Now
+	config.Audit.Log = config.Log
+	s.audit, err = accesslog.New(config.Store, config.Audit)
+	if err != nil {
 		return nil, err
 	}
-	s.reads = &query.Service{Store: config.Store, Cache: loaders.NewCache(config.CacheBytes), Authorizer: authorizer, Audit: s.audit, Now: config.Now}
+	s.reads = &query.Service{
+		Store:      config.Store,
+		Cache:      loaders.NewCache(config.CacheBytes),
+		Authorizer: authorizer,
+		Audit:      s.audit,
+		Now:        config.Now,
+	}
 	operations, err := executor.New(resolvers.Root{Reads: s.reads, Writes: s.Writes}, !config.NoIntrospection)
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}
 	s.graphql = &endpoint{
-		executor: operations, verifier: config.Verifier, admission: newAdmission(cmp.Or(config.MaxRequests, catalog.MaxRequestsInFlight)),
-		watcher: query.NewWatcher(config.Store), times: config.Streams.orDefaults(), closing: make(chan struct{}),
+		executor:  operations,
+		verifier:  config.Verifier,
+		admission: newAdmission(cmp.Or(config.MaxRequests, catalog.MaxRequestsInFlight)),
+		watcher:   query.NewWatcher(config.Store),
+		times:     config.Streams.orDefaults(),
+		closing:   make(chan struct{}),
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
@@ -96,7 +116,12 @@ func New(config Config) (*Server, error) {
 	}
 	s.handler = routes
 	if len(config.CORSOrigins) > 0 {
-		s.graphql.origins = cors.New(cors.Options{AllowedOrigins: config.CORSOrigins, AllowedHeaders: []string{"*"}, ExposedHeaders: []string{"Retry-After", "X-Request-Id"}, MaxAge: 600})
+		s.graphql.origins = cors.New(cors.Options{
+			AllowedOrigins: config.CORSOrigins,
+			AllowedHeaders: []string{"*"},
+			ExposedHeaders: []string{"Retry-After", "X-Request-Id"},
+			MaxAge:         600,
+		})
 		s.handler = s.graphql.origins.Handler(routes)
 	}
 	return s, nil

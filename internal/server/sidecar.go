@@ -49,8 +49,10 @@ func (s *Sidecar) authenticate(_ context.Context, r *http.Request) (*catalog.Cal
 	if fromPage(r) {
 		return nil, catalog.Errorf(catalog.Forbidden, "the sidecar listener is not for web pages; send no Origin header")
 	}
-	if host := (&url.URL{Host: r.Host}).Hostname(); !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
-		return nil, catalog.Errorf(catalog.Forbidden, "the sidecar listener does not answer for the Host %.100q; call it as localhost or by its loopback address", r.Host)
+	host := (&url.URL{Host: r.Host}).Hostname()
+	if !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
+		return nil, catalog.Errorf(catalog.Forbidden,
+			"the sidecar listener does not answer for the Host %.100q; call it as localhost or by its loopback address", r.Host)
 	}
 	return &catalog.Caller{Identity: catalog.Identity{Name: s.user}}, nil
 }

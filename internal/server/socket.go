@@ -76,7 +76,9 @@ func (e *endpoint) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 	if conn.Subprotocol() != subprotocol {
 		s.close(closeBadSubprotocol, "ask for the subprotocol "+subprotocol)
-	} else if s.initialise() {
+		return
+	}
+	if s.initialise() {
 		s.serve()
 	}
 }
@@ -196,6 +198,7 @@ func (s *socket) receive() (message, bool) {
 		case "ping":
 			s.send(message{Type: "pong"})
 		case "pong":
+			continue
 		case "subscribe", "complete":
 			if received.ID == "" {
 				s.close(closeBadMessage, "a "+received.Type+" message needs an id")
@@ -229,7 +232,7 @@ func (s *socket) inTime(exchange func(context.Context) error) {
 	defer context.AfterFunc(s.lease, func() {
 		select {
 		case <-ctx.Done():
-		case <-time.After(farewell):
+		case <-time.After(closeGrace):
 			cancel()
 		}
 	})()
@@ -249,6 +252,7 @@ func (s *socket) closeFor(cause error) {
 
 func (s *socket) close(code websocket.StatusCode, reason string) {
 	defer s.cut()
-	defer time.AfterFunc(farewell, s.cut).Stop()
-	_ = s.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")) // a client that has gone needs no reason
+	defer time.AfterFunc(closeGrace, s.cut).Stop()
+	reason = strings.ToValidUTF8(reason[:min(len(reason), maxReasonBytes)], "")
+	_ = s.conn.Close(code, reason) // a client that has gone needs no reason
 }

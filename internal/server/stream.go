@@ -23,11 +23,15 @@ type StreamTimes struct {
 }
 
 func (t StreamTimes) orDefaults() StreamTimes {
-	return StreamTimes{cmp.Or(t.Init, catalog.HeaderTimeout), cmp.Or(t.Send, catalog.RequestTimeout), cmp.Or(t.Heartbeat, 15*time.Second)}
+	return StreamTimes{
+		Init:      cmp.Or(t.Init, catalog.HeaderTimeout),
+		Send:      cmp.Or(t.Send, catalog.RequestTimeout),
+		Heartbeat: cmp.Or(t.Heartbeat, 15*time.Second),
+	}
 }
 
-// farewell is how long a stream that is over waits for its client to take the last words.
-const farewell = time.Second
+// closeGrace is how long a stream that is over waits for its client to take the last words.
+const closeGrace = time.Second
 
 // A result is what one execution gave: a response with data, the errors that end the operation, or neither.
 type result struct {
@@ -35,13 +39,13 @@ type result struct {
 	fatal    gqlerror.List
 }
 
-// once executes an operation as a request of its own: with the token checked again, a time
+// executeOnce executes an operation as a request of its own: with the token checked again, a time
 // limit, and a session that is closed before anything is written to the network.
-func (e *endpoint) once(ctx context.Context, authorization string, operation *graphql.OperationContext) result {
+func (e *endpoint) executeOnce(ctx context.Context, authorization string, operation *graphql.OperationContext) result {
 	ctx, cancel := context.WithTimeout(executor.WithIncident(ctx), catalog.RequestTimeout)
 	defer cancel()
 	response, err := func() (_ *graphql.Response, err error) {
-		defer contain(ctx, &err)
+		defer recoverAsError(ctx, &err)
 		caller, err := e.authenticate(ctx, authorization)
 		if err != nil {
 			return nil, err
@@ -58,7 +62,8 @@ func (e *endpoint) once(ctx context.Context, authorization string, operation *gr
 	if response == nil {
 		return result{}
 	}
-	if noteErrors(ctx, response.Errors); response.Data == nil {
+	noteErrors(ctx, response.Errors)
+	if response.Data == nil {
 		return result{fatal: response.Errors}
 	}
 	return result{response: response}
@@ -90,7 +95,7 @@ func (e *endpoint) subscribe(ctx context.Context, authorization string, operatio
 }
 
 func (s *subscription) advance(ctx context.Context) {
-	s.latest = s.endpoint.once(resolvers.WithFeed(ctx, s.feed), s.authorization, s.operation)
+	s.latest = s.endpoint.executeOnce(resolvers.WithFeed(ctx, s.feed), s.authorization, s.operation)
 }
 
 // follow sends events until the subscription fails or ctx ends, and returns why. It calls

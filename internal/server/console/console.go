@@ -78,7 +78,8 @@ func (p page) render() (file, error) {
 		if err != nil {
 			return file{}, err
 		}
-		data.OIDC, allowed = string(settings), strings.TrimSpace(policy+" "+flow.TokenOrigin)
+		data.OIDC = string(settings)
+		allowed = strings.TrimSpace(policy + " " + flow.TokenOrigin)
 	}
 	var body bytes.Buffer
 	if err := p.index.Execute(&body, data); err != nil {

@@ -90,16 +90,20 @@ func (c *operationCost) check(variables map[string]any) *gqlerror.Error {
 	given := &inputs{values: variables}
 	schema := c.schema.with(given)
 	if schema > catalog.MaxSchemaCost {
-		return exceeded("the operation's introspection has a cost of %.0f; the limit is %d, so ask for the schema once", schema, catalog.MaxSchemaCost)
+		return limitError("the operation's introspection has a cost of %.0f; the limit is %d, so ask for the schema once",
+			schema, catalog.MaxSchemaCost)
 	}
-	if total := schema + c.data.with(given); total > catalog.MaxCost {
-		return exceeded("the operation has a cost of %.0f; the limit is %d, so ask for smaller pages, or use fewer nested lists and aliases", total, catalog.MaxCost)
+	total := schema + c.data.with(given)
+	if total > catalog.MaxCost {
+		return limitError(
+			"the operation has a cost of %.0f; the limit is %d, so ask for smaller pages, or use fewer nested lists and aliases",
+			total, catalog.MaxCost)
 	}
 	return nil
 }
 
-// A pricer works out the cost of a valid operation, which checkShape has found small enough to write out.
-type pricer struct {
+// A costEstimator works out the cost of a valid operation, which checkShape has found small enough to write out.
+type costEstimator struct {
 	schema   *ast.Schema
 	mentions int // of expensive fields
 }
@@ -107,12 +111,13 @@ type pricer struct {
 func costOf(schema *ast.Schema, operation *ast.OperationDefinition) *operationCost {
 	whole := new(operationCost)
 	eachField(operation.SelectionSet, func(field *ast.Field) {
-		into, p := &whole.data, &pricer{schema: schema}
+		into := &whole.data
+		e := &costEstimator{schema: schema}
 		if introspects(field) || field.Name == "_service" {
 			into = &whole.schema
 		}
-		p.field(into, field, nil)
-		into.fixed += float64(p.mentions * mentionCost)
+		e.field(into, field, nil)
+		into.fixed += float64(e.mentions * mentionCost)
 	})
 	return whole
 }
@@ -132,9 +137,10 @@ func eachField(set ast.SelectionSet, visit func(*ast.Field)) {
 }
 
 // field adds the cost of resolving a field once. page is the size of its parent, if that is a connection.
-func (p *pricer) field(into *cost, field *ast.Field, page *amount) {
-	if expensive[field.Name] || expensive[field.ObjectDefinition.Name+"."+field.Name] || field.ObjectDefinition == p.schema.Mutation {
-		p.mentions++
+func (e *costEstimator) field(into *cost, field *ast.Field, page *amount) {
+	parent := field.ObjectDefinition
+	if expensive[field.Name] || expensive[parent.Name+"."+field.Name] || parent == e.schema.Mutation {
+		e.mentions++
 		into.fixed += expensiveCost
 	} else {
 		into.fixed++
@@ -146,7 +152,8 @@ func (p *pricer) field(into *cost, field *ast.Field, page *amount) {
 	if size != nil {
 		into.add(*size, cost{fixed: itemCost})
 	}
-	times, pageBelow := once, (*amount)(nil)
+	times := once
+	var pageBelow *amount
 	switch {
 	case field.Definition.Type.Elem == nil:
 		pageBelow = size
@@ -154,30 +161,32 @@ func (p *pricer) field(into *cost, field *ast.Field, page *amount) {
 		times = *size
 	case page != nil:
 		times = *page
-	case field.ObjectDefinition.Name == "__Schema" && field.Name == "types":
-		times.known = float64(len(p.schema.Types))
+	case parent.Name == "__Schema" && field.Name == "types":
+		times.known = float64(len(e.schema.Types))
 	default:
 		times.known = assumedItems
 	}
-	into.add(times, p.selections(field, pageBelow))
+	into.add(times, e.selections(field, pageBelow))
 }
 
-// selections returns the cost of what is selected of one value. That has one type, so only the dearest type's fields count.
-func (p *pricer) selections(field *ast.Field, page *amount) (all cost) {
+// selections returns the cost of what is selected of one value. That has one type, so only the costliest type's fields count.
+func (e *costEstimator) selections(field *ast.Field, page *amount) (all cost) {
 	byType := map[string]*cost{}
 	eachField(field.SelectionSet, func(child *ast.Field) {
-		into, owner := &all, child.ObjectDefinition
+		into := &all
+		owner := child.ObjectDefinition
 		if !owner.IsAbstractType() {
 			into = cmp.Or(byType[owner.Name], new(cost))
 			byType[owner.Name] = into
 		}
-		p.field(into, child, page)
+		e.field(into, child, page)
 	})
-	dearest := 0.0
+	costliest := 0.0
 	for _, one := range byType {
-		dearest, all.terms = max(dearest, one.fixed), append(all.terms, one.terms...)
+		costliest = max(costliest, one.fixed)
+		all.terms = append(all.terms, one.terms...)
 	}
-	all.fixed += dearest
+	all.fixed += costliest
 	return all
 }
 
@@ -202,7 +211,8 @@ func sizeOf(field *ast.Field) *amount {
 	}
 	first := definition.DefaultValue
 	usual, _ := first.Value(nil)
-	if given := field.Arguments.ForName("first"); given != nil {
+	given := field.Arguments.ForName("first")
+	if given != nil {
 		first = given.Value
 	}
 	return amountOf(first, catalog.MaxPageSize, func(value any) int {
@@ -217,7 +227,8 @@ func sizeOf(field *ast.Field) *amount {
 func amountOf(value *ast.Value, limit int, count func(any) int) *amount {
 	of := func(given *inputs) float64 {
 		resolved, _ := value.Value(given.values) // the validator has read every literal
-		if n := count(resolved); n > 0 && n <= limit {
+		n := count(resolved)
+		if n > 0 && n <= limit {
 			return float64(n)
 		}
 		return 0

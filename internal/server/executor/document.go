@@ -80,14 +80,15 @@ func (d *documents) get(text string, anonymous bool) (*document, gqlerror.List) 
 	}
 	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
 	if err != nil {
-		return nil, coded(errcode.ParseFailed, shortened(gqlerror.WrapIfUnwrapped(err)))
+		return nil, withCode(errcode.ParseFailed, shortened(gqlerror.WrapIfUnwrapped(err)))
 	}
 	selections, refusal := checkShape(parsed)
 	if refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
-	if errs := d.validate(parsed, longStrings); len(errs) > 0 {
-		return nil, coded(errcode.ValidationFailed, errs...)
+	errs := d.validate(parsed, longStrings)
+	if len(errs) > 0 {
+		return nil, withCode(errcode.ValidationFailed, errs...)
 	}
 	valid := &document{parsed, map[*ast.OperationDefinition]*operationCost{}, selections, map[variableUse]bool{}}
 	var observers core.Events
@@ -129,7 +130,8 @@ func (d *documents) validate(parsed *ast.QueryDocument, longStrings bool) (errs 
 				option(err)
 			}
 			costly := len(err.Message) > costlyMessageBytes
-			if errs = append(errs, shortened(err)); len(errs) == catalog.MaxValidationErrors || costly {
+			errs = append(errs, shortened(err))
+			if len(errs) == catalog.MaxValidationErrors || costly {
 				panic(enoughErrors{})
 			}
 		})
@@ -158,12 +160,15 @@ func noIntrospection(observers *core.Events, addError core.AddErrFunc) {
 // so no other rule gets to parse them.
 func exactNumbers(observers *core.Events, addError core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
+		if value.Definition == nil {
+			return
+		}
 		switch {
-		case value.Definition == nil:
 		case value.Definition.OneOf("JSON", "BigInt", "_Any"):
 			markNumbers(value)
 		case value.Definition.Name == "Int" && value.Kind == ast.IntValue:
-			if number, err := strconv.ParseInt(value.Raw, 10, 64); err == nil && (number < math.MinInt32 || number > math.MaxInt32) {
+			number, err := strconv.ParseInt(value.Raw, 10, 64)
+			if err == nil && (number < math.MinInt32 || number > math.MaxInt32) {
 				addError(core.Message("Int cannot represent %s, which has more than 32 bits", value.Raw), core.At(value.Position))
 			}
 		}
@@ -172,7 +177,8 @@ func exactNumbers(observers *core.Events, addError core.AddErrFunc) {
 
 func markNumbers(value *ast.Value) {
 	if value.Kind == ast.IntValue || value.Kind == ast.FloatValue {
-		value.Kind, value.Raw = ast.StringValue, scalar.NumberMark+value.Raw
+		value.Kind = ast.StringValue
+		value.Raw = scalar.NumberMark + value.Raw
 	}
 	for _, child := range value.Children {
 		markNumbers(child.Value)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -26,7 +27,8 @@ func WithIncident(ctx context.Context) context.Context {
 
 func report(ctx context.Context, level slog.Level, err error) (requestID string) {
 	request := telemetry.RequestOf(ctx)
-	ctx.Value(incidentKey{}).(*sync.Once).Do(func() { request.Log(ctx, level, "a request failed", slog.String("error", err.Error())) })
+	once := ctx.Value(incidentKey{}).(*sync.Once)
+	once.Do(func() { request.Log(ctx, level, "a request failed", slog.String("error", err.Error())) })
 	return request.ID
 }
 
@@ -52,18 +54,24 @@ func PublicError(ctx context.Context, err error) *catalog.Error {
 		}
 		return coded
 	}
-	code, level, message := catalog.Unavailable, slog.LevelWarn, ""
+	code := catalog.Unavailable
+	level := slog.LevelWarn
+	var message string
 	switch {
 	case errors.Is(err, store.ErrOutcomeUnknown):
 		message = "the store did not confirm the change, which may or may not have been made; read before you try again"
 	case errors.Is(err, context.Canceled):
-		level, message = slog.LevelDebug, "the request was cancelled"
+		level = slog.LevelDebug
+		message = "the request was cancelled"
 	case errors.Is(err, store.ErrUnavailable):
 		message = "the store cannot be reached; try again"
 	case errors.Is(err, context.DeadlineExceeded):
-		code, message = catalog.LimitExceeded, fmt.Sprintf("the request took longer than the limit of %s; ask for less at once", catalog.RequestTimeout)
+		code = catalog.LimitExceeded
+		message = fmt.Sprintf("the request took longer than the limit of %s; ask for less at once", catalog.RequestTimeout)
 	default:
-		code, level, message = catalog.Internal, slog.LevelError, "internal error"
+		code = catalog.Internal
+		level = slog.LevelError
+		message = "internal error"
 	}
 	return &catalog.Error{Code: code, Message: fmt.Sprintf("%s (request %s)", message, report(ctx, level, err))}
 }
@@ -76,7 +84,8 @@ func PresentError(ctx context.Context, err error) *gqlerror.Error {
 		presented.Extensions["problems"] = shown.Problems
 	}
 	if placed, ok := errors.AsType[*gqlerror.Error](graphql.ErrorOnPath(ctx, err)); ok {
-		presented.Path, presented.Locations = placed.Path, placed.Locations
+		presented.Path = placed.Path
+		presented.Locations = placed.Locations
 	}
 	return presented
 }
@@ -84,4 +93,15 @@ func PresentError(ctx context.Context, err error) *gqlerror.Error {
 // PanicError turns the value of a panic into an error with its stack. Only the log gets to see either.
 func PanicError(_ context.Context, value any) error {
 	return fmt.Errorf("panic: %v\n%s", value, debug.Stack())
+}
+
+func limitError(format string, args ...any) *gqlerror.Error {
+	return withCode(string(catalog.LimitExceeded), gqlerror.Errorf(format, args...))[0]
+}
+
+func withCode(code string, errs ...*gqlerror.Error) gqlerror.List {
+	for _, err := range errs {
+		errcode.Set(err, code)
+	}
+	return errs
 }

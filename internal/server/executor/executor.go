@@ -29,7 +29,9 @@ import (
 	"github.com/precept-gql/precept/resolvers"
 )
 
-// An Executor runs GraphQL operations, whatever brought them.
+// An Executor runs GraphQL operations against the resolvers, whatever transport brought them. A server has one.
+// It holds what all requests share: the parsed documents, the persisted queries, and the memory for
+// responses that are being made. It is safe for concurrent use.
 type Executor struct {
 	root      resolvers.Root
 	room      room
@@ -54,19 +56,31 @@ func New(root resolvers.Root, introspection bool) (*Executor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Executor{root: root, guard: guard, schema: &schema, documents: newDocuments(&schema, introspection), persisted: newPersistedQueries(), tracer: &ftv1.Tracer{}}
-	for _, engine := range []**gqlgen.Executor{&e.plain, &e.traced} {
-		*engine = gqlgen.New(root.Schema(&schema))
-		(*engine).SetErrorPresenter(PresentError)
-		(*engine).SetRecoverFunc(PanicError)
+	e := &Executor{
+		root:      root,
+		guard:     guard,
+		schema:    &schema,
+		documents: newDocuments(&schema, introspection),
+		persisted: newPersistedQueries(),
+		tracer:    &ftv1.Tracer{},
+		plain:     newEngine(root, &schema),
+		traced:    newEngine(root, &schema),
 	}
 	e.traced.Use(e.tracer)
 	return e, nil
 }
 
+func newEngine(root resolvers.Root, schema *ast.Schema) *gqlgen.Executor {
+	engine := gqlgen.New(root.Schema(schema))
+	engine.SetErrorPresenter(PresentError)
+	engine.SetRecoverFunc(PanicError)
+	return engine
+}
+
 // Prepare parses and validates a request, coerces its variables, and checks its cost.
 func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List) {
-	if errs := e.persisted.recall(r); errs != nil {
+	errs := e.persisted.recall(r)
+	if errs != nil {
 		return nil, errs
 	}
 	document, errs := e.documents.get(r.Query, r.Anonymous)
@@ -76,11 +90,12 @@ func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List
 	e.persisted.remember(r)
 	operation := document.Operations.ForName(r.OperationName)
 	if operation == nil {
-		return nil, coded(errcode.ValidationFailed, gqlerror.Errorf("operationName is %.80q; it must name one of the document's operations", r.OperationName))
+		err := gqlerror.Errorf("operationName is %.80q; it must name one of the document's operations", r.OperationName)
+		return nil, withCode(errcode.ValidationFailed, err)
 	}
 	variables, err := coerceVariables(e.schema, document, operation, r.Variables)
 	if err != nil {
-		return nil, coded(errcode.ValidationFailed, err)
+		return nil, withCode(errcode.ValidationFailed, err)
 	}
 	if err := document.costs[operation].check(variables); err != nil {
 		return nil, gqlerror.List{err}
@@ -95,15 +110,21 @@ func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List
 		prepared.RootResolverMiddleware = e.root.AroundMutation
 	}
 	// gqlparser counts names and not aliases, and cannot know what @skip leaves.
-	if IsSubscription(prepared) && len(graphql.CollectFields(prepared, operation.SelectionSet, []string{e.schema.Subscription.Name})) != 1 {
-		return nil, coded(errcode.ValidationFailed, gqlerror.ErrorPosf(operation.Position, "a subscription must select exactly one top level field"))
+	if IsSubscription(prepared) {
+		fields := graphql.CollectFields(prepared, operation.SelectionSet, []string{e.schema.Subscription.Name})
+		if len(fields) != 1 {
+			err := gqlerror.ErrorPosf(operation.Position, "a subscription must select exactly one top level field")
+			return nil, withCode(errcode.ValidationFailed, err)
+		}
 	}
 	return prepared, nil
 }
 
 // Execute runs a query, a mutation, or a subscription as far as its next event: nil if there is none
 // yet. It fails only if ctx ends before there is a response.
-func (e *Executor) Execute(ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext) (*graphql.Response, error) {
+func (e *Executor) Execute(
+	ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext,
+) (*graphql.Response, error) {
 	ctx, end := e.root.Begin(ctx, caller)
 	defer end()
 	ctx, cancel := context.WithCancel(ctx)
@@ -113,9 +134,12 @@ func (e *Executor) Execute(ctx context.Context, caller *catalog.Caller, operatio
 	engine := e.plain
 	operation.ResolverMiddleware = meter.Around(withShortcut(e.guard, meter))
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
-		engine, operation.Stats.OperationStart = e.traced, graphql.Now()
+		engine = e.traced
+		operation.Stats.OperationStart = graphql.Now()
 		operation.ResolverMiddleware = meter.Around(func(ctx context.Context, next graphql.Resolver) (any, error) {
-			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) { return e.guard.AroundField(ctx, next) })
+			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) {
+				return e.guard.AroundField(ctx, next)
+			})
 		})
 	}
 	respond, ctx := engine.DispatchOperation(resolvers.WithErrorLimit(ctx, meter.addError), operation)
@@ -139,20 +163,9 @@ func tooLarge(operation *graphql.OperationContext, err error) *graphql.Response 
 	if operation.Operation.Operation == ast.Mutation {
 		err = fmt.Errorf("%w. The mutations that had begun stand, so read before you try again", err)
 	}
-	response := &graphql.Response{Errors: coded(string(catalog.CodeOf(err)), gqlerror.Errorf("%s", err))}
+	response := &graphql.Response{Errors: withCode(string(catalog.CodeOf(err)), gqlerror.Errorf("%s", err))}
 	if !IsSubscription(operation) {
 		response.Data = json.RawMessage("null")
 	}
 	return response
-}
-
-func exceeded(format string, args ...any) *gqlerror.Error {
-	return coded(string(catalog.LimitExceeded), gqlerror.Errorf(format, args...))[0]
-}
-
-func coded(code string, errs ...*gqlerror.Error) gqlerror.List {
-	for _, err := range errs {
-		errcode.Set(err, code)
-	}
-	return errs
 }

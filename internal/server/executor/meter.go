@@ -47,7 +47,8 @@ func (r *room) newMeter(caller *catalog.Caller, cancel context.CancelFunc) *mete
 
 // Close gives the response's room back.
 func (m *meter) Close() {
-	if held := m.weight.Load() >> 20; held > 0 {
+	held := m.weight.Load() >> 20
+	if held > 0 {
 		m.room.mib.Add(-held)
 	}
 }
@@ -68,7 +69,9 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 			return graphql.Null, nil //nolint:nilerr // Err reports it once, for the whole response
 		}
 		result, err := resolve(ctx, next)
-		bytes, items, field := errorBytes, 0, graphql.GetFieldContext(ctx).Field
+		field := graphql.GetFieldContext(ctx).Field
+		bytes := errorBytes
+		items := 0
 		if err == nil {
 			bytes, items = resultSize(reflect.ValueOf(result))
 			bytes += max(items, 1) * typenameBytes(field.Selections)
@@ -106,15 +109,20 @@ func (m *meter) addError() bool { return m.add(errorBytes, 0) }
 
 // add reports whether the response is still within the limits.
 func (m *meter) add(bytes, items int) bool {
+	if m.Err() != nil {
+		return false
+	}
 	switch {
-	case m.Err() != nil:
 	case m.bytes.Add(int64(bytes)) > m.maxBytes:
-		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would be larger than the limit of %d MiB; ask for smaller pages or fewer fields", m.maxBytes>>20))
+		m.stop(catalog.Errorf(catalog.LimitExceeded,
+			"the response would be larger than the limit of %d MiB; ask for smaller pages or fewer fields", m.maxBytes>>20))
 	case items > 0 && m.items.Add(int64(items)) > catalog.MaxResponseItems:
-		m.stop(catalog.Errorf(catalog.LimitExceeded, "the response would list more items than the limit of %d; ask for smaller pages or fewer lists", catalog.MaxResponseItems))
+		m.stop(catalog.Errorf(catalog.LimitExceeded,
+			"the response would list more items than the limit of %d; ask for smaller pages or fewer lists",
+			catalog.MaxResponseItems))
 	case !m.takeRoom(int64(bytes + items*itemBytes)):
-		m.stop(catalog.Errorf(catalog.Unavailable, "the large responses that are being made would pass the limit of %d MiB together; try again, or ask for smaller pages",
-			catalog.MaxResponseBytesInFlight>>20))
+		m.stop(catalog.Errorf(catalog.Unavailable, "the large responses that are being made would pass the limit of %d MiB together; "+
+			"try again, or ask for smaller pages", catalog.MaxResponseBytesInFlight>>20))
 	}
 	return m.Err() == nil
 }
@@ -137,7 +145,8 @@ func (m *meter) stop(err error) {
 
 // resultSize returns the text in a field's value, or the number of objects that it lists. Their fields are metered in turn.
 func resultSize(value reflect.Value) (bytes, items int) {
-	switch value = reflect.Indirect(value); {
+	value = reflect.Indirect(value)
+	switch {
 	case value.Kind() == reflect.String:
 		return value.Len(), 0
 	case value.Kind() != reflect.Slice:

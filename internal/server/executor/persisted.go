@@ -42,13 +42,17 @@ func persistedHash(r *Request) (string, error) {
 	}
 	members, _ := extension.(map[string]any)
 	hash, _ := members["sha256Hash"].(string)
-	if version, _ := members["version"].(json.Number); version != "1" || len(hash) != hex.EncodedLen(sha256.Size) {
-		return "", catalog.Errorf(catalog.BadInput, `extensions.persistedQuery must be {"version": 1, "sha256Hash": HASH}, with the query's SHA-256 in hexadecimal`)
+	version, _ := members["version"].(json.Number)
+	if version != "1" || len(hash) != hex.EncodedLen(sha256.Size) {
+		return "", catalog.Errorf(catalog.BadInput,
+			`extensions.persistedQuery must be {"version": 1, "sha256Hash": HASH}, with the query's SHA-256 in hexadecimal`)
 	}
 	hash = strings.ToLower(hash)
 	if r.Query != "" {
-		if sum := sha256.Sum256([]byte(r.Query)); hash != hex.EncodeToString(sum[:]) {
-			return "", catalog.Errorf(catalog.BadInput, "the sha256Hash is %q, but that of the query is %x; hash the query exactly as it is sent", hash, sum)
+		sum := sha256.Sum256([]byte(r.Query))
+		if hash != hex.EncodeToString(sum[:]) {
+			return "", catalog.Errorf(catalog.BadInput,
+				"the sha256Hash is %q, but that of the query is %x; hash the query exactly as it is sent", hash, sum)
 		}
 	}
 	return hash, nil
@@ -61,9 +65,10 @@ func (p persistedQueries) recall(r *Request) gqlerror.List {
 	}
 	text, known := p.texts.GetIfPresent(r.hash)
 	if !known {
-		return coded(persistedMissCode, gqlerror.Errorf(persistedMissMessage))
+		return withCode(persistedMissCode, gqlerror.Errorf(persistedMissMessage))
 	}
-	r.Query, r.hash = text, ""
+	r.Query = text
+	r.hash = ""
 	return nil
 }
 

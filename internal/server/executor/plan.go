@@ -41,12 +41,15 @@ func (p *planner) fits(out *bytes.Buffer) bool {
 const maxPlanned = 256
 
 // plan returns the writer for a selection on a type, which checks the rule of every field in it.
-func plan[T any](p *planner, typename string, selections ast.SelectionSet, planField func(graphql.CollectedField) writer[*T]) writer[*T] {
+func plan[T any](
+	p *planner, typename string, selections ast.SelectionSet, planField func(graphql.CollectedField) writer[*T],
+) writer[*T] {
 	var keys []string
 	var writers []writer[*T]
 	rules := p.guard.Selection(typename)
 	for _, selected := range graphql.CollectFields(p.operation, selections, []string{typename, "_Entity"}) {
-		if p.planned++; p.planned > maxPlanned {
+		p.planned++
+		if p.planned > maxPlanned {
 			return nil
 		}
 		write := text(func(*T) string { return typename })
@@ -56,7 +59,8 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 				return nil
 			}
 		}
-		keys, writers = append(keys, `"`+selected.Alias+`":`), append(writers, write)
+		keys = append(keys, `"`+selected.Alias+`":`)
+		writers = append(writers, write)
 	}
 	return func(out *bytes.Buffer, value *T) bool {
 		if value == nil {
@@ -71,7 +75,8 @@ func plan[T any](p *planner, typename string, selections ast.SelectionSet, planF
 			if i > 0 {
 				out.WriteByte(',')
 			}
-			if out.WriteString(keys[i]); !write(out, value) {
+			out.WriteString(keys[i])
+			if !write(out, value) {
 				return false
 			}
 		}
@@ -139,7 +144,8 @@ func text[T any, S ~string](get func(T) S) writer[T] {
 
 func writeText(out *bytes.Buffer, value string) bool {
 	for i := range len(value) {
-		if c := value[i]; c < ' ' || c == '"' || c == '\\' {
+		c := value[i]
+		if c < ' ' || c == '"' || c == '\\' {
 			graphql.MarshalString(value).MarshalGQL(out)
 			return true
 		}

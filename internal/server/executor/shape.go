@@ -31,11 +31,15 @@ func scanTokens(text string) (longStrings bool, _ *gqlerror.Error) {
 		}
 		switch {
 		case count > catalog.MaxQueryTokens:
-			return false, exceeded("the document has more tokens than the limit of %d; send large values as variables", catalog.MaxQueryTokens)
+			return false, limitError("the document has more tokens than the limit of %d; send large values as variables",
+				catalog.MaxQueryTokens)
 		case depth > catalog.MaxQueryNesting:
-			return false, exceeded("the document nests brackets deeper than the limit of %d, and the limit of selection depth is %d; ask for less at once", catalog.MaxQueryNesting, catalog.MaxSelectionDepth)
+			return false, limitError(
+				"the document nests brackets deeper than the limit of %d, and the limit of selection depth is %d; "+
+					"ask for less at once", catalog.MaxQueryNesting, catalog.MaxSelectionDepth)
 		case long && token.Kind == lexer.Name:
-			return false, exceeded("the name %.40q… has %d bytes; the limit is %d, so shorten it", token.Value, len(token.Value), catalog.MaxQueryNameBytes)
+			return false, limitError("the name %.40q… has %d bytes; the limit is %d, so shorten it",
+				token.Value, len(token.Value), catalog.MaxQueryNameBytes)
 		}
 	}
 }
@@ -54,15 +58,17 @@ type shape struct {
 // A slot is a place in the response. The validator compares each selection for it with every other.
 type slot struct {
 	children        map[string]*slot
-	fields, spreads rivals
+	fields, spreads mergeGroup
 }
 
-type rivals struct{ count, size int }
+// A mergeGroup is the selections that must be merged, as they fill the same slot.
+type mergeGroup struct{ count, size int }
 
 // join adds a selection, and returns the steps of comparing it with those before.
-func (r *rivals) join(size int) (steps int) {
+func (r *mergeGroup) join(size int) (steps int) {
 	steps = r.count*size + r.size
-	r.count, r.size = r.count+1, r.size+size
+	r.count++
+	r.size += size
 	return steps
 }
 
@@ -90,8 +96,9 @@ func checkShape(document *ast.QueryDocument) (selections int, _ *gqlerror.Error)
 		s.fragments[fragment.Name] = cmp.Or(s.fragments[fragment.Name], fragment)
 	}
 	for _, operation := range document.Operations {
-		if count := len(operation.VariableDefinitions); count > catalog.MaxVariables {
-			return 0, exceeded("an operation has %d variables; the limit is %d, so send lists", count, catalog.MaxVariables)
+		count := len(operation.VariableDefinitions)
+		if count > catalog.MaxVariables {
+			return 0, limitError("an operation has %d variables; the limit is %d, so send lists", count, catalog.MaxVariables)
 		}
 		for _, variable := range operation.VariableDefinitions {
 			s.value(variable.DefaultValue, 1)
@@ -119,7 +126,7 @@ func (s *shape) walk(set ast.SelectionSet, into *slot, at level) {
 		}
 		before := s.size()
 		s.selections++
-		var among *rivals
+		var among *mergeGroup
 		switch selected := selection.(type) {
 		case *ast.Field:
 			child := into.child(selected.Alias)
@@ -144,7 +151,9 @@ func (s *shape) size() int { return s.selections + s.values }
 func (s *shape) field(field *ast.Field, into *slot, at level) {
 	below := level{fields: at.fields + 1, introspection: at.introspection || introspects(field)}
 	if below.fields > catalog.MaxSelectionDepth && !below.introspection {
-		s.err = exceeded("the selection of %s lies deeper than the limit of selection depth, %d; ask for it in a request of its own", field.Name, catalog.MaxSelectionDepth)
+		s.err = limitError(
+			"the selection of %s lies deeper than the limit of selection depth, %d; ask for it in a request of its own",
+			field.Name, catalog.MaxSelectionDepth)
 	}
 	if field.Alias != field.Name {
 		s.aliases++
@@ -158,9 +167,11 @@ func introspects(field *ast.Field) bool { return field.Name == "__schema" || fie
 
 func (s *shape) spread(spread *ast.FragmentSpread, into *slot, at level) {
 	s.directives(spread.Directives)
-	switch fragment := s.fragments[spread.Name]; {
+	fragment := s.fragments[spread.Name]
+	switch {
 	case s.entered[spread.Name]:
-		s.err = coded(errcode.ValidationFailed, gqlerror.ErrorPosf(spread.Position, "Cannot spread fragment %q within itself.", spread.Name))[0]
+		s.err = gqlerror.ErrorPosf(spread.Position, "Cannot spread fragment %q within itself.", spread.Name)
+		errcode.Set(s.err, errcode.ValidationFailed)
 	case fragment != nil:
 		s.entered[spread.Name] = true
 		s.directives(fragment.Directives)
@@ -195,7 +206,8 @@ func (s *shape) value(value *ast.Value, depth int) {
 	if value == nil {
 		return
 	}
-	if s.values += 1 + depth*len(value.Raw)/bytesPerValue; value.Kind == ast.Variable {
+	s.values += 1 + depth*len(value.Raw)/bytesPerValue
+	if value.Kind == ast.Variable {
 		s.values += valuesPerVariable
 	}
 	for _, child := range value.Children {
@@ -204,15 +216,25 @@ func (s *shape) value(value *ast.Value, depth int) {
 }
 
 func (s *shape) check() {
+	if s.err != nil {
+		return
+	}
 	switch {
-	case s.err != nil:
 	case s.aliases > catalog.MaxAliases:
-		s.err = exceeded("the document has more aliases than the limit of %d; use a field that takes a list, or several requests", catalog.MaxAliases)
+		s.err = limitError(
+			"the document has more aliases than the limit of %d; use a field that takes a list, or several requests",
+			catalog.MaxAliases)
 	case s.selections > catalog.MaxSelections:
-		s.err = exceeded("with its fragments written out, the document has more selections than the limit of %d; ask for less at once", catalog.MaxSelections)
+		s.err = limitError(
+			"with its fragments written out, the document has more selections than the limit of %d; ask for less at once",
+			catalog.MaxSelections)
 	case s.values > catalog.MaxInlineValues:
-		s.err = exceeded("with its fragments written out, the document has more values than the limit of %d; send large ones as variables", catalog.MaxInlineValues)
+		s.err = limitError(
+			"with its fragments written out, the document has more values than the limit of %d; send large ones as variables",
+			catalog.MaxInlineValues)
 	case s.mergeSteps > catalog.MaxMergeSteps:
-		s.err = exceeded("merging the document's repeated selections takes more steps than the limit of %d; select each field once", catalog.MaxMergeSteps)
+		s.err = limitError(
+			"merging the document's repeated selections takes more steps than the limit of %d; select each field once",
+			catalog.MaxMergeSteps)
 	}
 }

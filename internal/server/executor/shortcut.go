@@ -25,10 +25,14 @@ const bytesPerObject = 256
 func withShortcut(guard *resolvers.Guard, meter *meter) graphql.FieldMiddleware {
 	return func(ctx context.Context, next graphql.Resolver) (any, error) {
 		result, err := guard.AroundField(ctx, next)
-		if objects, isList := objectsIn(result); err == nil && isList {
-			return shortcut(ctx, guard, meter, objects, result)
+		if err != nil {
+			return result, err
 		}
-		return result, err
+		objects, isList := objectsIn(result)
+		if !isList {
+			return result, nil
+		}
+		return shortcut(ctx, guard, meter, objects, result)
 	}
 }
 
@@ -56,9 +60,11 @@ func objectsIn(result any) (objects []*query.Object, ok bool) {
 	case []query.Guarded:
 		objects = make([]*query.Object, len(list))
 		for i, entity := range list {
-			if objects[i], ok = entity.(*query.Object); !ok && entity != nil {
+			object, isObject := entity.(*query.Object)
+			if !isObject && entity != nil {
 				return nil, false
 			}
+			objects[i] = object
 		}
 	}
 	return objects, len(objects) > 0
@@ -87,7 +93,8 @@ func (p *planner) object(selections ast.SelectionSet) writer[*query.Object] {
 			return member((*query.Object).DataType, optional(writeText))
 		case "effectivePolicies":
 			details := f.ArgumentMap(p.operation.Variables)["details"] == true
-			return loaded(func(o *query.Object) ([]*query.EffectivePolicy, error) { return o.EffectivePolicies(p.ctx, details) }, listOf(p.effectivePolicy(f.Selections)))
+			load := func(o *query.Object) ([]*query.EffectivePolicy, error) { return o.EffectivePolicies(p.ctx, details) }
+			return loaded(load, listOf(p.effectivePolicy(f.Selections)))
 		}
 		return nil
 	})

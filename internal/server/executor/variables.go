@@ -13,7 +13,9 @@ import (
 // coerceVariables checks the variables against their types, as the GraphQL specification
 // asks. gqlparser's own check lets through an enum in the wrong letter case, a number for
 // a string and a string for a number, none of which resolvers expect.
-func coerceVariables(schema *ast.Schema, source *document, operation *ast.OperationDefinition, given map[string]any) (map[string]any, *gqlerror.Error) {
+func coerceVariables(
+	schema *ast.Schema, source *document, operation *ast.OperationDefinition, given map[string]any,
+) (map[string]any, *gqlerror.Error) {
 	variables := make(map[string]any, len(operation.VariableDefinitions))
 	for _, definition := range operation.VariableDefinitions {
 		value, present := given[definition.Variable]
@@ -23,7 +25,8 @@ func coerceVariables(schema *ast.Schema, source *document, operation *ast.Operat
 			value, wrong = coerce(schema, definition.Type, value)
 		case definition.DefaultValue != nil:
 			var err error
-			if value, err = definition.DefaultValue.Value(nil); err != nil {
+			value, err = definition.DefaultValue.Value(nil)
+			if err != nil {
 				wrong = &mismatch{problem: "has a default that cannot be read"}
 			}
 		default:
@@ -77,7 +80,8 @@ func coerceList(schema *ast.Schema, wanted *ast.Type, value any) (any, *mismatch
 	}
 	for i, item := range items {
 		var wrong *mismatch
-		if items[i], wrong = coerce(schema, wanted, item); wrong != nil {
+		items[i], wrong = coerce(schema, wanted, item)
+		if wrong != nil {
 			return nil, wrong.within(fmt.Sprintf("[%d]", i))
 		}
 	}
@@ -97,7 +101,8 @@ func coerceMembers(schema *ast.Schema, definition *ast.Definition, members map[s
 			continue
 		}
 		var wrong *mismatch
-		if members[field.Name], wrong = coerce(schema, field.Type, value); wrong != nil {
+		members[field.Name], wrong = coerce(schema, field.Type, value)
+		if wrong != nil {
 			return wrong.within("." + field.Name)
 		}
 	}
@@ -121,7 +126,8 @@ func coerceLeaf(definition *ast.Definition, value any) (any, bool) {
 		return float, isNumber && err == nil
 	case "Int":
 		float, err := number.Float64()
-		return int64(float), isNumber && err == nil && float == math.Trunc(float) && float >= math.MinInt32 && float <= math.MaxInt32
+		fits := float == math.Trunc(float) && float >= math.MinInt32 && float <= math.MaxInt32
+		return int64(float), isNumber && err == nil && fits
 	}
 	return value, definition.Kind == ast.Scalar || definition.EnumValues.ForName(text) != nil
 }

@@ -36,7 +36,8 @@ func (c claimSet) user(claim string) (string, error) {
 		return "", refuse("has no string in the claim %q, which names the user; have the issuer add it, or choose another claim", claim)
 	}
 	// At many issuers, anyone can enter somebody else's address.
-	if verified, said := c["email_verified"]; claim == "email" && said && !isTrue(verified) {
+	verified, said := c["email_verified"]
+	if claim == "email" && said && !isTrue(verified) {
 		return "", refuse("names the user by an email address that is not verified; verify it with the issuer")
 	}
 	return name, nil
@@ -56,7 +57,9 @@ func (c claimSet) groups(claim string) ([]string, error) {
 	for _, item := range items(value) {
 		var group string
 		if isNull(item) || json.Unmarshal(item, &group) != nil {
-			return nil, refuse("has a claim %q that is neither a string nor a list of strings; choose the claim that lists the user's groups", claim)
+			return nil, refuse(
+				"has a claim %q that is neither a string nor a list of strings; choose the claim that lists the user's groups",
+				claim)
 		}
 		if group != "" {
 			groups = append(groups, group)
@@ -80,7 +83,9 @@ func (c claimSet) attributes(claims []string) (catalog.Attributes, error) {
 		texts := make([]string, len(list))
 		for i, item := range list {
 			if isNull(item) || item[0] == '{' || item[0] == '[' {
-				return nil, refuse("has a claim %q that is neither a plain value nor a list of them; name a member of it with a dotted path", claim)
+				return nil, refuse(
+					"has a claim %q that is neither a plain value nor a list of them; name a member of it with a dotted path",
+					claim)
 			}
 			if json.Unmarshal(item, &texts[i]) != nil {
 				texts[i] = string(item)
@@ -127,8 +132,9 @@ func (c claimSet) find(path string) (value json.RawMessage, ok bool) {
 		if json.Unmarshal(value, &inner) != nil {
 			return nil, false
 		}
-		if value, ok := inner.find(path[end+1:]); value != nil || !ok {
-			return value, ok
+		nested, ok := inner.find(path[end+1:])
+		if nested != nil || !ok {
+			return nested, ok
 		}
 	}
 	return nil, true
@@ -149,5 +155,6 @@ func isNull(value json.RawMessage) bool { return string(value) == "null" }
 func isTrue(value json.RawMessage) bool { return string(value) == "true" || string(value) == `"true"` }
 
 func leftOut(claim string) error {
-	return refuse("marks the claim %q as left out, as issuers do when it is too long; have the issuer send only the values that this application needs", claim)
+	return refuse("marks the claim %q as left out, as issuers do when it is too long; "+
+		"have the issuer send only the values that this application needs", claim)
 }

@@ -27,7 +27,8 @@ func LoadKey(path string) (Key, error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := createKey(path); err != nil {
-			return Key{}, fmt.Errorf("cannot make the signing key %s: %w; choose a place that can be written, or put a key there", path, err)
+			return Key{}, fmt.Errorf("cannot make the signing key %s: %w; choose a place that can be written, or put a key there",
+				path, err)
 		}
 		text, err = os.ReadFile(path)
 	}
@@ -36,7 +37,8 @@ func LoadKey(path string) (Key, error) {
 	}
 	secret := bytes.TrimSpace(text)
 	if len(secret) < minKeyBytes {
-		return Key{}, fmt.Errorf("the signing key %s has %d bytes and needs at least %d; remove the file to have one made, or fill it from `openssl rand -hex 32`",
+		return Key{}, fmt.Errorf("the signing key %s has %d bytes and needs at least %d; "+
+			"remove the file to have one made, or fill it from `openssl rand -hex 32`",
 			path, len(secret), minKeyBytes)
 	}
 	return Key{secret}, nil

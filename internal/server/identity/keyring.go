@@ -38,7 +38,7 @@ type keyring struct {
 	current atomic.Pointer[keySet]
 
 	flight    singleflight.Group
-	lastFetch time.Time // by the real clock; guarded by flight
+	lastFetch time.Time // by the real clock; only the call in flight uses it
 }
 
 // A keySet is immutable.
@@ -56,15 +56,20 @@ func newKeyring(issuer string, now func() time.Time) *keyring {
 
 // signerOf returns the issuer's key that made the signature.
 func (k *keyring) signerOf(ctx context.Context, signed *jose.JSONWebSignature) (crypto.PublicKey, error) {
-	if set, now := k.current.Load(), k.now(); now.Before(set.freshUntil) && now.Before(set.usableUntil) {
-		if key := set.signerOf(signed); key != nil {
+	set := k.current.Load()
+	now := k.now()
+	if now.Before(set.freshUntil) && now.Before(set.usableUntil) {
+		key := set.signerOf(signed)
+		if key != nil {
 			return key, nil
 		}
 	}
 	err := k.refresh(ctx)
-	set, id := k.current.Load(), signed.Signatures[0].Header.KeyID
+	set = k.current.Load()
+	id := signed.Signatures[0].Header.KeyID
 	if err == nil || k.now().Before(set.usableUntil) {
-		if key := set.signerOf(signed); key != nil {
+		key := set.signerOf(signed)
+		if key != nil {
 			return key, nil
 		}
 		if err == nil || id != "" && slices.ContainsFunc(set.keys, func(key jose.JSONWebKey) bool { return key.KeyID == id }) {
@@ -98,7 +103,9 @@ func (k *keyring) refresh(ctx context.Context) error {
 		defer cancel()
 
 		keys, err := k.fetch(ctx)
-		if old, now := k.current.Load(), k.now(); err == nil {
+		old := k.current.Load()
+		now := k.now()
+		if err == nil {
 			k.current.Store(&keySet{keys, now.Add(keysFresh), now.Add(keysUsable)})
 		} else {
 			k.current.Store(&keySet{old.keys, now.Add(outageRetry), old.usableUntil})

@@ -42,11 +42,14 @@ func newIssuer(config OIDCConfig, now func() time.Time) (*issuer, error) {
 	case config.Issuer == "":
 		return nil, errors.New("there are OIDC settings, but no issuer; set that too, or none of them")
 	case err != nil || address.Hostname() == "" || address.User != nil || address.RawQuery != "" || address.Fragment != "":
-		return nil, fmt.Errorf("the OIDC issuer is not a plain URL; write it as the iss claim of its tokens does, such as %q", "https://login.example.com")
+		return nil, fmt.Errorf("the OIDC issuer is not a plain URL; write it as the iss claim of its tokens does, such as %q",
+			"https://login.example.com")
 	case !isProtected(address):
 		return nil, fmt.Errorf("the OIDC issuer %q must use https, unless it is on a loopback address", config.Issuer)
 	case config.Audience == "":
-		return nil, fmt.Errorf("the OIDC issuer %q has no audience, so tokens meant for any other application would be accepted; set one", config.Issuer)
+		return nil, fmt.Errorf(
+			"the OIDC issuer %q has no audience, so tokens meant for any other application would be accepted; set one",
+			config.Issuer)
 	case config.ClientID == "" && len(config.Scopes) > 0:
 		return nil, fmt.Errorf("there are OIDC scopes %q, but no client id to ask for them; set that too, or no scope", config.Scopes)
 	}
@@ -89,7 +92,8 @@ func (i *issuer) verify(ctx context.Context, token string, signed *jose.JSONWebS
 // request and gets the same answer while the issuer is down. It admits nothing.
 func (i *issuer) screen(signed *jose.JSONWebSignature) error {
 	var claims jwt.Claims
-	switch err := json.Unmarshal(signed.UnsafePayloadWithoutVerification(), &claims); {
+	err := json.Unmarshal(signed.UnsafePayloadWithoutVerification(), &claims)
+	switch {
 	case err != nil:
 		return refuse("has claims that cannot be read: %.200s", err)
 	case claims.Issuer != i.config.Issuer:

@@ -61,7 +61,10 @@ func (v *Verifier) SignIn(log *slog.Logger) *SignIn {
 		scopes = slices.Insert(scopes, 0, oidc.ScopeOpenID)
 	}
 	s := &SignIn{client: v.issuer.keys.client, log: log, flow: Flow{
-		Issuer: config.Issuer, ClientID: config.ClientID, Scope: strings.Join(scopes, " "), UseIDToken: config.ClientID == config.Audience,
+		Issuer:     config.Issuer,
+		ClientID:   config.ClientID,
+		Scope:      strings.Join(scopes, " "),
+		UseIDToken: config.ClientID == config.Audience,
 	}}
 	s.current()
 	return s
@@ -100,11 +103,13 @@ func (s *SignIn) keep(flow Flow, err error) {
 		s.flow = flow
 	} else {
 		s.log.Warn("the OIDC issuer's endpoints cannot be discovered", "issuer", s.flow.Issuer, "error", fmt.Sprintf("%.300s", err))
-		if pause = outageRetry; s.flow.TokenEndpoint == "" {
+		pause = outageRetry
+		if s.flow.TokenEndpoint == "" {
 			pause = discoveryRetry
 		}
 	}
-	s.attempt, s.next = nil, time.Now().Add(pause)
+	s.attempt = nil
+	s.next = time.Now().Add(pause)
 }
 
 func (s *SignIn) discover(flow Flow) (Flow, error) {
@@ -114,7 +119,8 @@ func (s *SignIn) discover(flow Flow) (Flow, error) {
 	if err != nil {
 		return Flow{}, err
 	}
-	flow.AuthorizationEndpoint, flow.TokenEndpoint = provider.Endpoint().AuthURL, provider.Endpoint().TokenURL
+	flow.AuthorizationEndpoint = provider.Endpoint().AuthURL
+	flow.TokenEndpoint = provider.Endpoint().TokenURL
 	if _, err := originOf("authorization_endpoint", flow.AuthorizationEndpoint); err != nil {
 		return Flow{}, err
 	}
@@ -125,7 +131,8 @@ func (s *SignIn) discover(flow Flow) (Flow, error) {
 func originOf(name, endpoint string) (string, error) {
 	address, err := url.Parse(endpoint)
 	if err != nil || !isProtected(address) || address.User != nil || !plainHost.MatchString(address.Host) {
-		return "", fmt.Errorf("the %s is %.100q; it must be https, or http on loopback, with a host name or an IPv4 address", name, endpoint)
+		return "", fmt.Errorf("the %s is %.100q; it must be https, or http on loopback, with a host name or an IPv4 address",
+			name, endpoint)
 	}
 	return address.Scheme + "://" + address.Host, nil
 }

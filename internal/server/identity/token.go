@@ -48,7 +48,9 @@ func (k Key) Sign(id catalog.Identity, now time.Time, ttl time.Duration) (string
 		return "", fmt.Errorf("signing a token: %w", err)
 	}
 	if len(token) > catalog.MaxTokenBytes {
-		return "", catalog.Errorf(catalog.LimitExceeded, "the token would have %d bytes; the limit is %d, so store groups and attributes with setMetalakeUser", len(token), catalog.MaxTokenBytes)
+		return "", catalog.Errorf(catalog.LimitExceeded,
+			"the token would have %d bytes; the limit is %d, so store groups and attributes with setMetalakeUser",
+			len(token), catalog.MaxTokenBytes)
 	}
 	return token, nil
 }
@@ -70,7 +72,8 @@ func checkNames(id catalog.Identity) error {
 func (k Key) verify(signed *jose.JSONWebSignature, now time.Time) (assertion, error) {
 	payload, err := signed.Verify(k.secret)
 	if err != nil {
-		return assertion{}, refuse("was not signed with this server's key; run `precept token` with the server's data directory or key file")
+		return assertion{}, refuse(
+			"was not signed with this server's key; run `precept token` with the server's data directory or key file")
 	}
 	var claims ownClaims
 	if json.Unmarshal(payload, &claims) != nil || claims.Issuer != ownName || !claims.Audience.Contains(ownName) {
@@ -79,5 +82,6 @@ func (k Key) verify(signed *jose.JSONWebSignature, now time.Time) (assertion, er
 	if err := checkPeriod(claims.Claims, now); err != nil {
 		return assertion{}, err
 	}
-	return assertion{catalog.Identity{Name: claims.Subject, Groups: claims.Groups, Attributes: claims.Attributes}, claims.Expiry.Time()}, nil
+	id := catalog.Identity{Name: claims.Subject, Groups: claims.Groups, Attributes: claims.Attributes}
+	return assertion{id, claims.Expiry.Time()}, nil
 }

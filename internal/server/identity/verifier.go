@@ -76,7 +76,8 @@ func NewVerifier(config Config) (*Verifier, error) {
 	}
 	var err error
 	if !reflect.ValueOf(config.OIDC).IsZero() {
-		if v.issuer, err = newIssuer(config.OIDC, v.now); err != nil {
+		v.issuer, err = newIssuer(config.OIDC, v.now)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -126,7 +127,8 @@ func (v *Verifier) check(ctx context.Context, token string) (verified, error) {
 	}
 
 	var said assertion
-	now, own := v.now(), signed.Signatures[0].Header.Algorithm == string(jose.HS256)
+	now := v.now()
+	own := signed.Signatures[0].Header.Algorithm == string(jose.HS256)
 	switch {
 	case own:
 		said, err = v.key.verify(signed, now)
@@ -144,8 +146,10 @@ func (v *Verifier) check(ctx context.Context, token string) (verified, error) {
 
 	// Clipped, so that requests which append to the shared list each get their own copy.
 	said.Groups = slices.Clip(said.Groups)
-	entry := verified{&catalog.Caller{Identity: said.Identity, IsServiceAdmin: slices.Contains(v.admins, said.Name)}, said.expires, said.expires}
-	if soon := now.Add(issuedRecheck); !own && soon.Before(entry.recheck) {
+	caller := &catalog.Caller{Identity: said.Identity, IsServiceAdmin: slices.Contains(v.admins, said.Name)}
+	entry := verified{caller: caller, expires: said.expires, recheck: said.expires}
+	soon := now.Add(issuedRecheck)
+	if !own && soon.Before(entry.recheck) {
 		entry.recheck = soon
 	}
 	return entry, nil

@@ -25,8 +25,9 @@ const flushTimeout = 5 * time.Second
 // OpenTelemetry's own variables set the sampler, the headers and the resource.
 func ExportTraces(ctx context.Context, endpoint string, log *slog.Logger) (_ trace.TracerProvider, stop func(), _ error) {
 	address, err := url.Parse(endpoint)
-	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || address.User != nil || address.RawQuery != "" {
-		return nil, nil, errors.New("it must be a URL such as http://127.0.0.1:4318, with no user or query; credentials go in OTEL_EXPORTER_OTLP_HEADERS")
+	if err != nil || !isPlainURL(address) {
+		return nil, nil, errors.New(
+			"it must be a URL such as http://127.0.0.1:4318, with no user or query; credentials go in OTEL_EXPORTER_OTLP_HEADERS")
 	}
 	const path = "/v1/traces"
 	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), path) + path
@@ -34,8 +35,11 @@ func ExportTraces(ctx context.Context, endpoint string, log *slog.Logger) (_ tra
 	if err != nil {
 		return nil, nil, err
 	}
-	service, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", "precept"), attribute.String("service.version", version.String())),
-		resource.WithFromEnv())
+	defaults := resource.WithAttributes(
+		attribute.String("service.name", "precept"),
+		attribute.String("service.version", version.String()),
+	)
+	service, err := resource.New(ctx, defaults, resource.WithFromEnv())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,4 +53,9 @@ func ExportTraces(ctx context.Context, endpoint string, log *slog.Logger) (_ tra
 			warn(err)
 		}
 	}, nil
+}
+
+func isPlainURL(address *url.URL) bool {
+	isHTTP := address.Scheme == "http" || address.Scheme == "https"
+	return isHTTP && address.Host != "" && address.User == nil && address.RawQuery == ""
 }

@@ -62,7 +62,8 @@ func (r *Request) SetUser(name string) {
 func (r *Request) SetOperation(kind, name string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.kind, r.name = kind, name[:min(len(name), maxLoggedName)]
+	r.kind = kind
+	r.name = name[:min(len(name), maxLoggedName)]
 }
 
 // SetStreaming says that the client decides how long the request takes.
@@ -102,7 +103,8 @@ func (o *Observer) Watch(next http.Handler) http.Handler {
 			request.ID = rand.Text()
 		}
 		w.Header().Set(idHeader, request.ID)
-		answer, r := &recorder{ResponseWriter: w}, r.WithContext(context.WithValue(ctx, requestKey{}, request))
+		answer := &recorder{ResponseWriter: w}
+		r = r.WithContext(context.WithValue(ctx, requestKey{}, request))
 		defer func() { request.end(r, span, cmp.Or(answer.status, http.StatusOK), time.Since(began)) }()
 		next.ServeHTTP(answer, r)
 	})
@@ -112,7 +114,8 @@ func (r *Request) end(served *http.Request, span trace.Span, status int, took ti
 	defer span.End()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	o, route := r.observer, cmp.Or(served.Pattern, "other")
+	o := r.observer
+	route := cmp.Or(served.Pattern, "other")
 	o.requests.WithLabelValues(route, strconv.Itoa(status)).Inc()
 	if !r.streams {
 		o.requestSeconds.WithLabelValues(route, r.kind).Observe(took.Seconds())
@@ -124,10 +127,15 @@ func (r *Request) end(served *http.Request, span trace.Span, status int, took ti
 	if r.kind == "mutation" || r.codes != nil || status >= http.StatusBadRequest || r.streams || took > slowRequest {
 		level = slog.LevelInfo
 	}
-	if ctx := served.Context(); o.log.Enabled(ctx, level) {
+	ctx := served.Context()
+	if o.log.Enabled(ctx, level) {
 		attributes := []slog.Attr{
-			slog.String("route", route), slog.Int("status", status), slog.Float64("ms", float64(took.Microseconds())/1000),
-			slog.String("user", r.user), slog.String("operation", strings.TrimSpace(r.kind+" "+r.name)), slog.String("errors", strings.Join(r.codes, " ")),
+			slog.String("route", route),
+			slog.Int("status", status),
+			slog.Float64("ms", float64(took.Microseconds())/1000),
+			slog.String("user", r.user),
+			slog.String("operation", strings.TrimSpace(r.kind+" "+r.name)),
+			slog.String("errors", strings.Join(r.codes, " ")),
 		}
 		r.Log(ctx, level, "request", slices.DeleteFunc(attributes, func(a slog.Attr) bool { return a.Value.String() == "" })...)
 	}

@@ -20,7 +20,8 @@ func (o *Observer) command(ctx context.Context, name string, size int) (_ contex
 	began := time.Now()
 	var span trace.Span
 	if trace.SpanFromContext(ctx).IsRecording() {
-		ctx, span = o.tracer.Start(ctx, "store "+name, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(attribute.Int("precept.batch.size", size)))
+		ctx, span = o.tracer.Start(ctx, "store "+name, trace.WithSpanKind(trace.SpanKindClient),
+			trace.WithAttributes(attribute.Int("precept.batch.size", size)))
 	}
 	if size > 0 {
 		o.batch.WithLabelValues(name).Observe(float64(size))
@@ -64,7 +65,8 @@ func (s watchedStore) Read(ctx context.Context, name string) (store.Snapshot, er
 
 func (s watchedStore) Write(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
 	ctx, done := s.observer.command(ctx, "write", 0)
-	return done(s.Store.Write(ctx, name, func(reader store.Reader) (*store.Commit, error) { return decide(watchedReader{reader, s.observer}) }))
+	watched := func(reader store.Reader) (*store.Commit, error) { return decide(watchedReader{reader, s.observer}) }
+	return done(s.Store.Write(ctx, name, watched))
 }
 
 func (s watchedStore) AppendLog(ctx context.Context, entries []store.LogEntry) error {

@@ -43,6 +43,7 @@ func New(log *slog.Logger, traces trace.TracerProvider) *Observer {
 		return promauto.With(registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
 	}
 	seconds := []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 10, 30}
+	sizes := prometheus.ExponentialBuckets(1, 4, 8)
 	o := &Observer{
 		log: log, tracer: traces.Tracer("precept"), registry: registry,
 		requests:       counter("precept_requests_total", "HTTP requests that have ended.", "route", "status"),
@@ -50,7 +51,7 @@ func New(log *slog.Logger, traces trace.TracerProvider) *Observer {
 		storeFailures:  counter("precept_store_failures_total", "Commands that the store could not serve or confirm.", "command"),
 		requestSeconds: histogram("precept_request_seconds", "How long requests took, streams aside.", seconds, "route", "operation"),
 		storeSeconds:   histogram("precept_store_command_seconds", "How long commands to the store took.", seconds, "command"),
-		batch:          histogram("precept_store_batch_size", "Keys or ranges in one command.", prometheus.ExponentialBuckets(1, 4, 8), "command"),
+		batch:          histogram("precept_store_batch_size", "Keys or ranges in one command.", sizes, "command"),
 	}
 	o.Gauge("precept_build_info", "Always 1.", prometheus.Labels{"version": version.String()}, func() int64 { return 1 })
 	return o

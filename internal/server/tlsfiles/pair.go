@@ -41,7 +41,8 @@ func (p *Pair) Certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if time.Since(p.read) < rereadInterval {
 		return p.current, nil
 	}
-	switch changed, err := p.load(); {
+	changed, err := p.load()
+	switch {
 	case err == nil:
 		p.fault = ""
 		if changed {
@@ -72,9 +73,14 @@ func (p *Pair) load() (changed bool, err error) {
 	if err != nil {
 		return false, fmt.Errorf("%q and %q must be a certificate and its unencrypted key, in PEM: %w", p.certFile, p.keyFile, err)
 	}
-	if from, to := pair.Leaf.NotBefore, pair.Leaf.NotAfter; p.read.Before(from) || p.read.After(to) {
-		return false, fmt.Errorf("the certificate in %q is valid only from %s to %s; renew it, or check the clock", p.certFile, from.Format(time.RFC3339), to.Format(time.RFC3339))
+	from := pair.Leaf.NotBefore
+	to := pair.Leaf.NotAfter
+	if p.read.Before(from) || p.read.After(to) {
+		return false, fmt.Errorf("the certificate in %q is valid only from %s to %s; renew it, or check the clock",
+			p.certFile, from.Format(time.RFC3339), to.Format(time.RFC3339))
 	}
-	p.current, p.cert, p.key = &pair, cert, key
+	p.current = &pair
+	p.cert = cert
+	p.key = key
 	return true, nil
 }
