@@ -1,7 +1,6 @@
 package enforce
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,43 +8,51 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// An overlay nulls some columns in the rows that fail a predicate.
-type overlay struct {
-	policy    *catalog.Policy
-	predicate string
-	columns   catalog.Patterns
-}
-
-// A finding is what one ACCESS_CONTROL policy makes of the question, before its actions run.
+// A finding is what the requirements, row filters and row limit of one ACCESS_CONTROL policy make of
+// a request. The policy's actions and its mode then say what becomes of it. The zero value finds nothing.
 type finding struct {
 	violation string // in words; empty if there is none
-	denies    bool
+	denies    bool   // even without a BLOCK action
 	predicate string // empty for all rows
 	maxRows   *int
 }
 
+func (f finding) violated() bool { return f.violation != "" }
+
+func (f finding) restrictsRows() bool { return f.predicate != "" || f.maxRows != nil }
+
 // controlAccess applies every ACCESS_CONTROL policy that reaches the object, or a column that is touched.
 func (e *evaluation) controlAccess() {
-	policies, seen := appendOfType(nil, e.reaching, catalog.AccessControl), map[string]bool{}
-	for _, column := range e.Columns {
-		if reaching, key := e.reachingColumn(column); key != "" && !seen[key] {
-			seen[key], policies = true, appendOfType(policies, reaching, catalog.AccessControl)
-		}
-	}
-	slices.SortFunc(policies, catalog.ComparePolicies)
-	for _, policy := range slices.Compact(policies) {
+	for _, policy := range e.accessControlPolicies() {
 		step := Step{Policy: policy, Outcome: Disabled, Detail: disabledDetail}
 		if policy.Enabled {
 			found := e.examine(policy.Content.AccessControl)
-			step.Outcome, step.Detail = e.act(policy, found), found.describe()
+			step.Outcome = e.runActions(policy, found)
+			step.Detail = found.describe()
 		}
-		e.steps = append(e.steps, step)
+		e.decision.steps = append(e.decision.steps, step)
 	}
 }
 
-func appendOfType(policies []*catalog.Policy, reaching []catalog.EffectivePolicy, wanted catalog.PolicyType) []*catalog.Policy {
+// accessControlPolicies returns each policy once, by higher priority and then by name.
+func (e *evaluation) accessControlPolicies() []*catalog.Policy {
+	policies := appendAccessControl(nil, e.objectPolicies)
+	seen := map[tagsKey]bool{}
+	for _, column := range e.Columns {
+		key := tagsKeyOf(column)
+		if key == untagged || seen[key] {
+			continue
+		}
+		seen[key] = true
+		policies = appendAccessControl(policies, e.policiesOfColumn(column, key))
+	}
+	slices.SortFunc(policies, catalog.ComparePolicies)
+	return slices.Compact(policies)
+}
+
+func appendAccessControl(policies []*catalog.Policy, reaching []catalog.EffectivePolicy) []*catalog.Policy {
 	for _, effective := range reaching {
-		if effective.Policy.PolicyType() == wanted {
+		if effective.Policy.PolicyType() == catalog.AccessControl {
 			policies = append(policies, effective.Policy)
 		}
 	}
@@ -53,110 +60,63 @@ func appendOfType(policies []*catalog.Policy, reaching []catalog.EffectivePolicy
 }
 
 func (e *evaluation) examine(content *catalog.AccessControlContent) finding {
-	for _, requirement := range content.Requirements {
-		if !requirement.Enabled || e.Operation == authz.Govern {
-			continue
-		}
-		switch passes, err := e.test(&requirement.Test); {
-		case err != nil:
-			return finding{violation: fmt.Sprintf("requirement %q cannot be evaluated (%v)", requirement.Name, err), denies: true}
-		case !passes:
-			return finding{violation: fmt.Sprintf("requirement %q is not met", requirement.Name), denies: true}
-		}
+	if violation := e.unmetRequirement(content.Requirements); violation != "" {
+		return finding{violation: violation, denies: true}
 	}
 	if !e.readsRows() {
 		return finding{}
 	}
-	found := e.examineFilters(content.RowFilters)
-	found.maxRows = content.MaxRows
-	return found
+	predicate, violation := e.combineFilters(content.RowFilters)
+	return finding{violation: violation, predicate: predicate, maxRows: content.MaxRows}
 }
 
-func (e *evaluation) examineFilters(filters []*catalog.AccessFilter) finding {
+// unmetRequirement describes the first requirement that the subject does not pass. It is empty if they pass all.
+func (e *evaluation) unmetRequirement(requirements []*catalog.AccessRequirement) string {
+	if e.Operation == authz.Govern {
+		return ""
+	}
+	for _, requirement := range requirements {
+		if !requirement.Enabled {
+			continue
+		}
+		passes, err := e.subjectPasses(&requirement.Test)
+		if err != nil {
+			return fmt.Sprintf("requirement %q cannot be evaluated (%v)", requirement.Name, err)
+		}
+		if !passes {
+			return fmt.Sprintf("requirement %q is not met", requirement.Name)
+		}
+	}
+	return ""
+}
+
+// combineFilters joins the filters whose tests the subject passes. With a violation, the predicate is NoRows.
+func (e *evaluation) combineFilters(filters []*catalog.AccessFilter) (predicate, violation string) {
 	var predicates []string
-	enabled := false
+	anyEnabled := false
 	for _, filter := range filters {
 		if !filter.Enabled {
 			continue
 		}
-		enabled = true
-		applies, err := e.test(filter.When)
+		anyEnabled = true
+		applies, err := e.subjectPasses(filter.When)
 		if err != nil {
-			return finding{violation: fmt.Sprintf("the test of row filter %q cannot be evaluated (%v)", filter.Name, err), predicate: NoRows}
+			return NoRows, fmt.Sprintf("the test of row filter %q cannot be evaluated (%v)", filter.Name, err)
 		}
 		if !applies {
 			continue
 		}
-		predicate, ok := e.expand(filter.Expression, "")
+		expanded, ok := e.expand(filter.Expression, "")
 		if !ok {
-			return finding{violation: fmt.Sprintf("row filter %q needs an attribute that the user lacks", filter.Name), predicate: NoRows}
+			return NoRows, fmt.Sprintf("row filter %q needs an attribute that the user lacks", filter.Name)
 		}
-		predicates = append(predicates, predicate)
+		predicates = append(predicates, expanded)
 	}
-	switch {
-	case enabled && predicates == nil:
-		return finding{violation: "none of its row filters is for the user", predicate: NoRows}
-	case len(predicates) == 1:
-		return finding{predicate: predicates[0]}
+	if anyEnabled && len(predicates) == 0 {
+		return NoRows, "none of its row filters is for the user"
 	}
-	return finding{predicate: allOf(predicates)}
-}
-
-func (f finding) describe() string {
-	switch {
-	case f.violation != "":
-		return f.violation
-	case f.predicate != "":
-		return "rows must pass " + f.predicate
-	case f.maxRows != nil:
-		return fmt.Sprintf("at most %d rows may be read", *f.maxRows)
+	if len(predicates) == 1 {
+		return predicates[0], ""
 	}
-	return "the user meets its requirements"
-}
-
-// act runs a policy's actions on what it found.
-func (e *evaluation) act(policy *catalog.Policy, found finding) Outcome {
-	content, violated := policy.Content.AccessControl, found.violation != ""
-	monitors, alerts := content.EnforcementMode == catalog.Monitor, violated && content.Has(catalog.AlertAction)
-	if violated {
-		e.Violations = append(e.Violations, fmt.Sprintf("policy %q: %s", policy.Name, found.violation))
-	}
-	if content.Has(catalog.LogAction) || alerts || monitors && violated {
-		e.Logged, e.Alert = append(e.Logged, policy), e.Alert || alerts
-	}
-	var blocking *catalog.EnforcementAction
-	for _, action := range content.EnforcementActions {
-		switch {
-		case action.ActionType == catalog.BlockAction && violated:
-			blocking = cmp.Or(blocking, action)
-		case action.ActionType == catalog.NotifyAction && (violated || found.predicate != "" || found.maxRows != nil):
-			e.Notices = append(e.Notices, *cmp.Or(action.Message, new("A policy restricts this access.")))
-		}
-	}
-	if monitors {
-		return Monitored
-	}
-	e.restrict(policy, found)
-	if e.Denial == nil && (found.denies || blocking != nil) {
-		if e.Denial = (&Denial{Policy: policy, Detail: found.violation}); blocking != nil && blocking.Message != nil {
-			e.Denial.Message = *blocking.Message
-		}
-	}
-	if violated {
-		return Violated
-	}
-	return Applied
-}
-
-func (e *evaluation) restrict(policy *catalog.Policy, found finding) {
-	switch content := policy.Content.AccessControl; {
-	case found.predicate == "":
-	case content.Has(catalog.MaskAction):
-		e.overlays = append(e.overlays, overlay{policy, found.predicate, content.Selector().Columns})
-	default:
-		e.filters = append(e.filters, found.predicate)
-	}
-	if found.maxRows != nil && (e.MaxRows == nil || *found.maxRows < *e.MaxRows) {
-		e.MaxRows = found.maxRows
-	}
+	return allOf(predicates), ""
 }

@@ -1,41 +1,9 @@
 package enforce
 
 import (
-	"cmp"
-
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
-
-// A rule is a part of an enforcing policy that may have a test and an expression.
-type rule struct {
-	list       string
-	index      int
-	test       *catalog.SubjectTest
-	expression *string
-	check      func(expression string) error
-}
-
-func rulesOf(content *catalog.PolicyContent) (rules []rule) {
-	switch body := content.Body().(type) {
-	case *catalog.RowFilterContent:
-		for i, r := range body.Filters {
-			rules = append(rules, rule{"filters", i, &catalog.SubjectTest{Condition: r.Audience.Condition}, r.Expression, sql.CheckFilter})
-		}
-	case *catalog.ColumnMaskContent:
-		for i, r := range body.Masks {
-			rules = append(rules, rule{"masks", i, &catalog.SubjectTest{Condition: r.Audience.Condition}, r.Expression, sql.CheckMask})
-		}
-	case *catalog.AccessControlContent:
-		for i, r := range body.Requirements {
-			rules = append(rules, rule{list: "requirements", index: i, test: &r.Test})
-		}
-		for i, r := range body.RowFilters {
-			rules = append(rules, rule{"rowFilters", i, r.When, &r.Expression, sql.CheckFilter})
-		}
-	}
-	return rules
-}
 
 // Check normalizes content, and refuses it if an expression or a condition in it is not sound.
 // The first check of SQL loads the parser, which takes seconds, so call it outside a write.
@@ -44,24 +12,71 @@ func Check(content *catalog.PolicyContent) error {
 		return err
 	}
 	for _, r := range rulesOf(content) {
-		err := checkTest(r.test)
-		if err == nil && r.expression != nil {
-			err = r.check(*r.expression)
-		}
-		if err != nil {
+		if err := r.check(); err != nil {
 			return catalog.At(err, "%s[%d]", r.list, r.index)
 		}
 	}
 	return nil
 }
 
-func checkTest(t *catalog.SubjectTest) error {
-	var compared, compiled error
-	if t != nil && t.Attribute != nil {
-		_, compared = comparison(t)
+// A policyRule is a rule of any type of enforcing policy, reduced to the parts that hold CEL or SQL.
+type policyRule struct {
+	list       string // with index, where the rule is in the content
+	index      int
+	test       *catalog.SubjectTest // may be nil
+	expression *string              // may be nil
+	isMask     bool
+}
+
+func rulesOf(content *catalog.PolicyContent) []policyRule {
+	var rules []policyRule
+	switch body := content.Body().(type) {
+	case *catalog.RowFilterContent:
+		for i, r := range body.Filters {
+			test := &catalog.SubjectTest{Condition: r.Audience.Condition}
+			rules = append(rules, policyRule{list: "filters", index: i, test: test, expression: r.Expression})
+		}
+	case *catalog.ColumnMaskContent:
+		for i, r := range body.Masks {
+			test := &catalog.SubjectTest{Condition: r.Audience.Condition}
+			rules = append(rules, policyRule{list: "masks", index: i, test: test, expression: r.Expression, isMask: true})
+		}
+	case *catalog.AccessControlContent:
+		for i, r := range body.Requirements {
+			rules = append(rules, policyRule{list: "requirements", index: i, test: &r.Test})
+		}
+		for i, r := range body.RowFilters {
+			rules = append(rules, policyRule{list: "rowFilters", index: i, test: r.When, expression: &r.Expression})
+		}
 	}
-	if t != nil && t.Condition != nil {
-		_, compiled = program(*t.Condition)
+	return rules
+}
+
+func (r policyRule) check() error {
+	if err := checkTest(r.test); err != nil {
+		return err
 	}
-	return cmp.Or(compared, compiled)
+	if r.expression == nil {
+		return nil
+	}
+	if r.isMask {
+		return sql.CheckMask(*r.expression)
+	}
+	return sql.CheckFilter(*r.expression)
+}
+
+func checkTest(test *catalog.SubjectTest) error {
+	if test == nil {
+		return nil
+	}
+	if test.Attribute != nil {
+		if _, err := valueMatcher(test); err != nil {
+			return err
+		}
+	}
+	if test.Condition == nil {
+		return nil
+	}
+	_, err := cachedCondition(*test.Condition)
+	return err
 }

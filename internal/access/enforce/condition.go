@@ -9,16 +9,12 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/ext"
-	"github.com/maypok86/otter/v2"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-const (
-	cachedPrograms = 4096
-)
-
+// environment declares the variables that conditionVariables gives values to.
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	names := cel.ListType(cel.StringType)
 	return cel.NewEnv(
@@ -38,30 +34,15 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	)
 })
 
-// memoized returns a function that remembers what compile made of recent texts.
-func memoized[T any](compile func(string) (T, error)) func(string) (T, error) {
-	cache := sync.OnceValue(func() *otter.Cache[string, T] {
-		return otter.Must(&otter.Options[string, T]{MaximumSize: cachedPrograms})
-	})
-	return func(text string) (T, error) {
-		if known, ok := cache().GetIfPresent(text); ok {
-			return known, nil
-		}
-		compiled, err := compile(text)
-		if err == nil {
-			cache().Set(text, compiled)
-		}
-		return compiled, err
-	}
-}
-
-// A compiledCondition knows which variables it reads.
+// A compiledCondition is a CEL program, and the names of the variables that it reads.
 type compiledCondition struct {
-	cel.Program
-	reads map[string]bool
+	program cel.Program
+	reads   map[string]bool
 }
 
-var program = memoized(func(condition string) (*compiledCondition, error) {
+var cachedCondition = cached(compileCondition)
+
+func compileCondition(condition string) (*compiledCondition, error) {
 	env, err := environment()
 	if err != nil {
 		return nil, err
@@ -69,35 +50,41 @@ var program = memoized(func(condition string) (*compiledCondition, error) {
 	checked, issues := env.Compile(condition)
 	if issues.Err() != nil {
 		first := issues.Errors()[0]
-		return nil, catalog.Errorf(catalog.BadInput, "line %d, column %d of the condition: %.300s", max(first.Location.Line(), 1), max(first.Location.Column(), 0)+1, first.Message)
+		line := max(first.Location.Line(), 1)
+		column := max(first.Location.Column(), 0) + 1
+		return nil, catalog.Errorf(catalog.BadInput, "line %d, column %d of the condition: %.300s", line, column, first.Message)
 	}
-	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
+	result := checked.OutputType()
+	if !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return nil, catalog.Errorf(catalog.BadInput, "line 1, column 1 of the condition: it gives a %s, but must be true or false", result)
 	}
-	compiled := &compiledCondition{reads: map[string]bool{}}
-	for _, reference := range checked.NativeRep().ReferenceMap() {
-		compiled.reads[strings.TrimPrefix(reference.Name, ".")] = true
+	program, err := env.Program(checked, cel.CostLimit(catalog.MaxConditionCost))
+	if err != nil {
+		return nil, err
 	}
-	compiled.Program, err = env.Program(checked, cel.CostLimit(catalog.MaxConditionCost))
-	return compiled, err
-})
+	reads := map[string]bool{}
+	for _, reference := range checked.NativeRep().ReferenceMap() {
+		reads[strings.TrimPrefix(reference.Name, ".")] = true
+	}
+	return &compiledCondition{program: program, reads: reads}, nil
+}
 
-// A conditionInput gives CEL its variables.
-type conditionInput = map[string]any
-
-// holds evaluates a condition, which may be nil.
-func (e *evaluation) holds(condition *string) (bool, error) {
+// conditionHolds evaluates a condition. A nil one holds.
+func (e *evaluation) conditionHolds(condition *string) (bool, error) {
 	if condition == nil {
 		return true, nil
 	}
-	compiled, err := program(*condition)
+	compiled, err := cachedCondition(*condition)
 	if err != nil {
 		return false, err
 	}
-	if e.OnColumnNames = e.OnColumnNames || compiled.reads["columns"]; e.input == nil {
-		e.input = e.variables()
+	if compiled.reads["columns"] {
+		e.decision.OnColumnNames = true
 	}
-	result, _, err := compiled.Eval(e.input)
+	if e.variables == nil {
+		e.variables = e.conditionVariables()
+	}
+	result, _, err := compiled.program.Eval(e.variables)
 	if err != nil {
 		return false, fmt.Errorf("%.200s", err.Error())
 	}
@@ -108,25 +95,41 @@ func (e *evaluation) holds(condition *string) (bool, error) {
 	return holds, nil
 }
 
-// variables has the names of objects and columns folded, so that no spelling gets round a condition.
-func (e *evaluation) variables() conditionInput {
-	touched := e.Columns
-	if touched == nil && e.Operation == authz.Write {
-		touched = e.Registered
-	}
-	columns := make([]string, len(touched))
-	for i, column := range touched {
-		columns[i] = catalog.Fold(column.Name)
-	}
-	variables := conditionInput{
-		"user.name": e.Subject.Name, "user.groups": e.Subject.Groups, "user.roles": e.Subject.Roles,
-		"user.attributes": map[string][]string(e.Subject.Attributes),
-		"object.type":     string(e.Object.Type), "object.fullName": catalog.Fold(e.Object.Path().FullName()),
-		"operation": string(e.Operation), "context": map[string]any(e.Context), "now": e.Now,
+// conditionVariables are the values that CEL reads, by name.
+type conditionVariables = map[string]any
+
+// conditionVariables has the names of objects and columns folded, so that no spelling gets round a condition.
+func (r *Request) conditionVariables() conditionVariables {
+	variables := conditionVariables{
+		"user.name":       r.Subject.Name,
+		"user.groups":     r.Subject.Groups,
+		"user.roles":      r.Subject.Roles,
+		"user.attributes": map[string][]string(r.Subject.Attributes),
+		"object.type":     string(r.Object.Type),
+		"object.fullName": catalog.Fold(r.Object.Path().FullName()),
+		"operation":       string(r.Operation),
+		"context":         map[string]any(r.Context),
+		"now":             r.Now,
 	}
 	// Touching columns that are not known is not touching none, so a condition on them then fails.
-	if touched != nil || !e.Object.Type.HasColumns() || e.Operation != authz.Read && e.Operation != authz.Write {
-		variables["columns"] = columns
+	if names, known := r.touchedColumnNames(); known {
+		variables["columns"] = names
 	}
 	return variables
+}
+
+func (r *Request) touchedColumnNames() (folded []string, known bool) {
+	touched := r.Columns
+	if touched == nil && r.Operation == authz.Write {
+		touched = r.Registered
+	}
+	readsOrWrites := r.Operation == authz.Read || r.Operation == authz.Write
+	if touched == nil && readsOrWrites && r.Object.Type.HasColumns() {
+		return nil, false
+	}
+	folded = make([]string, len(touched))
+	for i, column := range touched {
+		folded[i] = catalog.Fold(column.Name)
+	}
+	return folded, true
 }

@@ -21,12 +21,15 @@ func NewContext(text catalog.JSON) (Context, error) {
 	decoder := json.NewDecoder(strings.NewReader(string(text)))
 	decoder.UseNumber()
 	var members map[string]any
-	err := decoder.Decode(&members)
-	withNumbers(members)
-	return members, err
+	if err := decoder.Decode(&members); err != nil {
+		return nil, err
+	}
+	convertNumbers(members)
+	return members, nil
 }
 
-func withNumbers(value any) any {
+// convertNumbers returns a value with each json.Number made an int64 or a float64. It changes lists and objects in place.
+func convertNumbers(value any) any {
 	switch typed := value.(type) {
 	case json.Number:
 		if whole, err := typed.Int64(); err == nil {
@@ -36,11 +39,11 @@ func withNumbers(value any) any {
 		return float
 	case []any:
 		for i, item := range typed {
-			typed[i] = withNumbers(item)
+			typed[i] = convertNumbers(item)
 		}
 	case map[string]any:
 		for key, member := range typed {
-			typed[key] = withNumbers(member)
+			typed[key] = convertNumbers(member)
 		}
 	}
 	return value

@@ -1,13 +1,19 @@
-// Package enforce is the one evaluator of row filters, masks and access control. It is a pure
-// function of a scope and a question, and whatever it cannot work out, it closes.
+// Package enforce is the one evaluator of row filters, masks and access control. Evaluate is a pure
+// function from the policies in a scope and a request to a decision. Whatever it cannot work out, it
+// closes. It starts where privileges end, so ask it only about what those allow.
 //
-// It starts where privileges end: ask it only about what those allow.
+// A request goes through three stages:
+//
+//  1. Every ACCESS_CONTROL policy applies (accesscontrol.go, and actions.go).
+//  2. One ROW_FILTER policy wins for the table (winningFilter in rowfilter.go).
+//  3. One COLUMN_MASK policy wins for each column (winningMask in mask.go).
+//
+// The last two rank their candidates in the same order, which is in order.go.
 package enforce
 
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/sql"
@@ -17,38 +23,19 @@ import (
 // NoRows is the filter that lets nothing through.
 const NoRows = "FALSE"
 
-// A Subject is the user whom a question is about.
-type Subject struct {
-	Name       string
-	Groups     []string // with public
-	Roles      []string
-	Attributes catalog.Attributes // none is empty
-}
-
-// A Request asks whether a subject may do an operation to an object that is not a column, and on what terms.
-type Request struct {
-	Subject   *Subject
-	Operation authz.Action
-	Object    *catalog.Node
-
-	Columns    []*catalog.ColumnDef // that the operation touches; nil if that is not known
-	Registered []*catalog.ColumnDef // all that the object is known to have
-
-	Context Context
-	Now     time.Time
-	Dialect sql.Dialect
-}
-
-// An evaluation is the state of answering one request.
+// An evaluation is the state of answering one request. Each stage adds to the decision, and leaves
+// the predicates and overlays that it finds for the later stages to put together.
 type evaluation struct {
 	*Request
-	Decision
+	decision Decision
 	scope    *catalog.Scope
-	reaching []catalog.EffectivePolicy
-	byTags   map[string][]catalog.EffectivePolicy // what reaches a column with these tags
-	filters  []string
-	overlays []overlay
-	input    conditionInput
+
+	objectPolicies []catalog.EffectivePolicy             // what reaches the object, and so a column without tags
+	columnPolicies map[tagsKey][]catalog.EffectivePolicy // what reaches a column with these tags
+
+	predicates []string // that a row must all pass
+	overlays   []overlay
+	variables  conditionVariables // nil until a condition needs them
 }
 
 // Evaluate answers a request. The scope must cover the object and its tagged columns.
@@ -56,53 +43,63 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	if request.Operation == authz.Describe || len(scope.Policies) == 0 {
 		return &Decision{}
 	}
-	e := &evaluation{Request: request, scope: scope, reaching: scope.Effective(request.Object)}
+	e := &evaluation{Request: request, scope: scope, objectPolicies: scope.Effective(request.Object)}
 	e.controlAccess()
 	if e.readsRows() {
 		e.filterRows()
 		e.maskColumns()
 	}
-	if e.RowFilter = allOf(e.filters); e.Denial != nil {
-		e.RowFilter, e.Masks, e.MaxRows = NoRows, nil, nil
+	decision := &e.decision
+	decision.RowFilter = allOf(e.predicates)
+	if decision.Denial != nil {
+		// An engine that overlooks the denial still reads nothing.
+		decision.RowFilter = NoRows
+		decision.Masks = nil
+		decision.MaxRows = nil
 	}
-	return &e.Decision
+	return decision
 }
 
-func (e *evaluation) readsRows() bool { return e.Operation == authz.Read && e.Object.Type.HasColumns() }
-
-// reachingColumn returns what reaches a column, and a key that is the same for columns with the same tags.
-func (e *evaluation) reachingColumn(column *catalog.ColumnDef) (_ []catalog.EffectivePolicy, key string) {
-	if len(column.Tags) == 0 {
-		return e.reaching, ""
+// deny keeps the first denial.
+func (e *evaluation) deny(denial *Denial) {
+	if e.decision.Denial == nil {
+		e.decision.Denial = denial
 	}
+}
+
+// A tagsKey is the same for columns with the same tags and values. The same policies reach such
+// columns, so a table of thousands of columns costs only as much as its few sets of tags.
+type tagsKey string
+
+const untagged tagsKey = ""
+
+func tagsKeyOf(column *catalog.ColumnDef) tagsKey {
+	key := ""
 	for _, assignment := range column.Tags {
 		key += string(assignment.Tag) + "=" + string(assignment.Value) + "\n"
 	}
-	reaching, known := e.byTags[key]
-	if !known {
-		if reaching = e.scope.Effective(e.Object.ColumnChild(column)); e.byTags == nil {
-			e.byTags = map[string][]catalog.EffectivePolicy{}
-		}
-		e.byTags[key] = reaching
+	return tagsKey(key)
+}
+
+// policiesOfColumn returns what reaches a column, whose tags have this key.
+func (e *evaluation) policiesOfColumn(column *catalog.ColumnDef, key tagsKey) []catalog.EffectivePolicy {
+	if key == untagged {
+		return e.objectPolicies
 	}
-	return reaching, key
+	if known, ok := e.columnPolicies[key]; ok {
+		return known
+	}
+	if e.columnPolicies == nil {
+		e.columnPolicies = map[tagsKey][]catalog.EffectivePolicy{}
+	}
+	policies := e.scope.Effective(e.Object.ColumnChild(column))
+	e.columnPolicies[key] = policies
+	return policies
 }
 
 // expand fills in an expression's placeholders. It is not ok if the subject lacks an attribute for one.
 func (e *evaluation) expand(expression, column string) (sqlText string, ok bool) {
-	return sql.Expand(expression, e.Dialect, e.Subject.values, column)
-}
-
-func (s *Subject) values(name string) []string {
-	switch name {
-	case "name":
-		return []string{s.Name}
-	case "groups":
-		return s.Groups
-	case "roles":
-		return s.Roles
-	}
-	return s.Attributes[name]
+	return sql.Expand(expression, e.Dialect, e.Subject.placeholderValues, column)
 }
 
 // allOf joins predicates. Each keeps its brackets, so that the result can stand anywhere.

@@ -8,156 +8,152 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// A masking picks the COLUMN_MASK policy that wins for each column. Columns with the
-// same tags share their candidates, and each policy's rules are gone through once.
-type masking struct {
+// A maskEvaluation chooses the mask of each column. A table can have thousands of columns, so it
+// goes through each policy's rules only once, and ranks the candidates once for each set of tags.
+type maskEvaluation struct {
 	*evaluation
-	contenders map[*catalog.Policy]*contender
-	fields     map[string]*field
+	byPolicy map[*catalog.Policy]candidate // a candidate's place differs between columns, and the rest of it does not
+	byTags   map[tagsKey]*maskCandidates
 }
 
-// A field is the candidates for the columns with some tags.
-type field struct {
-	contest
-	ranking []*contender
+// maskCandidates are the COLUMN_MASK policies that reach the columns with one set of tags.
+type maskCandidates struct {
+	sorted []candidate  // all of them, for the trace
+	ranked []*candidate // those that can win, best first
 }
 
+// maskColumns gives each touched column the mask that wins for it, under any overlays.
 func (e *evaluation) maskColumns() {
-	m := &masking{e, map[*catalog.Policy]*contender{}, map[string]*field{}}
-	untagged := m.field(&catalog.ColumnDef{})
-	e.Maskable = len(e.overlays) > 0 || slices.ContainsFunc(untagged.ranking, func(c *contender) bool {
-		return c.match.doubt != nil || c.rule().MaskType != catalog.NoMask
-	})
-	if e.Maskable && e.Columns == nil && e.Denial == nil {
-		e.Denial = &Denial{}
+	m := &maskEvaluation{evaluation: e, byPolicy: map[*catalog.Policy]candidate{}, byTags: map[tagsKey]*maskCandidates{}}
+	e.decision.Maskable = m.couldMaskUnknownColumn()
+	if e.decision.Maskable && e.Columns == nil {
+		e.deny(&Denial{})
 	}
 	for _, column := range e.Columns {
-		candidates := m.field(column)
-		if len(candidates.ranking) == 0 && len(e.overlays) == 0 {
-			continue
-		}
-		folded := catalog.Fold(column.Name)
-		mask := m.mask(candidates.winner(folded), column)
-		for _, over := range e.overlays {
-			if over.columns.Match(folded) {
-				mask = m.cover(mask, over, column)
-			}
-		}
+		mask := m.maskOf(column)
 		if mask.Type != catalog.NoMask {
-			e.Masks = append(e.Masks, mask)
+			e.decision.Masks = append(e.decision.Masks, mask)
 		}
 	}
-	e.columnSteps = m.steps
+	e.decision.columnSteps = m.steps
 }
 
-func (m *masking) field(column *catalog.ColumnDef) *field {
-	reaching, key := m.reachingColumn(column)
-	if known := m.fields[key]; known != nil {
-		return known
-	}
-	var candidates contest
-	for _, effective := range reaching {
-		policy := effective.Policy
-		if policy.PolicyType() != catalog.ColumnMask {
-			continue
-		}
-		if m.contenders[policy] == nil {
-			m.contenders[policy] = m.contender(policy, policy.Content.Audiences())
-		}
-		candidates = append(candidates, candidate{m.contenders[policy], placeOf(effective, func(node *catalog.Node) bool { return node.Type == catalog.Column })})
-	}
-	candidates.sort()
-	m.fields[key] = &field{candidates, candidates.ranking()}
-	return m.fields[key]
+func (m *maskEvaluation) couldMaskUnknownColumn() bool {
+	ranked := m.candidatesFor(&catalog.ColumnDef{}).ranked
+	masks := func(c *candidate) bool { return c.rule.doubt != nil || c.maskRule().MaskType != catalog.NoMask }
+	return len(m.overlays) > 0 || slices.ContainsFunc(ranked, masks)
 }
 
-func (f *field) winner(foldedColumn string) *contender {
-	for _, c := range f.ranking {
-		if c.columns.Match(foldedColumn) {
+func (m *maskEvaluation) maskOf(column *catalog.ColumnDef) Mask {
+	ranked := m.candidatesFor(column).ranked
+	if len(ranked) == 0 && len(m.overlays) == 0 {
+		return Mask{Column: column.Name, Type: catalog.NoMask}
+	}
+	foldedName := catalog.Fold(column.Name)
+	mask := m.winnersMask(winningMask(ranked, foldedName), column)
+	for _, over := range m.overlays {
+		if over.columns.Match(foldedName) {
+			mask = m.withOverlay(mask, over, column)
+		}
+	}
+	return mask
+}
+
+// winningMask returns the best ranked candidate whose patterns match a column, or nil if there is none.
+func winningMask(ranked []*candidate, foldedName string) *candidate {
+	for _, c := range ranked {
+		if c.columns.Match(foldedName) {
 			return c
 		}
 	}
 	return nil
 }
 
-func (c *contender) rule() *catalog.ColumnMaskRule {
-	return c.policy.Content.ColumnMask.Masks[c.match.rule]
+func (m *maskEvaluation) candidatesFor(column *catalog.ColumnDef) *maskCandidates {
+	key := tagsKeyOf(column)
+	if known, ok := m.byTags[key]; ok {
+		return known
+	}
+	isColumn := func(node *catalog.Node) bool { return node.Type == catalog.Column }
+	policies := m.policiesOfColumn(column, key)
+	sorted := make([]candidate, 0, len(policies))
+	for _, effective := range policies {
+		if effective.Policy.PolicyType() == catalog.ColumnMask {
+			sorted = append(sorted, m.candidateAt(effective.Policy, placeOf(effective, isColumn)))
+		}
+	}
+	sortCandidates(sorted)
+	candidates := &maskCandidates{sorted: sorted, ranked: rank(sorted)}
+	m.byTags[key] = candidates
+	return candidates
 }
 
-// mask returns what a winner, which may be nil, does to a column.
-func (m *masking) mask(winner *contender, column *catalog.ColumnDef) Mask {
+func (m *maskEvaluation) candidateAt(policy *catalog.Policy, at place) candidate {
+	c, known := m.byPolicy[policy]
+	if !known {
+		c = m.newCandidate(policy, at)
+		m.byPolicy[policy] = c
+	}
+	c.place = at
+	return c
+}
+
+func (c *candidate) maskRule() *catalog.ColumnMaskRule {
+	return c.policy.Content.ColumnMask.Masks[c.rule.index]
+}
+
+// winnersMask returns what a winner, which may be nil, does to a column.
+func (e *evaluation) winnersMask(winner *candidate, column *catalog.ColumnDef) Mask {
 	if winner == nil {
 		return Mask{Column: column.Name, Type: catalog.NoMask}
 	}
-	mask := Mask{Column: column.Name, Type: winner.rule().MaskType, Policy: winner.policy}
-	switch {
-	case winner.match.doubt != nil:
-		mask.Type = catalog.Nullify
-	case mask.Type == catalog.NoMask:
-		return mask
-	case mask.Type == catalog.CustomMask:
-		var ok bool
-		if mask.Expression, ok = m.expand(*winner.rule().Expression, column.Name); ok {
-			return mask
-		}
-		mask.Type = catalog.Nullify
+	if winner.rule.doubt != nil {
+		return e.builtInMask(catalog.Nullify, column, winner.policy)
 	}
-	mask.Expression, mask.Type = m.builtIn(mask.Type, column)
-	return mask
+	rule := winner.maskRule()
+	switch rule.MaskType {
+	case catalog.NoMask:
+		return Mask{Column: column.Name, Type: catalog.NoMask, Policy: winner.policy}
+	case catalog.CustomMask:
+		return e.customMask(*rule.Expression, column, winner.policy)
+	}
+	return e.builtInMask(rule.MaskType, column, winner.policy)
 }
 
-func (m *masking) builtIn(wanted catalog.MaskType, column *catalog.ColumnDef) (string, catalog.MaskType) {
+// customMask falls back to NULLIFY if the subject lacks an attribute that the expression needs.
+func (e *evaluation) customMask(expression string, column *catalog.ColumnDef, policy *catalog.Policy) Mask {
+	expanded, ok := e.expand(expression, column.Name)
+	if !ok {
+		return e.builtInMask(catalog.Nullify, column, policy)
+	}
+	return Mask{Column: column.Name, Type: catalog.CustomMask, Expression: expanded, Policy: policy}
+}
+
+// builtInMask falls back to NULLIFY if the mask does not fit the column's data type.
+func (e *evaluation) builtInMask(wanted catalog.MaskType, column *catalog.ColumnDef, policy *catalog.Policy) Mask {
 	dataType := ""
 	if column.DataType != nil {
 		dataType = *column.DataType
 	}
-	return sql.Mask(m.Dialect, wanted, column.Name, dataType)
+	expression, applied := sql.Mask(e.Dialect, wanted, column.Name, dataType)
+	return Mask{Column: column.Name, Type: applied, Expression: expression, Policy: policy}
 }
 
-// cover puts an overlay on top of a mask.
-func (m *masking) cover(mask Mask, over overlay, column *catalog.ColumnDef) Mask {
-	switch {
-	case mask.Type == catalog.Nullify:
-	case over.predicate == NoRows:
-		mask.Policy = over.policy
-		mask.Expression, mask.Type = m.builtIn(catalog.Nullify, column)
-	default:
-		mask.Policy, mask.Type = over.policy, catalog.CustomMask
-		mask.Expression = "CASE WHEN (" + over.predicate + ") THEN " + cmp.Or(mask.Expression, sql.Quote(column.Name)) + " END"
-	}
-	return mask
+// An overlay is what a MASK action makes of its policy's row filters. The rows that fail the
+// predicate stay, and the columns are null in them. It goes on top of a column's winning mask.
+type overlay struct {
+	policy    *catalog.Policy
+	predicate string
+	columns   catalog.Patterns
 }
 
-// steps gives a step for each column and each policy whose patterns match it, and one for each policy that matches none.
-func (m *masking) steps() []Step {
-	var steps []Step
-	var idle contest
-	listed := map[*contender]bool{}
-	for _, column := range m.Columns {
-		candidates, folded := m.field(column), catalog.Fold(column.Name)
-		winner := candidates.winner(folded)
-		applied := "the mask " + string(m.mask(winner, column).Type)
-		for _, one := range candidates.contest {
-			if one.selects && one.columns.Match(folded) {
-				step := one.step(winner, applied)
-				step.Column = &column.Name
-				steps, listed[one.contender] = append(steps, step), true
-			}
-		}
+func (e *evaluation) withOverlay(mask Mask, over overlay, column *catalog.ColumnDef) Mask {
+	if mask.Type == catalog.Nullify {
+		return mask
 	}
-	for _, candidates := range m.fields {
-		idle = append(idle, candidates.contest...)
+	if over.predicate == NoRows {
+		return e.builtInMask(catalog.Nullify, column, over.policy)
 	}
-	idle.sort()
-	for _, one := range idle {
-		if listed[one.contender] {
-			continue
-		}
-		step := Step{Policy: one.policy, MatchType: matchTypes[one.place], Outcome: NoMatch, Detail: "its patterns match none of the columns"}
-		if !one.policy.Enabled || !one.selects {
-			step = one.step(nil, "")
-		}
-		steps, listed[one.contender] = append(steps, step), true
-	}
-	return steps
+	expression := "CASE WHEN (" + over.predicate + ") THEN " + cmp.Or(mask.Expression, sql.Quote(column.Name)) + " END"
+	return Mask{Column: column.Name, Type: catalog.CustomMask, Expression: expression, Policy: over.policy}
 }

@@ -8,11 +8,13 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// Mentions are the names on which a policy's conditions and expressions depend.
+// Mentions are the names on which a policy's conditions and expressions depend. Renaming something
+// that a policy mentions could change its decisions, so in doubt a name counts as mentioned.
 type Mentions struct {
 	FullName  bool // a condition reads the object's name
 	AnyColumn bool // a condition reads the names of the columns
-	sql       string
+
+	expressions string // all of its SQL, folded
 }
 
 // MentionsOf looks through the content of a policy of any type.
@@ -20,34 +22,47 @@ func MentionsOf(policy *catalog.Policy) Mentions {
 	var m Mentions
 	for _, rule := range rulesOf(&policy.Content) {
 		if rule.expression != nil {
-			m.sql += catalog.Fold(*rule.expression) + "\n"
+			m.expressions += catalog.Fold(*rule.expression) + "\n"
 		}
 		if rule.test != nil && rule.test.Condition != nil {
-			compiled, err := program(*rule.test.Condition)
-			m.FullName = m.FullName || err != nil || compiled.reads["object.fullName"]
-			m.AnyColumn = m.AnyColumn || err != nil || compiled.reads["columns"]
+			m.FullName = m.FullName || mayRead(*rule.test.Condition, "object.fullName")
+			m.AnyColumn = m.AnyColumn || mayRead(*rule.test.Condition, "columns")
 		}
 	}
 	return m
 }
 
+// mayRead is true of any variable if the condition does not compile.
+func mayRead(condition, variable string) bool {
+	compiled, err := cachedCondition(condition)
+	return err != nil || compiled.reads[variable]
+}
+
 // Column reports whether a column's name could matter. A word in a string literal counts too.
 func (m Mentions) Column(name string) bool {
-	inWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	name = strings.ReplaceAll(catalog.Fold(name), `"`, `""`)
-	for at := 0; !m.AnyColumn; at++ {
-		found := strings.Index(m.sql[at:], name)
-		if found < 0 {
-			return false
-		}
-		at += found
-		before, _ := utf8.DecodeLastRuneInString(m.sql[:at])
-		if after, _ := utf8.DecodeRuneInString(m.sql[at+len(name):]); !inWord(before) && !inWord(after) {
-			break
-		}
-	}
-	return true
+	asQuoted := strings.ReplaceAll(catalog.Fold(name), `"`, `""`)
+	return m.AnyColumn || containsWord(m.expressions, asQuoted)
 }
 
 // SomeColumn reports whether the name of some column could matter.
-func (m Mentions) SomeColumn() bool { return m.AnyColumn || m.sql != "" }
+func (m Mentions) SomeColumn() bool { return m.AnyColumn || m.expressions != "" }
+
+// containsWord reports whether word is in text, other than as a part of a longer one.
+func containsWord(text, word string) bool {
+	from := 0
+	for {
+		offset := strings.Index(text[from:], word)
+		if offset < 0 {
+			return false
+		}
+		start := from + offset
+		before, _ := utf8.DecodeLastRuneInString(text[:start])
+		after, _ := utf8.DecodeRuneInString(text[start+len(word):])
+		if !inWord(before) && !inWord(after) {
+			return true
+		}
+		from = start + 1
+	}
+}
+
+func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

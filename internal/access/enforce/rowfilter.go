@@ -2,73 +2,103 @@ package enforce
 
 import "github.com/precept-gql/precept/internal/catalog"
 
-// filterRows picks the one ROW_FILTER policy that wins for the table.
+// filterRows applies the one ROW_FILTER policy that wins for the table.
 func (e *evaluation) filterRows() {
-	var candidates contest
-	for policy, best := range e.rowFilterPlaces() {
-		candidates = append(candidates, candidate{e.contender(policy, policy.Content.Audiences()), best})
+	candidates := e.filterCandidates()
+	winner := winningFilter(candidates)
+	result := ""
+	if winner != nil {
+		result = e.applyFilter(winner)
 	}
-	candidates.sort()
-	var winner *contender
-	var applied string
-	if ranking := candidates.ranking(); len(ranking) > 0 {
-		winner = ranking[0]
-		applied = e.applyFilter(winner)
-	}
-	for _, one := range candidates {
-		e.steps = append(e.steps, one.step(winner, applied))
+	for _, c := range candidates {
+		e.decision.steps = append(e.decision.steps, c.step(winner, result))
 	}
 }
 
-// rowFilterPlaces returns the best place of each ROW_FILTER policy. Every registered column
-// counts, so that no filter is escaped by leaving a column out of the question.
-func (e *evaluation) rowFilterPlaces() map[*catalog.Policy]place {
-	places := map[*catalog.Policy]place{}
-	offer := func(policy *catalog.Policy, offered place) {
-		if known, has := places[policy]; policy != nil && policy.PolicyType() == catalog.RowFilter && (!has || offered < known) {
-			places[policy] = offered
+// winningFilter returns the best ranked of the sorted candidates, or nil if none has a rule for the subject.
+func winningFilter(sorted []candidate) *candidate {
+	ranked := rank(sorted)
+	if len(ranked) == 0 {
+		return nil
+	}
+	return ranked[0]
+}
+
+// applyFilter adds the winner's predicate, and returns the result in words.
+func (e *evaluation) applyFilter(winner *candidate) string {
+	if winner.rule.doubt != nil {
+		e.predicates = append(e.predicates, NoRows)
+		return "no rows"
+	}
+	expression := winner.policy.Content.RowFilter.Filters[winner.rule.index].Expression
+	if expression == nil {
+		return "all rows"
+	}
+	predicate, ok := e.expand(*expression, "")
+	if !ok {
+		e.predicates = append(e.predicates, NoRows)
+		return "no rows, as it needs an attribute that the user lacks"
+	}
+	e.predicates = append(e.predicates, predicate)
+	return "the rows that pass " + predicate
+}
+
+// filterCandidates returns the ROW_FILTER policies that reach the table or its columns, sorted, each in its best place.
+func (e *evaluation) filterCandidates() []candidate {
+	places := filterPlaces{}
+	isTable := func(node *catalog.Node) bool { return node == e.Object }
+	for _, effective := range e.objectPolicies {
+		places.keepBest(effective.Policy, placeOf(effective, isTable))
+	}
+	for route, columns := range e.countTaggedColumns() {
+		at := tagOnSomeColumn
+		if columns == len(e.Registered) {
+			at = tagOnEveryColumn
 		}
+		places.keepBest(e.scope.Policies[route.policy], at)
 	}
-	for _, effective := range e.reaching {
-		offer(effective.Policy, placeOf(effective, func(node *catalog.Node) bool { return node == e.Object }))
+	var candidates []candidate
+	for policy, at := range places {
+		candidates = append(candidates, e.newCandidate(policy, at))
 	}
-	assigned := map[catalog.Assignment]int{}
+	sortCandidates(candidates)
+	return candidates
+}
+
+// filterPlaces has the best place of each ROW_FILTER policy.
+type filterPlaces map[*catalog.Policy]place
+
+// keepBest passes over a policy of another type, and a deleted one, which is nil.
+func (places filterPlaces) keepBest(policy *catalog.Policy, at place) {
+	if policy == nil || policy.PolicyType() != catalog.RowFilter {
+		return
+	}
+	if known, ok := places[policy]; !ok || at < known {
+		places[policy] = at
+	}
+}
+
+// A tagRoute is a policy, and a tag that brings it.
+type tagRoute struct{ tag, policy catalog.ID }
+
+// countTaggedColumns returns how many columns each policy reaches through each tag. Every registered
+// column counts, so that no filter is escaped by leaving a column out of the request.
+func (e *evaluation) countTaggedColumns() map[tagRoute]int {
+	byAssignment := map[catalog.Assignment]int{}
 	for _, column := range e.Registered {
 		for _, assignment := range column.Tags {
-			assigned[assignment]++
+			byAssignment[assignment]++
 		}
 	}
-	type way struct{ tag, policy catalog.ID }
-	carrying := map[way]int{}
-	for assignment, columns := range assigned {
-		if tag := e.scope.Tags[assignment.Tag]; tag != nil {
-			for _, policy := range tag.PoliciesFor(assignment.Value) {
-				carrying[way{tag.ID, policy}] += columns
-			}
+	byRoute := map[tagRoute]int{}
+	for assignment, columns := range byAssignment {
+		tag := e.scope.Tags[assignment.Tag]
+		if tag == nil {
+			continue
+		}
+		for _, policy := range tag.PoliciesFor(assignment.Value) {
+			byRoute[tagRoute{tag.ID, policy}] += columns
 		}
 	}
-	for through, columns := range carrying {
-		if offer(e.scope.Policies[through.policy], onSomeColumn); columns == len(e.Registered) {
-			offer(e.scope.Policies[through.policy], onEveryColumn)
-		}
-	}
-	return places
-}
-
-// applyFilter adds the winner's filter, and describes it.
-func (e *evaluation) applyFilter(winner *contender) string {
-	predicate, applied := NoRows, "no rows"
-	switch expression := winner.policy.Content.RowFilter.Filters[winner.match.rule].Expression; {
-	case winner.match.doubt != nil:
-	case expression == nil:
-		return "all rows"
-	default:
-		if expanded, ok := e.expand(*expression, ""); ok {
-			predicate, applied = expanded, "the rows that pass "+expanded
-		} else {
-			applied += ", as it needs an attribute that the user lacks"
-		}
-	}
-	e.filters = append(e.filters, predicate)
-	return applied
+	return byRoute
 }

@@ -8,41 +8,45 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// wholeMatch compiles a regular expression so that it must match all of a value.
-var wholeMatch = memoized(func(expression string) (*regexp.Regexp, error) {
-	// Alone first, or one such as `a)|(b` would escape the anchors.
-	_, err := regexp.Compile(expression)
-	var anchored *regexp.Regexp
-	if err == nil {
-		anchored, err = regexp.Compile(`\A(?:` + expression + `)\z`)
-	}
-	if err != nil {
-		return nil, catalog.Errorf(catalog.BadInput, "the value is not a regular expression: %.300s", err)
-	}
-	return anchored, nil
-})
-
-// test reports whether the subject passes a test, which may be nil.
-func (e *evaluation) test(t *catalog.SubjectTest) (bool, error) {
-	if t == nil {
+// subjectPasses reports whether the subject passes a test. Everyone passes a nil one.
+func (e *evaluation) subjectPasses(test *catalog.SubjectTest) (bool, error) {
+	if test == nil {
 		return true, nil
 	}
-	if t.Attribute != nil {
-		passes, err := comparison(t)
-		if err != nil || !slices.ContainsFunc(e.Subject.Attributes[*t.Attribute], passes) {
+	if test.Attribute != nil {
+		matches, err := valueMatcher(test)
+		if err != nil {
 			return false, err
 		}
+		if !slices.ContainsFunc(e.Subject.Attributes[*test.Attribute], matches) {
+			return false, nil
+		}
 	}
-	return e.holds(t.Condition)
+	return e.conditionHolds(test.Condition)
 }
 
-func comparison(t *catalog.SubjectTest) (func(string) bool, error) {
-	switch t.Operator {
+// valueMatcher returns the function that compares one value of an attribute as a test says.
+func valueMatcher(test *catalog.SubjectTest) (func(string) bool, error) {
+	switch test.Operator {
 	case catalog.Contains:
-		return func(value string) bool { return strings.Contains(value, *t.Value) }, nil
+		return func(value string) bool { return strings.Contains(value, *test.Value) }, nil
 	case catalog.Regex:
-		compiled, err := wholeMatch(*t.Value)
-		return compiled.MatchString, err
+		compiled, err := cachedRegexp(*test.Value)
+		if err != nil {
+			return nil, catalog.Errorf(catalog.BadInput, "the value is not a regular expression: %.300s", err)
+		}
+		return compiled.MatchString, nil
 	}
-	return func(value string) bool { return value == *t.Value }, nil
+	return func(value string) bool { return value == *test.Value }, nil
+}
+
+var cachedRegexp = cached(compileAnchored)
+
+// compileAnchored compiles a regular expression so that it must match all of a value.
+func compileAnchored(expression string) (*regexp.Regexp, error) {
+	// It must compile alone too, or one such as `a)|(b` would escape the anchors.
+	if _, err := regexp.Compile(expression); err != nil {
+		return nil, err
+	}
+	return regexp.Compile(`\A(?:` + expression + `)\z`)
 }

@@ -1,0 +1,67 @@
+package enforce
+
+import (
+	"slices"
+	"time"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// A Request asks whether a subject may do an operation to an object, and on what terms. The object is
+// never a column: a request about columns names their table, and lists them. It carries all that the
+// evaluator needs beyond the policies, even the time, so the same request always gets the same decision.
+type Request struct {
+	Subject   *Subject
+	Operation authz.Action
+	Object    *catalog.Node
+
+	Columns    []*catalog.ColumnDef // that the operation touches; nil if that is not known
+	Registered []*catalog.ColumnDef // all that the object is known to have
+
+	Context Context
+	Now     time.Time
+	Dialect sql.Dialect
+}
+
+func (r *Request) readsRows() bool {
+	return r.Operation == authz.Read && r.Object.Type.HasColumns()
+}
+
+// A Subject is the user whom a request is about, who need not be the caller. The evaluator looks
+// nothing up, so the groups, roles and attributes must be complete.
+type Subject struct {
+	Name       string
+	Groups     []string // with public
+	Roles      []string
+	Attributes catalog.Attributes // none is empty
+}
+
+// namedBy reports whether an audience names the user, one of their roles, or one of their groups other than public.
+func (s *Subject) namedBy(audience *catalog.Audience) bool {
+	return slices.Contains(audience.Users, s.Name) ||
+		slices.ContainsFunc(audience.Groups, s.inNamedGroup) ||
+		slices.ContainsFunc(audience.Roles, s.hasRole)
+}
+
+func (s *Subject) inNamedGroup(group string) bool {
+	return group != catalog.PublicGroup && slices.Contains(s.Groups, group)
+}
+
+func (s *Subject) hasRole(role string) bool {
+	return slices.ContainsFunc(s.Roles, func(held string) bool { return catalog.Fold(held) == catalog.Fold(role) })
+}
+
+// placeholderValues returns what ${user.NAME} stands for.
+func (s *Subject) placeholderValues(name string) []string {
+	switch name {
+	case "name":
+		return []string{s.Name}
+	case "groups":
+		return s.Groups
+	case "roles":
+		return s.Roles
+	}
+	return s.Attributes[name]
+}
