@@ -1,7 +1,6 @@
 package enforce
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/precept-gql/precept/internal/access/sql"
@@ -154,6 +153,6 @@ func (e *evaluation) withOverlay(mask Mask, over overlay, column *catalog.Column
 	if over.predicate == NoRows {
 		return e.builtInMask(catalog.Nullify, column, over.policy)
 	}
-	expression := "CASE WHEN (" + over.predicate + ") THEN " + cmp.Or(mask.Expression, sql.Quote(column.Name)) + " END"
+	expression := sql.NullUnless(e.Dialect, over.predicate, column.Name, mask.Expression)
 	return Mask{Column: column.Name, Type: catalog.CustomMask, Expression: expression, Policy: over.policy}
 }

@@ -104,3 +104,9 @@ func TestPlaceholders(t *testing.T) {
 		},
 	})
 }
+
+func TestAnUnknownDialectGivesNoRowsAndNullMasks(t *testing.T) {
+	w := newWorld(t, filter("a", rows(ana, "TRUE")), mask("b", seesCustom(ana, "{col}")))
+	w.Dialect = "ORACLE"
+	equal(t, w.answer(t), answer{Filter: "FALSE", Masks: []string{"Email: NULLIFY by b"}})
+}

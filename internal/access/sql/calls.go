@@ -10,51 +10,69 @@ func builtIn(parts []string) (name string, ok bool) {
 	return parts[len(parts)-1], len(parts) == 1 || len(parts) == 2 && parts[0] == "pg_catalog"
 }
 
+func (g *grammar) allowsFunction(name string) bool {
+	return slices.ContainsFunc(g.functions, func(list vocabulary) bool { return list.has(name) })
+}
+
+// checkCall lets a query call only the allowed functions. A policy may also call those that say
+// who is asking, and its author's own.
 func (w *walker) checkCall(n node) error {
 	parts := n.names("funcname")
 	name, isBuiltIn := builtIn(parts)
-	known := sharedFunctions.has(name) || w.dialect != Trino && postgresFunctions.has(name) || w.dialect != PostgreSQL && trinoFunctions.has(name)
-	switch {
-	case isBuiltIn && known:
-		return nil
-	case w.origin == fromCaller:
-		return w.refuse(w.last, "the function %q is not allowed, as it is not known to read only its arguments", strings.Join(parts, "."))
-	case sessionFunctions.has(name), !slices.Contains(parts, "pg_catalog") && len(parts) > 1:
+	if isBuiltIn && w.grammar.allowsFunction(name) {
 		return nil
 	}
-	return w.refuse(w.last, "the function %q is not allowed; if it is your own, name it with its schema", strings.Join(parts, "."))
+	fullName := strings.Join(parts, ".")
+	if w.origin == fromCaller {
+		return w.refuse(w.lastOffset, "the function %q is not allowed, as it is not known to read only its arguments", fullName)
+	}
+	isAuthorsOwn := len(parts) > 1 && !slices.Contains(parts, "pg_catalog")
+	if isAuthorsOwn || sessionFunctions.has(name) {
+		return nil
+	}
+	return w.refuse(w.lastOffset, "the function %q is not allowed; if it is your own, name it with its schema", fullName)
 }
 
+// checkType lets a query cast only to the allowed types, and a policy to any.
 func (w *walker) checkType(n node) error {
+	if w.origin != fromCaller {
+		return nil
+	}
 	parts := n.names("names")
-	if name, isBuiltIn := builtIn(parts); w.origin == fromCaller && (!isBuiltIn || !allowedTypes.has(name)) {
-		return w.refuse(w.last, "a cast to %q is not allowed", strings.Join(parts, "."))
+	name, isBuiltIn := builtIn(parts)
+	if !isBuiltIn || !allowedTypes.has(name) {
+		return w.refuse(w.lastOffset, "a cast to %q is not allowed", strings.Join(parts, "."))
 	}
 	return nil
 }
 
 func (w *walker) checkOperator(n node) error {
 	if len(n.list("name")) > 1 || len(n.list("operName")) > 1 || len(n.list("useOp")) > 1 {
-		return w.refuse(w.last, "OPERATOR(…) is not allowed")
+		return w.refuse(w.lastOffset, "OPERATOR(…) is not allowed")
 	}
 	return nil
 }
 
 // checkFieldSelection refuses (x).f, which PostgreSQL may read as the call f(x).
 func (w *walker) checkFieldSelection(n node) error {
+	if w.grammar.dotNeverCalls {
+		return nil
+	}
 	for _, field := range n.names("indirection") {
-		if field != "" && w.dialect != Trino {
-			return w.refuse(w.last, "selecting the field %q of an expression is not allowed, as it could call a function", field)
+		if field != "" {
+			return w.refuse(w.lastOffset, "selecting the field %q of an expression is not allowed, as it could call a function", field)
 		}
 	}
 	return nil
 }
 
-func (w *walker) tableFunction(n node, scope *cte) error {
+// visitTableFunction checks a function in FROM, and notes the columns that it gives.
+func (w *walker) visitTableFunction(n node, scope *cte) error {
 	call := n.list("functions")[0].child("List").list("items")[0].child("FuncCall")
 	name := strings.Join(call.names("funcname"), ".")
-	if n.has("is_rowsfrom") || name != "unnest" && (name != "generate_series" || w.dialect == Trino) {
-		return w.refuse(max(w.last, call.location()-w.shift), "no function is allowed in FROM but unnest, and generate_series in PostgreSQL")
+	if n.has("is_rowsfrom") || !w.grammar.tableFunctions.has(name) {
+		at := max(w.lastOffset, w.offsetOf(call))
+		return w.refuse(at, "no function is allowed in FROM but unnest, and generate_series in PostgreSQL")
 	}
 	if n.has("alias") {
 		name = n.child("alias").text("aliasname")
@@ -63,28 +81,31 @@ func (w *walker) tableFunction(n node, scope *cte) error {
 	if len(columns) == 0 {
 		columns = []string{name}
 	}
-	w.functions[name] = append(w.functions[name], columns)
-	if err := w.fields(call, scope); err != nil {
+	w.functionColumns[name] = append(w.functionColumns[name], columns)
+	if err := w.visitChildren(call, scope); err != nil {
 		return err
 	}
-	return w.fields(node{"alias": n["alias"], "coldeflist": n["coldeflist"]}, scope)
+	return w.visitChildren(node{"alias": n["alias"], "coldeflist": n["coldeflist"]}, scope)
 }
 
 // checkFunctionColumns refuses u.f where u is a function in FROM without that column, which PostgreSQL reads as the call f(u).
 func (w *walker) checkFunctionColumns() error {
-	if w.dialect == Trino {
+	if w.grammar.dotNeverCalls {
 		return nil
 	}
-	checked := map[[2]string]bool{}
+	type qualifiedColumn struct{ qualifier, name string }
+	checked := map[qualifiedColumn]bool{}
 	for _, reference := range w.columns {
-		pair := [2]string(reference.parts[len(reference.parts)-2:])
-		if checked[pair] || w.at(reference.lastToken()).is("*") {
+		last := len(reference.parts) - 1
+		column := qualifiedColumn{qualifier: reference.parts[last-1], name: reference.parts[last]}
+		if checked[column] || w.at(reference.lastToken()).is("*") {
 			continue
 		}
-		checked[pair] = true
-		for _, columns := range w.functions[pair[0]] {
-			if !slices.Contains(columns, pair[1]) {
-				return w.refuse(w.at(reference.first).start, "%q is a function in FROM, and its alias names no column %q", pair[0], pair[1])
+		checked[column] = true
+		for _, columns := range w.functionColumns[column.qualifier] {
+			if !slices.Contains(columns, column.name) {
+				at := w.at(reference.first).start
+				return w.refuse(at, "%q is a function in FROM, and its alias names no column %q", column.qualifier, column.name)
 			}
 		}
 	}

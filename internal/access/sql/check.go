@@ -16,37 +16,39 @@ func check(expression string, isMask bool) error {
 			return s.refuse(t.start, "{col} stands for the masked column, and a row filter has none")
 		}
 	}
-	_, err = s.expression()
+	_, err = s.checkExpression()
 	return err
 }
 
-// expression checks that s is one expression, and returns the tables that it reads.
-func (s *source) expression() (tables []dotted, err error) {
+// checkExpression checks that s is one safe expression, and returns the tables that it reads.
+func (s *source) checkExpression() (tables []dottedName, err error) {
 	if err := s.checkSingle(); err != nil {
 		return nil, err
 	}
 	// Only expressions can stand in this call, and matching brackets cannot leave it.
 	const prefix = "SELECT coalesce("
-	statements, err := s.parse("", prefix, ")")
+	statements, err := s.parse(policyGrammar, prefix, ")")
 	if err != nil {
 		return nil, err
 	}
-	w := newWalker(s, "", len(prefix))
+	w := newWalker(s, policyGrammar, len(prefix))
 	if err := w.walk(statements[0]); err != nil {
 		return nil, err
 	}
 	for _, r := range w.relations {
-		switch {
-		case r.cte != nil:
-		case len(r.parts) == 1:
-			return nil, s.refuse(s.tokens[r.first].start, "name the table %q with its schema, or a query could put another in its place", r.parts[0])
-		default:
-			tables = append(tables, r.dotted)
+		if r.cte != nil {
+			continue
 		}
+		if len(r.parts) == 1 {
+			at := s.tokens[r.first].start
+			return nil, s.refuse(at, "name the table %q with its schema, or a query could put another in its place", r.parts[0])
+		}
+		tables = append(tables, r.dottedName)
 	}
 	return tables, nil
 }
 
+// checkSingle refuses no expression, and a list of them. It needs no parser.
 func (s *source) checkSingle() error {
 	if len(s.tokens) == 0 {
 		return s.refuse(0, "the expression is empty")
@@ -54,9 +56,9 @@ func (s *source) checkSingle() error {
 	depth := 0
 	for _, t := range s.tokens {
 		switch {
-		case t.is("("), t.is("["):
+		case t.opens():
 			depth++
-		case t.is(")"), t.is("]"):
+		case t.closes():
 			depth--
 		case t.is(";"), t.is(",") && depth == 0:
 			return s.refuse(t.start, "write one expression; this %q starts another", t.value)

@@ -12,6 +12,10 @@ type edit struct {
 	text       string
 }
 
+func (t token) replacedBy(text string) edit { return edit{start: t.start, end: t.end, text: text} }
+
+func (t token) precededBy(text string) edit { return edit{start: t.start, end: t.start, text: text} }
+
 // splice applies edits that do not overlap. Insertions at one place keep their order.
 func (s *source) splice(edits []edit) string {
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
@@ -23,14 +27,4 @@ func (s *source) splice(edits []edit) string {
 		done = e.end
 	}
 	return out.String() + s.text[done:]
-}
-
-// stringEdits respells each string with a backslash, where a session's settings could otherwise move its end.
-func (s *source) stringEdits(d Dialect) (edits []edit) {
-	for _, t := range s.tokens {
-		if t.kind == stringValue && strings.Contains(t.value, `\`) {
-			edits = append(edits, edit{t.start, t.end, d.literal(t.value)})
-		}
-	}
-	return edits
 }

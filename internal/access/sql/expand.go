@@ -5,40 +5,64 @@ import "strings"
 // Values returns what a placeholder stands for, by the name that follows "user.". None means that it is missing.
 type Values func(name string) []string
 
-// Expand fills the placeholders of an expression that CheckFilter or CheckMask has passed; column is the bare name for {col}.
-// It is not ok if an attribute is missing, if a value cannot be written as a string, or if there are
-// several values where SQL takes one: anywhere but as an item of IN (…) or ARRAY[…].
+// Expand fills the placeholders of an expression that CheckFilter or CheckMask has passed, and quotes its names
+// and strings as the dialect does. column is the bare name for {col}. It is not ok if:
+//
+//   - the dialect is unknown;
+//   - an attribute is missing, or a value cannot be written as a string;
+//   - there are several values where SQL takes one, which is anywhere but as an item of IN (…) or ARRAY[…].
 func Expand(expression string, d Dialect, values Values, column string) (sql string, ok bool) {
+	dialect, known := dialects[d]
+	if !known {
+		return "", false
+	}
 	s, err := lex(expression, fromAuthor)
 	if err != nil {
 		return "", false
 	}
 	var edits []edit
-	var inList []bool // for each open bracket
+	var isList []bool // for each open bracket
 	for i, t := range s.tokens {
-		before, after := s.at(i-1), s.at(i+1)
 		switch {
-		case t.is("("), t.is("["):
-			isList := t.is("(") && before.is("in") && !startsQuery(after) && !s.inPosition(i-1) || t.is("[") && before.is("array")
-			inList = append(inList, isList)
-		case t.is(")"), t.is("]"):
-			inList = inList[:len(inList)-1]
+		case t.opens():
+			isList = append(isList, s.opensList(i))
+		case t.closes():
+			isList = isList[:len(isList)-1]
+		case t.kind == quotedName:
+			edits = append(edits, t.replacedBy(dialect.quoteName(t.value)))
+		case t.kind == stringValue:
+			edits = append(edits, t.replacedBy(dialect.quoteString(t.value)))
 		case t.kind == ownColumn:
 			if column == "" || !writable(column) {
 				return "", false
 			}
-			edits = append(edits, edit{t.start, t.end, Quote(column)})
+			edits = append(edits, t.replacedBy(dialect.quoteName(column)))
 		case t.kind == attribute:
-			isItem := len(inList) > 0 && inList[len(inList)-1] &&
-				(before.is("(") || before.is("[") || before.is(",")) && (after.is(")") || after.is("]") || after.is(","))
-			list, ok := d.literals(values(t.value), isItem)
+			inList := len(isList) > 0 && isList[len(isList)-1]
+			list, ok := dialect.quoteStrings(values(t.value), inList && s.isWholeItem(i))
 			if !ok {
 				return "", false
 			}
-			edits = append(edits, edit{t.start, t.end, list})
+			edits = append(edits, t.replacedBy(list))
 		}
 	}
-	return s.splice(append(edits, s.stringEdits(d)...)), true
+	return s.splice(edits), true
+}
+
+// opensList reports whether the bracket at an index is that of IN (…) or ARRAY[…].
+func (s *source) opensList(index int) bool {
+	before := s.at(index - 1)
+	if s.at(index).is("[") {
+		return before.is("array")
+	}
+	return before.is("in") && !startsQuery(s.at(index+1)) && !s.inPosition(index-1)
+}
+
+// isWholeItem reports whether a token is all that stands between two commas or brackets.
+func (s *source) isWholeItem(index int) bool {
+	before := s.at(index - 1)
+	after := s.at(index + 1)
+	return (before.opens() || before.is(",")) && (after.closes() || after.is(","))
 }
 
 func startsQuery(t token) bool {
@@ -47,12 +71,14 @@ func startsQuery(t token) bool {
 
 // inPosition is true of the IN in position(a IN b), which opens no list.
 func (s *source) inPosition(index int) bool {
-	for depth := 0; index > 0; index-- {
-		switch t := s.tokens[index]; {
+	depth := 0
+	for i := index; i > 0; i-- {
+		t := s.tokens[i]
+		switch {
 		case t.is(")"):
 			depth++
 		case t.is("(") && depth == 0:
-			return s.at(index - 1).is("position")
+			return s.at(i - 1).is("position")
 		case t.is("("):
 			depth--
 		}
@@ -60,16 +86,16 @@ func (s *source) inPosition(index int) bool {
 	return false
 }
 
-func (d Dialect) literals(values []string, severalFit bool) (string, bool) {
+func (d *traits) quoteStrings(values []string, severalFit bool) (list string, ok bool) {
 	if len(values) == 0 || len(values) > 1 && !severalFit {
 		return "", false
 	}
-	written := make([]string, len(values))
+	quoted := make([]string, len(values))
 	for i, value := range values {
 		if !writable(value) {
 			return "", false
 		}
-		written[i] = d.literal(value)
+		quoted[i] = d.quoteString(value)
 	}
-	return strings.Join(written, ", "), true
+	return strings.Join(quoted, ", "), true
 }

@@ -2,77 +2,90 @@ package sql
 
 import "github.com/precept-gql/precept/internal/catalog"
 
-const hashLength = 64
+const (
+	hashLength = 64
+
+	// The arguments of the two replacements that redact a text, in their order.
+	redactOthers = "'[^0-9(),.@-]', 'x'"
+	redactDigits = "'[0-9]', 'n'"
+
+	// unknownDialectMask needs no quoting, so every engine reads it alike.
+	unknownDialectMask = "NULL"
+)
+
+// maskTemplates are the pieces of SQL that a dialect's built-in masks are made of. Each takes SQL,
+// such as a quoted column, and returns SQL that gives the same values in every dialect.
+type maskTemplates struct {
+	asText func(column string, t columnType) string // without padding
+	redact func(text string) string
+	hash   func(text string) string // SHA-256 of UTF-8, in lower-case hex
+
+	// textType returns the type to cast a masked text back to, or "" if it has the column's type already.
+	textType func(t columnType) string
+
+	// startOfYear takes an instant's year in UTC, or a caller could narrow it down by asking from
+	// one time zone after another.
+	startOfYear func(column string, t columnType) string
+}
 
 // Mask writes a built-in mask of a column, which gives the same values in each dialect.
 // A mask that does not fit the type is applied as Nullify. No type counts as text.
 func Mask(d Dialect, mask catalog.MaskType, column, dataType string) (sql string, applied catalog.MaskType) {
-	name, t := Quote(column), readType(dataType)
-	switch {
-	case t.family == varyingText || t.family == paddedText:
-		sql = d.maskText(mask, name, t)
-	case mask == catalog.DateShowYear:
-		sql = d.startOfYear(name, t)
+	dialect, known := dialects[d]
+	if !known {
+		return unknownDialectMask, catalog.Nullify
 	}
-	if sql == "" {
+	quoted := dialect.quoteName(column)
+	t := readType(dataType)
+	if !fits(mask, t) {
 		// The engine takes the type from the column itself, and never reads it.
-		return "CASE WHEN FALSE THEN " + name + " END", catalog.Nullify
+		return "CASE WHEN FALSE THEN " + quoted + " END", catalog.Nullify
 	}
-	return sql, mask
+	if mask == catalog.DateShowYear {
+		return dialect.masks.startOfYear(quoted, t), mask
+	}
+	masked := dialect.masks.maskText(mask, dialect.masks.asText(quoted, t))
+	if typeName := dialect.masks.textType(t); typeName != "" {
+		return "CAST(" + masked + " AS " + typeName + ")", mask
+	}
+	return masked, mask
 }
 
-// maskText returns "" if the mask does not fit.
-func (d Dialect) maskText(mask catalog.MaskType, name string, t columnType) (sql string) {
-	text := "CAST(" + name + " AS text)"
-	if d == Trino {
-		text = "CAST(" + name + " AS varchar)"
-		if t.family == paddedText {
-			text = "rtrim(" + text + ", ' ')" // as PostgreSQL's cast does
-		}
+// NullUnless writes a mask that is null in the rows that fail a predicate. In the other rows it is
+// the given mask, or the column itself if that is "".
+func NullUnless(d Dialect, predicate, column, mask string) string {
+	dialect, known := dialects[d]
+	if !known {
+		return unknownDialectMask
 	}
-	switch {
-	case mask == catalog.Redact:
-		sql = d.redact(text)
-	case mask == catalog.ShowFirst4:
-		sql = "(substr(" + text + ", 1, 4) || " + d.redact("substr("+text+", 5)") + ")"
-	case mask == catalog.ShowLast4:
+	if mask == "" {
+		mask = dialect.quoteName(column)
+	}
+	return "CASE WHEN (" + predicate + ") THEN " + mask + " END"
+}
+
+// fits reports whether a mask can give values of a type.
+func fits(mask catalog.MaskType, t columnType) bool {
+	switch mask {
+	case catalog.Redact, catalog.ShowFirst4, catalog.ShowLast4:
+		return t.holdsText()
+	case catalog.Hash:
+		return t.holdsText() && (t.size == unsized || t.size >= hashLength)
+	case catalog.DateShowYear:
+		return t.hasYear()
+	}
+	return false
+}
+
+func (m *maskTemplates) maskText(mask catalog.MaskType, text string) string {
+	switch mask {
+	case catalog.Hash:
+		return m.hash(text)
+	case catalog.ShowFirst4:
+		return "(substr(" + text + ", 1, 4) || " + m.redact("substr("+text+", 5)") + ")"
+	case catalog.ShowLast4:
 		hidden := "greatest(length(" + text + ") - 4, 0)"
-		sql = "(" + d.redact("substr("+text+", 1, "+hidden+")") + " || substr(" + text + ", " + hidden + " + 1))"
-	case mask != catalog.Hash, t.size != unsized && t.size < hashLength:
-		return ""
-	case d == Trino:
-		sql = "lower(to_hex(sha256(to_utf8(" + text + "))))"
-	default:
-		sql = "encode(sha256(convert_to(" + text + ", 'UTF8')), 'hex')"
+		return "(" + m.redact("substr("+text+", 1, "+hidden+")") + " || substr(" + text + ", " + hidden + " + 1))"
 	}
-	if typeName := t.textName(d); typeName != "" {
-		return "CAST(" + sql + " AS " + typeName + ")"
-	}
-	return sql
-}
-
-func (d Dialect) redact(text string) string {
-	everywhere := ", 'g')"
-	if d == Trino {
-		everywhere = ")"
-	}
-	return "regexp_replace(regexp_replace(" + text + ", '[^0-9(),.@-]', 'x'" + everywhere + ", '[0-9]', 'n'" + everywhere
-}
-
-// startOfYear returns "" if the type has no year. An instant's year is taken in UTC,
-// or a caller could narrow it down by asking from one time zone after another.
-func (d Dialect) startOfYear(name string, t columnType) string {
-	switch {
-	case t.family == otherType:
-		return ""
-	case d == Trino && t.family == zonedTimestamp:
-		return "date_trunc('year', " + name + " AT TIME ZONE 'UTC')"
-	case d == Trino:
-		return "date_trunc('year', " + name + ")"
-	case t.family == zonedTimestamp:
-		return "CAST(date_trunc('year', " + name + ", 'UTC') AS timestamptz" + t.precision() + ")"
-	case t.family == timestamp:
-		return "CAST(date_trunc('year', " + name + ") AS timestamp" + t.precision() + ")"
-	}
-	return "CAST(date_trunc('year', CAST(" + name + " AS timestamp)) AS date)"
+	return m.redact(text)
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/wasilibs/go-pgquery/parser"
 )
 
+// maxParsers bounds the instances of the parser, none of which is ever freed.
+const maxParsers = 2
+
 var (
 	parsers = make(chan struct{}, maxParsers)
 	loaded  atomic.Bool
@@ -19,25 +22,32 @@ var (
 func ParserLoaded() bool { return loaded.Load() }
 
 // parse returns the statements of prefix + s + suffix. Their locations count the prefix.
-func (s *source) parse(d Dialect, prefix, suffix string) ([]node, error) {
+func (s *source) parse(g *grammar, prefix, suffix string) ([]node, error) {
 	if err := s.checkDepth(); err != nil {
 		return nil, err
 	}
-	text := prefix + s.standIn(d) + suffix
+	text := prefix + s.respellForParser(g) + suffix
 	tree, err := runParser(text)
-	syntax, isSyntax := errors.AsType[*parser.Error](err)
-	if !isSyntax {
-		return tree.list("stmts"), err
+	if syntax, ok := errors.AsType[*parser.Error](err); ok {
+		return nil, s.refuseSyntax(byteOffset(text, syntax.Cursorpos-1)-len(prefix), syntax.Message)
 	}
-	at := byteOffset(text, syntax.Cursorpos-1) - len(prefix)
+	if err != nil {
+		return nil, err
+	}
+	return tree.list("stmts"), nil
+}
+
+// refuseSyntax quotes the source's own token, where the parser's message would quote the respelled one.
+func (s *source) refuseSyntax(at int, message string) error {
 	if at >= len(s.text) {
-		return nil, s.refuse(at, "the SQL ends too soon")
+		return s.refuse(at, "the SQL ends too soon")
 	}
-	cause, _, quotes := strings.Cut(syntax.Message, " at or near ")
-	if t := s.at(s.indexAt(at)); quotes {
-		cause += fmt.Sprintf(" at %.40q", s.text[t.start:t.end])
+	cause, _, quotesToken := strings.Cut(message, " at or near ")
+	if !quotesToken {
+		return s.refuse(at, "%s", cause)
 	}
-	return nil, s.refuse(at, "%s", cause)
+	t := s.at(s.indexAt(at))
+	return s.refuse(at, "%s at %.40q", cause, s.text[t.start:t.end])
 }
 
 func runParser(text string) (tree node, err error) {
@@ -67,17 +77,17 @@ func byteOffset(text string, characters int) int {
 	return len(text)
 }
 
-// standIn respells what PostgreSQL's grammar lacks, and leaves every token at its offset.
-func (s *source) standIn(d Dialect) string {
+// respellForParser replaces what PostgreSQL's grammar lacks, and leaves every token at its offset.
+func (s *source) respellForParser(g *grammar) string {
 	var edits []edit
 	for i, t := range s.tokens {
 		switch {
 		case t.kind == attribute:
-			edits = append(edits, edit{t.start, t.end, "'" + strings.Repeat(" ", t.end-t.start-2) + "'"})
+			edits = append(edits, t.replacedBy("'"+strings.Repeat(" ", t.end-t.start-2)+"'"))
 		case t.kind == ownColumn:
-			edits = append(edits, edit{t.start, t.end, `"col"`})
-		case d != PostgreSQL && t.is("try_cast") && s.at(i+1).is("("):
-			edits = append(edits, edit{t.start, t.end, "CAST    "})
+			edits = append(edits, t.replacedBy(`"col"`))
+		case g.hasTryCast && t.is("try_cast") && s.at(i+1).is("("):
+			edits = append(edits, t.replacedBy("CAST    "))
 		}
 	}
 	return s.splice(edits)

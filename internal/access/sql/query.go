@@ -10,27 +10,35 @@ import (
 // A Table has bare names, as the dialect resolves them.
 type Table struct{ Catalog, Schema, Name string }
 
-func (t Table) quoted() string { return Quote(t.Catalog) + "." + Quote(t.Schema) + "." + Quote(t.Name) }
-
-// A Query is one SELECT in which every table has been found. It does not change, and may be rewritten many times.
+// A Query is one SELECT that has passed the allow-lists, and in which every table has been found.
+// Ask it for its Tables, and give Rewrite a restriction for each. It does not change, and may be
+// rewritten many times.
 type Query struct {
 	*walker
+	dialect   *traits
 	tables    []Table
-	tableOf   []int // for each relation, its index in tables, or -1 for a CTE
+	tableOf   []int // for each relation, its index in tables, or notATable for a CTE
 	firstCTE  *cte  // of the outermost WITH, if there is one
 	recursive bool  // whether that WITH is
 }
 
+const notATable = -1
+
 // Parse refuses whatever could read a table that Tables does not list. defaultSchema may be "".
 func Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query, error) {
-	if d != PostgreSQL && d != Trino {
+	dialect, known := dialects[d]
+	if !known {
 		return nil, catalog.Errorf(catalog.BadInput, "the dialect %q is unknown", d)
 	}
-	s, err := lexStatement(sql, d)
+	if dialect.queries == nil {
+		return nil, catalog.Errorf(catalog.BadInput,
+			"a query for %s cannot be rewritten; ask for its filters and masks instead", dialect.engine)
+	}
+	s, err := lexStatement(sql, dialect)
 	if err != nil {
 		return nil, err
 	}
-	statements, err := s.parse(d, "", "")
+	statements, err := s.parse(&dialect.queries.grammar, "", "")
 	if err != nil {
 		return nil, err
 	}
@@ -38,30 +46,30 @@ func Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query,
 	if !root.has("SelectStmt") {
 		return nil, s.refuse(s.tokens[0].start, "only a SELECT can be rewritten")
 	}
-	q := &Query{walker: newWalker(s, d, 0)}
+	q := &Query{walker: newWalker(s, &dialect.queries.grammar, 0), dialect: dialect}
 	if err := q.walk(root); err != nil {
 		return nil, err
 	}
 	if with := root.child("SelectStmt").child("withClause"); with != nil {
-		q.firstCTE, q.recursive = q.ctes[0], with.has("recursive")
+		q.firstCTE = q.ctes[0]
+		q.recursive = with.has("recursive")
 	}
-	if d == Trino {
-		defaultCatalog, defaultSchema = strings.ToLower(defaultCatalog), strings.ToLower(defaultSchema)
-	}
-	if err := q.resolve(defaultCatalog, defaultSchema); err != nil {
+	if err := q.findTables(defaultCatalog, defaultSchema); err != nil {
 		return nil, err
 	}
 	return q, nil
 }
 
 // lexStatement drops a final semicolon, which Trino does not take.
-func lexStatement(sql string, d Dialect) (*source, error) {
+func lexStatement(sql string, d *traits) (*source, error) {
 	s, err := lex(sql, fromCaller)
 	if err != nil {
 		return nil, err
 	}
-	if last := s.at(len(s.tokens) - 1); last.is(";") {
-		s.text, s.tokens = s.text[:last.start], s.tokens[:len(s.tokens)-1]
+	last := s.at(len(s.tokens) - 1)
+	if last.is(";") {
+		s.text = s.text[:last.start]
+		s.tokens = s.tokens[:len(s.tokens)-1]
 	}
 	if len(s.tokens) == 0 {
 		return nil, s.refuse(0, "the query is empty")
@@ -70,29 +78,27 @@ func lexStatement(sql string, d Dialect) (*source, error) {
 		switch {
 		case t.is(";"):
 			return nil, s.refuse(t.start, "only one statement can be rewritten")
-		case t.isName() && !d.keeps(t.value):
-			return nil, s.refuse(t.start, "this name is longer than the %d bytes that PostgreSQL keeps", maxNameBytes)
+		case t.isName() && !d.canName(t.value):
+			return nil, s.refuse(t.start, "this name is longer than the %d bytes that %s keeps", d.queries.maxNameBytes, d.engine)
 		}
 	}
 	return s, nil
 }
 
-func (q *Query) resolve(defaultCatalog, defaultSchema string) error {
+func (q *Query) findTables(defaultCatalog, defaultSchema string) error {
+	if !q.grammar.caseSensitiveNames {
+		defaultCatalog = strings.ToLower(defaultCatalog)
+		defaultSchema = strings.ToLower(defaultSchema)
+	}
 	for _, r := range q.relations {
 		if r.cte != nil {
-			q.tableOf = append(q.tableOf, -1)
+			q.tableOf = append(q.tableOf, notATable)
 			continue
 		}
-		parts := slices.Concat([]string{defaultCatalog, defaultSchema}[:3-len(r.parts)], r.parts)
-		for i, level := range []string{"catalog", "schema"} {
-			switch at := q.tokens[r.first].start; {
-			case parts[i] == "":
-				return q.refuse(at, "the table %q needs a %s; name one, or give a default", parts[2], level)
-			case !writable(parts[i]) || !q.dialect.keeps(parts[i]):
-				return q.refuse(at, "the default %s %.70q cannot be a name in SQL", level, parts[i])
-			}
+		table, err := q.completeName(r.dottedName, defaultCatalog, defaultSchema)
+		if err != nil {
+			return err
 		}
-		table := Table{parts[0], parts[1], parts[2]}
 		if !slices.Contains(q.tables, table) {
 			q.tables = append(q.tables, table)
 		}
@@ -101,9 +107,22 @@ func (q *Query) resolve(defaultCatalog, defaultSchema string) error {
 	return nil
 }
 
+// completeName fills in the parts that a table's name leaves out.
+func (q *Query) completeName(name dottedName, defaultCatalog, defaultSchema string) (Table, error) {
+	defaults := []string{defaultCatalog, defaultSchema}
+	missing := 3 - len(name.parts)
+	parts := slices.Concat(defaults[:missing], name.parts)
+	at := q.tokens[name.first].start
+	for i, level := range []string{"catalog", "schema"} {
+		if parts[i] == "" {
+			return Table{}, q.refuse(at, "the table %q needs a %s; name one, or give a default", parts[2], level)
+		}
+		if !q.dialect.canName(parts[i]) {
+			return Table{}, q.refuse(at, "the default %s %.70q cannot be a name in SQL", level, parts[i])
+		}
+	}
+	return Table{Catalog: parts[0], Schema: parts[1], Name: parts[2]}, nil
+}
+
 // Tables returns each table once, in the order of the text.
 func (q *Query) Tables() []Table { return slices.Clone(q.tables) }
-
-func tooManyTables() error {
-	return catalog.Errorf(catalog.LimitExceeded, "the SQL names tables more than %d times", catalog.MaxTableReferences)
-}

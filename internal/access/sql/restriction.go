@@ -2,7 +2,6 @@ package sql
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,8 @@ import (
 // A Column is read through its Mask, or as it is if that is "".
 type Column struct{ Name, Mask string }
 
-// A Restriction says what may be read of a table. The zero value allows all of it.
+// A Restriction says what may be read of a table. Its filter and masks are SQL of the query's
+// dialect, with their placeholders filled. The zero value allows all of the table.
 type Restriction struct {
 	Filter  string   // sees raw values
 	Columns []Column // nil: all, unmasked
@@ -22,79 +22,94 @@ type Restriction struct {
 
 func (r Restriction) restricts() bool { return r.Filter != "" || r.Columns != nil || r.MaxRows != nil }
 
-// selectFrom writes the SELECT that stands in for a table.
+// restrictedSelect writes the SELECT that stands in for a table.
 //
-// Both engines are free to test a caller's predicate before the filter, and its error would then
-// quote a hidden row. Neither moves a predicate below an OFFSET (PostgreSQL) or a LIMIT (either).
-func (r Restriction) selectFrom(table Table, d Dialect) (string, error) {
-	columns, err := r.selectList(table, d)
+// An engine is free to test a caller's predicate before the filter, and its error would then quote
+// a hidden row. So a filtered SELECT ends in a LIMIT or in the dialect's fence, which no predicate moves below.
+func (d *traits) restrictedSelect(table Table, r Restriction) (string, error) {
+	columns, err := d.selectList(table, r.Columns)
 	if err != nil {
 		return "", err
 	}
-	sql := "SELECT " + columns + " FROM " + table.quoted()
+	where, err := d.whereClause(table, r)
+	if err != nil {
+		return "", err
+	}
+	sql := "SELECT " + columns + " FROM " + d.quoteTable(table) + where
+	switch {
+	case r.MaxRows != nil:
+		return sql + " LIMIT " + strconv.Itoa(max(*r.MaxRows, 0)), nil
+	case r.Filter != "":
+		return sql + " " + d.queries.fence, nil
+	}
+	return sql, nil
+}
+
+func (d *traits) whereClause(table Table, r Restriction) (string, error) {
 	var conditions []string
 	if r.Filter != "" {
-		filter, err := anchor(r.Filter, table)
+		filter, err := d.anchor(r.Filter, table)
 		if err != nil {
-			return "", fmt.Errorf("the filter of %s: %w", table.quoted(), err)
+			return "", fmt.Errorf("the filter of %s: %w", d.quoteTable(table), err)
 		}
 		conditions = append(conditions, filter)
 	}
 	// Should the table lack a column that is named like itself, PostgreSQL would take the bare
 	// name for the whole raw row. Naming the column in full makes the query fail instead.
-	if name := Quote(table.Name); slices.ContainsFunc(r.Columns, func(column Column) bool { return column.Name == table.Name }) {
+	if slices.ContainsFunc(r.Columns, func(column Column) bool { return column.Name == table.Name }) {
+		name := d.quoteName(table.Name)
 		conditions = append(conditions, name+"."+name+" IS NULL OR TRUE")
 	}
-	if len(conditions) > 1 {
-		conditions = []string{"(" + strings.Join(conditions, ") AND (") + ")"}
+	switch len(conditions) {
+	case 0:
+		return "", nil
+	case 1:
+		return " WHERE " + conditions[0], nil
 	}
-	if len(conditions) > 0 {
-		sql += " WHERE " + conditions[0]
-	}
-	switch {
-	case r.MaxRows != nil:
-		sql += " LIMIT " + strconv.Itoa(max(*r.MaxRows, 0))
-	case r.Filter != "" && d == Trino:
-		sql += " LIMIT " + strconv.FormatInt(math.MaxInt64, 10)
-	case r.Filter != "":
-		sql += " OFFSET 0"
-	}
-	return sql, nil
+	return " WHERE (" + strings.Join(conditions, ") AND (") + ")", nil
 }
 
-func (r Restriction) selectList(table Table, d Dialect) (string, error) {
-	if r.Columns == nil {
+func (d *traits) selectList(table Table, columns []Column) (string, error) {
+	if columns == nil {
 		return "*", nil
 	}
-	if len(r.Columns) == 0 {
-		return "", catalog.Errorf(catalog.BadInput, "the table %s is masked and has no registered columns; register them", table.quoted())
+	if len(columns) == 0 {
+		return "", catalog.Errorf(catalog.BadInput,
+			"the table %s is masked and has no registered columns; register them", d.quoteTable(table))
 	}
-	items := make([]string, len(r.Columns))
-	for i, column := range r.Columns {
-		name := Quote(column.Name)
-		if d == Trino {
-			name = lowerASCII(name) // as * would have named it
+	items := make([]string, len(columns))
+	for i, column := range columns {
+		item, err := d.selectItem(table, column)
+		if err != nil {
+			return "", err
 		}
-		switch {
-		case !writable(column.Name) || !d.keeps(column.Name):
-			// Cut short, it could be the name of a masked column.
-			return "", catalog.Errorf(catalog.BadInput, "the column %q of %s cannot be named in this dialect", column.Name, table.quoted())
-		case column.Mask != "":
-			mask, err := anchor(column.Mask, table)
-			if err != nil {
-				return "", fmt.Errorf("the mask of %s in %s: %w", name, table.quoted(), err)
-			}
-			items[i] = mask + " AS " + name
-		default:
-			items[i] = name
-		}
+		items[i] = item
 	}
 	return strings.Join(items, ", "), nil
 }
 
+func (d *traits) selectItem(table Table, column Column) (string, error) {
+	if !d.canName(column.Name) {
+		// Cut short, it could be the name of a masked column.
+		return "", catalog.Errorf(catalog.BadInput, "the column %q of %s cannot be named in this dialect", column.Name, d.quoteTable(table))
+	}
+	name := d.quoteName(column.Name)
+	if !d.queries.caseSensitiveNames {
+		name = lowerASCII(name) // as * would have named it
+	}
+	if column.Mask == "" {
+		return name, nil
+	}
+	mask, err := d.anchor(column.Mask, table)
+	if err != nil {
+		return "", fmt.Errorf("the mask of %s in %s: %w", name, d.quoteTable(table), err)
+	}
+	return mask + " AS " + name, nil
+}
+
 // anchor checks that an expression keeps to its place, and puts the tables that it reads in the catalog
 // of the table that it guards, as a Trino session chooses its own.
-func anchor(expression string, guarded Table) (string, error) {
+func (d *traits) anchor(expression string, guarded Table) (string, error) {
 	s, err := lex(expression, fromExpander)
 	if err != nil {
 		return "", err
@@ -102,14 +117,14 @@ func anchor(expression string, guarded Table) (string, error) {
 	if !slices.ContainsFunc(s.tokens, startsQuery) {
 		return expression, s.checkSingle()
 	}
-	tables, err := s.expression()
+	tables, err := s.checkExpression()
 	if err != nil {
 		return "", err
 	}
 	var edits []edit
 	for _, name := range tables {
-		if at := s.tokens[name.first].start; len(name.parts) == 2 {
-			edits = append(edits, edit{at, at, Quote(guarded.Catalog) + "."})
+		if len(name.parts) == 2 {
+			edits = append(edits, s.tokens[name.first].precededBy(d.quoteName(guarded.Catalog)+"."))
 		}
 	}
 	return s.splice(edits), nil

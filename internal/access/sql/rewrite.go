@@ -24,18 +24,24 @@ func (q *Query) Rewrite(restrictions []Restriction) (string, error) {
 		if !r.restricts() {
 			continue
 		}
-		body, err := r.selectFrom(q.tables[i], q.dialect)
+		body, err := q.dialect.restrictedSelect(q.tables[i], r)
 		if err != nil {
 			return "", err
 		}
-		definition, standIn := q.define(Quote("precept_table_"+strconv.Itoa(i+1)), body, r)
-		definitions, standIns[i] = append(definitions, definition), standIn
+		definition, standIn := q.dialect.queries.defineTable(restrictedTable{
+			name:           q.dialect.quoteName("precept_table_" + strconv.Itoa(i+1)),
+			body:           body,
+			limited:        r.MaxRows != nil,
+			underRecursive: q.recursive,
+		})
+		definitions = append(definitions, definition)
+		standIns[i] = standIn
 	}
 	shortened, err := q.columnEdits(standIns)
 	if err != nil {
 		return "", err
 	}
-	edits := slices.Concat(q.withEdits(definitions), q.relationEdits(standIns), shortened, q.stringEdits(q.dialect))
+	edits := slices.Concat(q.withEdits(definitions), q.relationEdits(standIns), shortened, q.stringEdits())
 	size := len(q.text)
 	for _, e := range edits {
 		size += len(e.text)
@@ -46,56 +52,67 @@ func (q *Query) Rewrite(restrictions []Restriction) (string, error) {
 	return strings.TrimSpace(q.splice(edits)), nil
 }
 
-// define returns a CTE for a restricted table, and what to write where the table was.
-func (q *Query) define(name, body string, r Restriction) (definition, standIn string) {
-	switch {
-	case q.dialect == PostgreSQL && r.MaxRows != nil:
-		// Every reference reads the same rows.
-		return name + " AS MATERIALIZED (" + body + ")", name
-	case q.dialect == PostgreSQL:
-		return name + " AS NOT MATERIALIZED (" + body + ")", name
-	case q.recursive:
-		// Under RECURSIVE, Trino wants each CTE's columns, which we may not know. So the body goes in
-		// place, and an unused CTE makes Trino prove that it needs nothing from around it.
-		return name + ` ("checked") AS (SELECT 1 FROM (` + body + "))", "(" + body + ")"
-	}
-	return name + " AS (" + body + ")", name
+// A restrictedTable is what a dialect needs to write the CTE that stands in for a table.
+type restrictedTable struct {
+	name           string // of the CTE, quoted
+	body           string // its SELECT
+	limited        bool   // the body has a limit on its rows
+	underRecursive bool   // the CTE joins a WITH RECURSIVE
 }
 
-func (c *cte) renamed() string { return Quote("precept_with_" + strconv.Itoa(c.number)) }
+func (q *Query) newNameOf(c *cte) string {
+	return q.dialect.quoteName("precept_with_" + strconv.Itoa(c.number))
+}
 
-func (q *Query) withEdits(definitions []string) (edits []edit) {
-	switch list := strings.Join(definitions, ", "); {
-	case list == "":
-	case q.firstCTE != nil:
-		at := q.tokens[q.firstCTE.token].start
-		edits = append(edits, edit{at, at, list + ", "})
-	default:
-		edits = append(edits, edit{0, q.tokens[0].start, "WITH " + list + " "})
+// withEdits puts the definitions first in the outermost WITH, and renames the caller's CTEs.
+func (q *Query) withEdits(definitions []string) []edit {
+	var edits []edit
+	if len(definitions) > 0 {
+		edits = append(edits, q.insertCTEs(strings.Join(definitions, ", ")))
 	}
 	for _, c := range q.ctes {
-		edits = append(edits, edit{q.tokens[c.token].start, q.tokens[c.token].end, c.renamed()})
+		edits = append(edits, q.tokens[c.token].replacedBy(q.newNameOf(c)))
 	}
 	return edits
 }
 
-func (q *Query) relationEdits(standIns []string) (edits []edit) {
+func (q *Query) insertCTEs(list string) edit {
+	if q.firstCTE != nil {
+		return q.tokens[q.firstCTE.token].precededBy(list + ", ")
+	}
+	return edit{start: 0, end: q.tokens[0].start, text: "WITH " + list + " "}
+}
+
+// relationEdits replaces each name in FROM. What gets a new name keeps its old one as an alias.
+func (q *Query) relationEdits(standIns []string) []edit {
+	var edits []edit
 	for i, r := range q.relations {
-		last := q.tokens[r.lastToken()]
-		e := edit{start: q.tokens[r.first].start, end: last.end}
-		alias := " AS " + Quote(r.parts[len(r.parts)-1])
-		if r.aliased {
-			alias = ""
+		alias := ""
+		if !r.aliased {
+			alias = " AS " + q.dialect.quoteName(r.lastPart())
 		}
-		switch table := q.tableOf[i]; {
+		e := edit{start: q.tokens[r.first].start, end: q.tokens[r.lastToken()].end}
+		table := q.tableOf[i]
+		switch {
 		case r.cte != nil:
-			e.text = r.cte.renamed() + alias
+			e.text = q.newNameOf(r.cte) + alias
 		case standIns[table] != "":
 			e.text = standIns[table] + alias
 		default:
-			e.text = q.tables[table].quoted()
+			e.text = q.dialect.quoteTable(q.tables[table])
 		}
 		edits = append(edits, e)
+	}
+	return edits
+}
+
+// stringEdits respells each string with a backslash, where a session's settings could otherwise move its end.
+func (q *Query) stringEdits() []edit {
+	var edits []edit
+	for _, t := range q.tokens {
+		if t.kind == stringValue && strings.Contains(t.value, `\`) {
+			edits = append(edits, t.replacedBy(q.dialect.quoteString(t.value)))
+		}
 	}
 	return edits
 }
@@ -112,7 +129,8 @@ func (q *Query) columnEdits(standIns []string) (edits []edit, err error) {
 			if q.nameIsShared(i) {
 				return nil, q.refuse(start, "%q names more than this table here; give the table an alias, and use that", table.Name)
 			}
-			edits = append(edits, edit{start, q.tokens[reference.first+2*qualifiers-1].end, ""})
+			lastDot := q.tokens[reference.tokenOf(qualifiers)-1]
+			edits = append(edits, edit{start: start, end: lastDot.end})
 			break
 		}
 	}
@@ -130,12 +148,13 @@ func qualifiersOf(parts []string, t Table) int {
 	return 0
 }
 
+// nameIsShared reports whether the bare name of a table also names something else in the query.
 func (q *Query) nameIsShared(table int) bool {
 	name := q.tables[table].Name
 	for i, r := range q.relations {
-		if !r.aliased && q.tableOf[i] != table && r.parts[len(r.parts)-1] == name {
+		if !r.aliased && q.tableOf[i] != table && r.lastPart() == name {
 			return true
 		}
 	}
-	return q.aliases[strings.ToLower(name)] > 0 || q.functions[name] != nil
+	return q.aliases[strings.ToLower(name)] > 0 || q.functionColumns[name] != nil
 }

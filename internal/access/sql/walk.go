@@ -9,29 +9,25 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// A walker checks a syntax tree against the allow-lists, and finds what each name in FROM stands for.
+// A walker goes once through a syntax tree. It refuses whatever is not on an allow-list, and collects
+// the names that a rewrite must change: each name in FROM with what it stands for, each CTE, and
+// each column that is named with its table.
 type walker struct {
 	*source
-	dialect Dialect // "" for an expression that is being saved, which may serve either
-	shift   int     // the length of what the parser read before the source
-	last    int     // the latest offset seen, for nodes that have none
+	grammar      *grammar
+	prefixLength int // of what the parser read before the source
+	lastOffset   int // the latest that was seen, for errors about nodes that have none
 
-	relations []relation
-	ctes      []*cte
-	columns   []dotted              // references with a qualifier
-	aliases   map[string]int        // how often each is given
-	functions map[string][][]string // by alias, the columns of each function in FROM
-}
-
-// A dotted name has its parts at every other token from first on. They are folded as the dialect does.
-type dotted struct {
-	first int
-	parts []string
+	relations       []relation
+	ctes            []*cte
+	columns         []dottedName          // references with a qualifier
+	aliases         map[string]int        // how often each is given
+	functionColumns map[string][][]string // by alias, the columns of each function in FROM
 }
 
 // A relation is a name in FROM: a CTE's, or else a table's.
 type relation struct {
-	dotted
+	dottedName
 	cte     *cte
 	aliased bool
 }
@@ -44,23 +40,32 @@ type cte struct {
 	outer  *cte
 }
 
-func newWalker(s *source, d Dialect, shift int) *walker {
-	return &walker{source: s, dialect: d, shift: shift, aliases: map[string]int{}, functions: map[string][][]string{}}
+func newWalker(s *source, g *grammar, prefixLength int) *walker {
+	return &walker{
+		source:          s,
+		grammar:         g,
+		prefixLength:    prefixLength,
+		aliases:         map[string]int{},
+		functionColumns: map[string][][]string{},
+	}
 }
 
+// offsetOf returns where a node is in the source. It is negative for one in the prefix.
+func (w *walker) offsetOf(n node) int { return n.location() - w.prefixLength }
+
 func (w *walker) walk(root node) error {
-	if err := w.fields(root, nil); err != nil {
+	if err := w.visitChildren(root, nil); err != nil {
 		return err
 	}
 	slices.SortFunc(w.relations, func(a, b relation) int { return a.first - b.first })
 	return w.checkFunctionColumns()
 }
 
-func (w *walker) fields(n node, scope *cte) error {
+func (w *walker) visitChildren(n node, scope *cte) error {
 	for _, key := range slices.Sorted(maps.Keys(n)) {
 		for _, child := range n.list(key) {
-			if at := child.location() - w.shift; at >= 0 && child.has("location") {
-				w.last = at
+			if child.has("location") && w.offsetOf(child) >= 0 {
+				w.lastOffset = w.offsetOf(child)
 			}
 			if err := w.visit(key, child, scope); err != nil {
 				return err
@@ -70,53 +75,73 @@ func (w *walker) fields(n node, scope *cte) error {
 	return nil
 }
 
-func (w *walker) visit(key string, n node, scope *cte) (err error) {
-	if unicode.IsUpper(rune(key[0])) && !allowedNodes.has(key) {
-		if syntax, known := refusedSyntax[key]; known {
-			return w.refuse(w.last, "%s is not allowed", syntax)
-		}
-		return w.refuse(w.last, "this syntax (%s) is not allowed", key)
+// visit checks a node and all that is below it. scope is the innermost CTE that the node sees.
+func (w *walker) visit(key string, n node, scope *cte) error {
+	if err := w.checkNodeType(key); err != nil {
+		return err
 	}
 	// The sides of a set operation are selects too, though the tree does not label them so.
 	if n.has("withClause") {
-		if scope, err = w.with(n.child("withClause"), scope); err != nil {
+		inner, err := w.visitWith(n.child("withClause"), scope)
+		if err != nil {
 			return err
 		}
+		scope = inner
 	}
 	switch key {
 	case "withClause":
-		return nil
-	case "intoClause":
-		return w.refuse(n.child("rel").location()-w.shift, "SELECT INTO is not allowed")
-	case "alias", "join_using_alias":
-		w.aliases[strings.ToLower(n.text("aliasname"))]++
-	case "typeName":
-		err = w.checkType(n)
-	case "RangeVar":
-		err = w.relation(n, scope)
+		return nil // It was visited with its select.
 	case "RangeFunction":
-		return w.tableFunction(n, scope)
-	case "ColumnRef":
-		w.column(n)
-	case "FuncCall":
-		err = w.checkCall(n)
-	case "A_Indirection":
-		err = w.checkFieldSelection(n)
-	case "A_Expr", "SubLink", "SortBy":
-		err = w.checkOperator(n)
+		return w.visitTableFunction(n, scope)
 	}
-	if err != nil {
+	if err := w.inspect(key, n, scope); err != nil {
 		return err
 	}
-	return w.fields(n, scope)
+	return w.visitChildren(n, scope)
 }
 
-// with returns the scope of the select that a WITH belongs to. A CTE sees those before it. Under
-// RECURSIVE it sees itself too and, except in Trino, those after it.
-func (w *walker) with(clause node, scope *cte) (*cte, error) {
-	items, own, seen := clause.list("ctes"), len(w.ctes), map[string]bool{}
+func (w *walker) checkNodeType(key string) error {
+	isNodeType := unicode.IsUpper(rune(key[0]))
+	if !isNodeType || allowedNodes.has(key) {
+		return nil
+	}
+	if syntax, known := refusedSyntax[key]; known {
+		return w.refuse(w.lastOffset, "%s is not allowed", syntax)
+	}
+	return w.refuse(w.lastOffset, "this syntax (%s) is not allowed", key)
+}
+
+// inspect checks or collects one node, without its children.
+func (w *walker) inspect(key string, n node, scope *cte) error {
+	switch key {
+	case "intoClause":
+		return w.refuse(w.offsetOf(n.child("rel")), "SELECT INTO is not allowed")
+	case "typeName":
+		return w.checkType(n)
+	case "FuncCall":
+		return w.checkCall(n)
+	case "A_Indirection":
+		return w.checkFieldSelection(n)
+	case "A_Expr", "SubLink", "SortBy":
+		return w.checkOperator(n)
+	case "RangeVar":
+		return w.addRelation(n, scope)
+	case "ColumnRef":
+		w.addColumn(n)
+	case "alias", "join_using_alias":
+		w.aliases[strings.ToLower(n.text("aliasname"))]++
+	}
+	return nil
+}
+
+// visitWith returns the scope of the select that a WITH belongs to. A CTE sees those before it. Under
+// RECURSIVE it sees itself too and, in some dialects, those after it.
+func (w *walker) visitWith(clause node, scope *cte) (*cte, error) {
+	items := clause.list("ctes")
+	first := len(w.ctes)
+	seen := map[string]bool{}
 	for _, item := range items {
-		name, err := w.name(item.child("CommonTableExpr"), 1)
+		name, err := w.relationName(item.child("CommonTableExpr"), 1)
 		if err != nil {
 			return nil, err
 		}
@@ -128,86 +153,60 @@ func (w *walker) with(clause node, scope *cte) (*cte, error) {
 		w.ctes = append(w.ctes, scope)
 	}
 	for i, item := range items {
-		visible := w.ctes[own+i]
+		visible := w.ctes[first+i]
 		switch {
 		case !clause.has("recursive"):
 			visible = visible.outer
-		case w.dialect != Trino:
+		case w.grammar.recursiveSeesLater:
 			visible = scope
 		}
-		if err := w.fields(item.child("CommonTableExpr"), visible); err != nil {
+		if err := w.visitChildren(item.child("CommonTableExpr"), visible); err != nil {
 			return nil, err
 		}
 	}
 	return scope, nil
 }
 
-func (w *walker) relation(n node, scope *cte) error {
+func (w *walker) addRelation(n node, scope *cte) error {
 	length := 1
 	for _, qualifier := range []string{"schemaname", "catalogname"} {
 		if n.has(qualifier) {
 			length++
 		}
 	}
-	name, err := w.name(n, length)
+	name, err := w.relationName(n, length)
 	if err != nil {
 		return err
 	}
-	switch at := w.tokens[name.first].start; {
+	at := w.tokens[name.first].start
+	switch {
 	case !n.has("inh"), w.at(name.lastToken() + 1).is("*"):
 		return w.refuse(at, "ONLY and * are not allowed with a table's name")
 	case w.at(name.first - 1).is("table"):
 		return w.refuse(at, "TABLE is not allowed; write SELECT * FROM")
 	case len(w.relations) == catalog.MaxTableReferences:
-		return tooManyTables()
+		return catalog.Errorf(catalog.LimitExceeded, "the SQL names tables more than %d times", catalog.MaxTableReferences)
 	}
-	for scope != nil && (length > 1 || scope.name != name.parts[0]) {
-		scope = scope.outer
-	}
-	w.relations = append(w.relations, relation{name, scope, n.has("alias")})
+	w.relations = append(w.relations, relation{dottedName: name, cte: findCTE(scope, name), aliased: n.has("alias")})
 	return nil
 }
 
-func (w *walker) column(n node) {
-	if length := len(n.list("fields")); length > 1 {
-		w.columns = append(w.columns, w.dotted(n, length))
+// findCTE returns the innermost CTE of a name, or nil if the name is a table's.
+func findCTE(scope *cte, name dottedName) *cte {
+	if len(name.parts) > 1 {
+		return nil
 	}
-}
-
-// name reads the name of a table or a CTE.
-func (w *walker) name(n node, length int) (dotted, error) {
-	name := w.dotted(n, length)
-	for i, part := range name.parts {
-		switch t := w.at(name.first + 2*i); {
-		case !t.isName(), i > 0 && !w.at(name.first+2*i-1).is("."):
-			return name, w.refuse(t.start, "this cannot be the name of a table")
-		case w.dialect == Trino && part != strings.ToLower(part):
-			return name, w.refuse(t.start, "write %q in lower case, as engines fold such letters differently", t.value)
+	for c := scope; c != nil; c = c.outer {
+		if c.name == name.parts[0] {
+			return c
 		}
 	}
-	return name, nil
+	return nil
 }
 
-// dotted takes the parts from the tokens, since the tree folds and shortens them as PostgreSQL would.
-func (w *walker) dotted(n node, length int) dotted {
-	name := dotted{first: w.indexAt(n.location() - w.shift)}
-	for i := range length {
-		t := w.at(name.first + 2*i)
-		if t.kind == word || w.dialect == Trino {
-			t.value = lowerASCII(t.value)
-		}
-		name.parts = append(name.parts, t.value)
+func (w *walker) addColumn(n node) {
+	length := len(n.list("fields"))
+	if length > 1 {
+		w.columns = append(w.columns, w.readName(n, length))
 	}
-	return name
-}
-
-func (d dotted) lastToken() int { return d.first + 2*(len(d.parts)-1) }
-
-func lowerASCII(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII {
-			return r
-		}
-		return unicode.ToLower(r)
-	}, name)
 }
