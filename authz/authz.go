@@ -9,8 +9,6 @@ import (
 	_ "embed"
 	"fmt"
 	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -28,24 +26,33 @@ var modelText string
 //go:embed rules.csv
 var Rules string
 
-// An Authorizer is safe for concurrent use.
+// An Authorizer answers whether some facts permit an action on a kind of thing. It asks Casbin
+// the first time, and remembers the answer for good: facts hold no names, so it cannot go stale.
+// It is safe for concurrent use.
 type Authorizer struct {
 	enforcer *casbin.Enforcer
 	rules    []rule
-	memos    map[question]*memo
+	memos    map[permission]*memo
 }
 
-type question struct {
+// A permission is an action on a kind.
+type permission struct {
 	kind   Kind
 	action Action
 }
 
-// A memo holds Casbin's answers to one question. It stays small, as it ignores the
+// A memo holds Casbin's answers about one permission. It stays small, as it ignores the
 // privileges that no rule for the kind mentions.
 type memo struct {
 	relevant catalog.PrivilegeSet
-	answers  atomic.Pointer[map[uint64]bool] // replaced, never changed
+	answers  atomic.Pointer[map[memoKey]bool] // replaced, never changed
 	adding   sync.Mutex
+}
+
+// A memoKey is the part of the facts on which an answer depends.
+type memoKey struct {
+	held     catalog.PrivilegeSet
+	standing Standing
 }
 
 // New returns an Authorizer for a table in the form of rules.csv.
@@ -60,13 +67,13 @@ func New(table string) (*Authorizer, error) {
 	}
 	relevant := map[Kind]catalog.PrivilegeSet{}
 	for _, r := range rules {
-		relevant[r.kind] |= r.needs
+		relevant[r.kind] |= r.needs.privileges
 	}
-	a := &Authorizer{enforcer: enforcer, rules: rules, memos: map[question]*memo{}}
+	a := &Authorizer{enforcer: enforcer, rules: rules, memos: map[permission]*memo{}}
 	for _, r := range rules {
-		for _, q := range []question{r.question, {r.kind, Describe}} {
-			a.memos[q] = &memo{relevant: relevant[r.kind]}
-			a.memos[q].answers.Store(&map[uint64]bool{})
+		for _, known := range []permission{r.permission, {r.kind, Describe}} {
+			a.memos[known] = &memo{relevant: relevant[r.kind]}
+			a.memos[known].answers.Store(&map[memoKey]bool{})
 		}
 	}
 	return a, nil
@@ -82,15 +89,15 @@ func newEnforcer(rules []rule) (*casbin.Enforcer, error) {
 		return nil, err
 	}
 	enforcer.AddFunction("stands", func(args ...any) (any, error) {
-		wanted := standings[args[1].(string)].standing
-		return args[0].(Facts).Standing&wanted == wanted, nil
+		wanted, err := parseStanding(args[1].(string))
+		return args[0].(Facts).Standing&wanted == wanted, err
 	})
 	enforcer.AddFunction("holds", func(args ...any) (any, error) {
 		wanted, err := parsePrivileges(args[1].(string))
 		return args[0].(Facts).Held()&wanted == wanted, err
 	})
 	for _, r := range rules {
-		if _, err := enforcer.AddPolicy(string(r.kind), string(r.action), r.standing, r.privileges); err != nil {
+		if _, err := enforcer.AddPolicy(string(r.kind), string(r.action), r.standingCell, r.privilegesCell); err != nil {
 			return nil, err
 		}
 	}
@@ -99,16 +106,16 @@ func newEnforcer(rules []rule) (*casbin.Enforcer, error) {
 
 // Knows reports whether any row of the table is about the action on the kind.
 func (a *Authorizer) Knows(kind Kind, action Action) bool {
-	return a.memos[question{kind, action}] != nil
+	return a.memos[permission{kind, action}] != nil
 }
 
 // Permits reports whether a row of the table permits the action. If Casbin fails, it does not.
 func (a *Authorizer) Permits(kind Kind, action Action, facts Facts) bool {
-	m := a.memos[question{kind, action}]
+	m := a.memos[permission{kind, action}]
 	if m == nil {
 		return false
 	}
-	key := uint64(facts.Held()&m.relevant)<<8 | uint64(facts.Standing)
+	key := memoKey{facts.Held() & m.relevant, facts.Standing}
 	if answer, known := (*m.answers.Load())[key]; known {
 		return answer
 	}
@@ -122,23 +129,4 @@ func (a *Authorizer) Permits(kind Kind, action Action, facts Facts) bool {
 	answers[key] = answer
 	m.answers.Store(&answers)
 	return answer
-}
-
-// Lacking says in words what would permit an action that the facts do not.
-func (a *Authorizer) Lacking(kind Kind, action Action, facts Facts) string {
-	var granted, owned []string
-	for _, r := range a.rules {
-		switch {
-		case r.question != question{kind, action}:
-		case r.standing == "-":
-			granted = append(granted, r.lacks(facts))
-		default:
-			owned = append(owned, r.lacks(facts))
-		}
-	}
-	slices.Reverse(owned) // the table goes from the metalake down, and the nearest way is the likeliest
-	if ways := slices.Concat(granted, owned); len(ways) > 0 {
-		return strings.Join(ways, ", or ")
-	}
-	return "a right that no rule gives"
 }

@@ -11,6 +11,7 @@ type Kind string
 
 // The kinds that are not objects.
 const (
+	Server   Kind = "server"
 	Metalake Kind = "metalake"
 	Policy   Kind = "policy"
 	Tag      Kind = "tag"
@@ -19,6 +20,9 @@ const (
 
 	// Protection is what hangs on the name of an object. It is judged by the facts about that object.
 	Protection Kind = "protection"
+
+	// Registry is Precept's record of an object, as opposed to the real object. It is judged by the facts about that object too.
+	Registry Kind = "registry"
 )
 
 var objectKinds = func() map[catalog.ObjectType]Kind {
@@ -50,17 +54,20 @@ const (
 	RemoveOrphanFiles Action = "REMOVE_ORPHAN_FILES"
 	RewriteManifests  Action = "REWRITE_MANIFESTS"
 
-	Own         Action = "OWN"
-	Sync        Action = "SYNC"
-	Apply       Action = "APPLY"
-	Assign      Action = "ASSIGN"
-	ReadMembers Action = "READ_MEMBERS"
-	ReadGrants  Action = "READ_GRANTS"
-	Enforce     Action = "ENFORCE"
-	Evaluate    Action = "EVALUATE"
-	Audit       Action = "AUDIT"
-	Lift        Action = "LIFT"
-	Bundle      Action = "BUNDLE"
+	Own           Action = "OWN"
+	Sync          Action = "SYNC"
+	Apply         Action = "APPLY"
+	Attach        Action = "ATTACH"
+	Assign        Action = "ASSIGN"
+	ReadMembers   Action = "READ_MEMBERS"
+	ReadGrants    Action = "READ_GRANTS"
+	GrantRegistry Action = "GRANT_REGISTRY"
+	Evaluate      Action = "EVALUATE"
+	Inspect       Action = "INSPECT"
+	Audit         Action = "AUDIT"
+	Lift          Action = "LIFT"
+	Bundle        Action = "BUNDLE"
+	Backup        Action = "BACKUP"
 )
 
 // Operations are the actions that the schema calls object operations.
@@ -69,12 +76,14 @@ var Operations = []Action{
 	Compact, ExpireSnapshots, RemoveOrphanFiles, RewriteManifests,
 }
 
-var actions = slices.Concat(Operations, []Action{Own, Sync, Apply, Assign, ReadMembers, ReadGrants, Enforce, Evaluate, Audit, Lift, Bundle})
+var actions = slices.Concat(Operations, []Action{
+	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit, Lift, Bundle, Backup,
+})
 
-// Standing is a set of ways in which a caller is related to a target.
-type Standing uint8
+// Standing is a set of facts, other than privileges, about a caller and a target. rules.csv explains each.
+type Standing uint32
 
-// The standings.
+// How the caller is related to the target.
 const (
 	OwnsMetalake Standing = 1 << iota
 	OwnsCatalog
@@ -83,23 +92,41 @@ const (
 	Member
 	Admin
 	Self
-	Enforcing // the target is an enforcing policy
+	Permitted // may do the same to the real object
+	Registrar // may keep the registry of the whole metalake
 )
 
-// standings gives each standing by its name in the rule table, with the words for a refusal.
-var standings = map[string]struct {
+// What the target is like. A caller cannot be given these, so a refusal does not suggest them.
+const (
+	Enforcing Standing = 1 << (16 + iota)
+	Plain              // known not to be enforcing
+	Unmirrored
+	InCatalog
+
+	traits = Enforcing | Plain | Unmirrored | InCatalog
+)
+
+// A namedStanding is a standing with its name in the rule table, and its words in a refusal.
+type namedStanding struct {
 	standing Standing
+	name     string
 	words    string
-}{
-	"-":         {0, ""},
-	"M":         {OwnsMetalake, "owning the metalake"},
-	"C":         {OwnsCatalog, "owning the catalog"},
-	"S":         {OwnsSchema, "owning the schema"},
-	"X":         {OwnsTarget, "owning it"},
-	"member":    {Member, "being a member"},
-	"admin":     {Admin, "being a service admin"},
-	"self":      {Self, "being that user"},
-	"enforcing": {Enforcing, "an enforcing policy"},
+}
+
+var standings = []namedStanding{
+	{OwnsMetalake, "M", "owning the metalake"},
+	{OwnsCatalog, "C", "owning the catalog"},
+	{OwnsSchema, "S", "owning the schema"},
+	{OwnsTarget, "X", "owning it"},
+	{Member, "member", "being a member"},
+	{Admin, "admin", "being a service admin"},
+	{Self, "self", "being that user"},
+	{Permitted, "permitted", "the same right on the object"},
+	{Registrar, "registrar", "MANAGE_REGISTRY on the metalake"},
+	{Enforcing, "enforcing", ""},
+	{Plain, "plain", ""},
+	{Unmirrored, "unmirrored", ""},
+	{InCatalog, "in-catalog", ""},
 }
 
 // Facts are all that a decision depends on. They hold no names, so a decision about

@@ -13,10 +13,18 @@ import (
 
 // A rule is one way to be permitted one action on one kind.
 type rule struct {
-	question
-	standing   string
-	privileges string
-	needs      catalog.PrivilegeSet
+	permission
+	needs requirement
+
+	// The cells of the row, which is what Casbin holds.
+	standingCell   string
+	privilegesCell string
+}
+
+// A requirement is what a rule needs, or what a caller lacks of that.
+type requirement struct {
+	standing   Standing
+	privileges catalog.PrivilegeSet
 }
 
 // parseRules reads the rule table, and gives a rule for each kind and action of each row.
@@ -42,16 +50,16 @@ func parseRules(table string) ([]rule, error) {
 }
 
 func expand(row []string) ([]rule, error) {
-	standing, privileges := row[2], row[3]
-	needs, err := parsePrivileges(privileges)
+	standing, err := parseStanding(row[2])
 	if err != nil {
 		return nil, err
 	}
-	if _, known := standings[standing]; !known {
-		return nil, fmt.Errorf("%q is not a standing", standing)
+	privileges, err := parsePrivileges(row[3])
+	if err != nil {
+		return nil, err
 	}
-	if standing == "-" && needs == 0 {
-		return nil, errors.New("a row with neither a standing nor a privilege would permit everyone")
+	if standing&^traits == 0 && privileges == 0 {
+		return nil, errors.New("a row that needs nothing of the caller would permit everyone")
 	}
 	var rules []rule
 	for name := range strings.FieldsSeq(row[0]) {
@@ -64,17 +72,20 @@ func expand(row []string) ([]rule, error) {
 				return nil, fmt.Errorf("%q is not an action", action)
 			}
 			for _, kind := range kinds {
-				rules = append(rules, rule{question{kind, Action(action)}, standing, privileges, needs})
+				rules = append(rules, rule{permission{kind, Action(action)}, requirement{standing, privileges}, row[2], row[3]})
 			}
 		}
 	}
 	return rules, nil
 }
 
-// Kinds returns the kinds that a name in the rule table stands for, and nil for an unknown name.
+// Kinds returns the kinds that a name in the rule table or in a @rule stands for, and nil for an unknown name.
 func Kinds(name string) []Kind {
-	if slices.Contains([]Kind{Metalake, Policy, Tag, Role, User, Protection}, Kind(name)) {
+	if slices.Contains([]Kind{Server, Metalake, Policy, Tag, Role, User, Protection, Registry}, Kind(name)) {
 		return []Kind{Kind(name)}
+	}
+	if name == "securable" {
+		return append([]Kind{Metalake, Policy, Tag, Role}, Kinds("object")...)
 	}
 	var kinds []Kind
 	for _, objectType := range catalog.CarrierTypes() {
@@ -85,22 +96,22 @@ func Kinds(name string) []Kind {
 	return kinds
 }
 
+func parseStanding(cell string) (Standing, error) {
+	var all Standing
+	for name := range strings.FieldsSeq(strings.TrimPrefix(cell, "-")) {
+		i := slices.IndexFunc(standings, func(known namedStanding) bool { return known.name == name })
+		if i < 0 {
+			return 0, fmt.Errorf("%q is not a standing", name)
+		}
+		all |= standings[i].standing
+	}
+	return all, nil
+}
+
 func parsePrivileges(cell string) (catalog.PrivilegeSet, error) {
 	var privileges []catalog.Privilege
 	for name := range strings.FieldsSeq(strings.TrimPrefix(cell, "-")) {
 		privileges = append(privileges, catalog.Privilege(name))
 	}
 	return catalog.NewPrivilegeSet(privileges...)
-}
-
-// lacks says in words what the facts lack for the rule.
-func (r rule) lacks(facts Facts) string {
-	var parts []string
-	if wanted := standings[r.standing]; facts.Standing&wanted.standing != wanted.standing {
-		parts = append(parts, wanted.words)
-	}
-	for _, privilege := range (r.needs &^ facts.Held()).List() {
-		parts = append(parts, string(privilege))
-	}
-	return strings.Join(parts, " and ")
 }

@@ -61,3 +61,28 @@ func (v *View) Carrying(ctx context.Context, policies, tags []catalog.ID) ([]*ca
 	catalog.SortNodes(nodes)
 	return nodes, err
 }
+
+// EnforcingTags returns the ids of those tags that carry an enforcing policy, enabled or not. It passes over nil.
+func (v *View) EnforcingTags(ctx context.Context, tags ...*catalog.Tag) (map[catalog.ID]bool, error) {
+	var policyIDs, tagIDs []catalog.ID
+	for _, tag := range tags {
+		if tag == nil {
+			continue
+		}
+		for _, attachment := range tag.Attachments {
+			policyIDs = append(policyIDs, attachment.Policy)
+			tagIDs = append(tagIDs, tag.ID)
+		}
+	}
+	policies, err := ByID(ctx, v, record.Policies, policyIDs)
+	if err != nil {
+		return nil, err
+	}
+	enforcing := map[catalog.ID]bool{}
+	for i, policy := range policies {
+		if policy != nil && policy.Enforcing() {
+			enforcing[tagIDs[i]] = true
+		}
+	}
+	return enforcing, nil
+}

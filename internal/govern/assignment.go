@@ -42,7 +42,7 @@ func (s *Service) AssociateTags(ctx context.Context, caller *catalog.Caller, in 
 			return err
 		}
 		c.ids = append(c.ids, node.ID())
-		tags, err := c.tagsToChange(ctx, authz.Apply, slices.Concat(adding, in.TagsToRemove)...)
+		tags, err := c.tags(ctx, authz.Apply, slices.Concat(adding, in.TagsToRemove)...)
 		if err != nil {
 			return err
 		}

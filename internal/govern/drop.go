@@ -55,9 +55,5 @@ func (c *change) removable(ctx context.Context, path catalog.Path, operation aut
 		return nil, err
 	}
 	c.ids = append(c.ids, node.ID())
-	// MANAGE_REGISTRY on a catalog is for what lies in it.
-	if node.Type == catalog.Catalog && !c.subject.OnMetalake().May(authz.Sync) {
-		return node, c.permit(c.subject.OnObject(node), operation, node.String())
-	}
 	return node, c.permitInRegistry(node, operation)
 }

@@ -29,24 +29,23 @@ func (c *change) requireOn(node *catalog.Node, path catalog.Path, action authz.A
 	return catalog.Errorf(catalog.NotFound, "%s is not registered; check the name, or register it first", path)
 }
 
-// mayByOwnRight reports whether the caller's own privileges or ownership let them do an
-// operation to the registry. In a mirrored catalog they count only for the owners at
-// the top, since claiming a name there would hand over somebody's data.
+// mayByOwnRight reports whether the caller may do an operation to the registry for themselves, and not just as a sync job.
 func (c *change) mayByOwnRight(node *catalog.Node, operation authz.Action) bool {
-	return c.subject.OnObject(node).May(operation) && (!node.Mirrored() || c.subject.OnObject(node.Catalog()).May(authz.Own))
+	return c.subject.OnRegistry(node, operation).May(authz.Own)
 }
 
-// permitInRegistry checks an operation that a sync job may do as well.
+// permitInRegistry checks an operation on the registry's record of an object. A refusal names
+// the likeliest way to be permitted: being the sync job of a mirrored catalog, and elsewhere a right on the object.
 func (c *change) permitInRegistry(node *catalog.Node, operation authz.Action) error {
-	r := c.subject.OnObject(node)
-	switch {
-	case c.mayByOwnRight(node, operation) || r.May(authz.Sync):
+	if c.subject.OnRegistry(node, operation).May(operation) {
 		c.seen = true
 		return nil
-	case node.Mirrored():
-		return r.Refusal(authz.Sync, "mirrored "+node.Catalog().String())
 	}
-	return r.Refusal(operation, node.String())
+	onObject := c.subject.OnObject(node)
+	if node.Mirrored() && node.Type != catalog.Catalog {
+		return onObject.Refusal(authz.Sync, "mirrored "+node.Catalog().String())
+	}
+	return onObject.Refusal(operation, node.String())
 }
 
 func objectItem(node *catalog.Node) catalog.ChangedItem {

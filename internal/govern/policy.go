@@ -58,7 +58,7 @@ func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in C
 }
 
 func (c *change) createPolicy(ctx context.Context, definition catalog.Definition) (*catalog.Policy, error) {
-	if err := cmp.Or(c.permit(c.subject.OnNew(authz.Policy), authz.Create, named("policy", definition.Name)), c.permitEnforcing(&definition)); err != nil {
+	if err := c.permit(c.subject.OnNewPolicy(&definition), authz.Create, named("policy", definition.Name)); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(checkFree(ctx, c, record.Policies, definition.Name), c.checkGlobal(ctx, nil, &definition)); err != nil {
@@ -157,11 +157,7 @@ func (c *change) policies(ctx context.Context, action authz.Action, names ...str
 	if err != nil {
 		return nil, err
 	}
-	policies, err = requireEach(c, record.Policies, c.subject.OnPolicy, action, names, loaders.Each(policies, c.ifOfKnownType))
-	for i := 0; i < len(policies) && (action == authz.Alter || action == authz.Apply); i++ {
-		err = cmp.Or(err, c.permitEnforcing(&policies[i].Definition))
-	}
-	return policies, err
+	return requireEach(c, record.Policies, c.subject.OnPolicy, action, names, loaders.Each(policies, c.ifOfKnownType))
 }
 
 func (c *change) ifOfKnownType(policy *catalog.Policy) *catalog.Policy {

@@ -11,21 +11,6 @@ import (
 
 // These checks come on top of the ordinary ones, so that nobody unmasks themselves: not a table's owner either.
 
-func (c *change) permitEnforcing(definition *catalog.Definition) error {
-	if !definition.Enforcing() {
-		return nil
-	}
-	return c.permit(c.subject.OnMetalake(), authz.Enforce, named("policy", definition.Name))
-}
-
-func (c *change) permitGuarded(ctx context.Context, tags ...*catalog.Tag) error {
-	guarded, err := protection.Guarded(ctx, c.view, tags...)
-	if guarded == nil {
-		return err
-	}
-	return c.permit(c.subject.OnMetalake(), authz.Enforce, named("tag", guarded.Name))
-}
-
 // permitLifting checks a rename, or a drop if there is no destination.
 func (c *change) permitLifting(ctx context.Context, node, destination *catalog.Node) error {
 	lifts, err := protection.Stops(ctx, c.view, c.subject, node, destination)
@@ -44,13 +29,13 @@ func (c *change) permitColumns(ctx context.Context, table *catalog.Node, before,
 	return err
 }
 
-// permitGranting keeps a catalog's owner from giving themselves MANAGE_REGISTRY, which lifts protection.
+// permitGranting checks the further right that it takes to give MANAGE_REGISTRY, which lifts protection.
 func (c *change) permitGranting(before, after catalog.Grant) error {
-	r := c.subject.OnMetalake()
-	if gained := after.Allowed&^before.Allowed | before.Denied&^after.Denied; r.May(authz.Govern) || !slices.Contains(gained.List(), "MANAGE_REGISTRY") {
+	gained := after.Allowed&^before.Allowed | before.Denied&^after.Denied
+	if !slices.Contains(gained.List(), "MANAGE_REGISTRY") {
 		return nil
 	}
-	return c.permit(r, authz.Enforce, "a grant of MANAGE_REGISTRY")
+	return c.permit(c.subject.OnMetalake(), authz.GrantRegistry, named("metalake", c.subject.Metalake.Name))
 }
 
 // checkGlobal refuses a policy that would be one global policy too many.

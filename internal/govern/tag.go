@@ -6,8 +6,10 @@ import (
 	"reflect"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
+	"github.com/precept-gql/precept/loaders"
 )
 
 // CreateMetadataTagInput describes a new tag.
@@ -56,7 +58,7 @@ func (s *Service) UpdateTag(ctx context.Context, caller *catalog.Caller, in TagU
 		return nil, err
 	}
 	return s.commit(ctx, caller, "updateMetadataTag", in.Request, func(c *change) error {
-		tag, err := one(c.tagsToChange(ctx, authz.Alter, in.Name))
+		tag, err := one(c.tags(ctx, authz.Alter, in.Name))
 		if err != nil {
 			return err
 		}
@@ -85,7 +87,7 @@ func (s *Service) DeleteTag(ctx context.Context, caller *catalog.Caller, in Dele
 		return nil, err
 	}
 	return deletion(s.commit(ctx, caller, "deleteMetadataTag", in.Request, func(c *change) error {
-		tag, err := one(c.tagsToChange(ctx, authz.Alter, in.Name))
+		tag, err := one(c.tags(ctx, authz.Alter, in.Name))
 		if err != nil {
 			return err
 		}
@@ -97,16 +99,17 @@ func (s *Service) DeleteTag(ctx context.Context, caller *catalog.Caller, in Dele
 
 // tags returns the named tags, each once, if the caller may do the action to all.
 func (c *change) tags(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Tag, error) {
-	return lookUp(ctx, c, record.Tags, c.subject.OnTag, action, distinct(names, catalog.Fold)...)
-}
-
-// tagsToChange is tags for a change to the tags themselves, or to where they are.
-func (c *change) tagsToChange(ctx context.Context, action authz.Action, names ...string) ([]*catalog.Tag, error) {
-	tags, err := c.tags(ctx, action, names...)
+	names = distinct(names, catalog.Fold)
+	tags, err := loaders.ByName(ctx, c.view, record.Tags, names...)
 	if err != nil {
 		return nil, err
 	}
-	return tags, c.permitGuarded(ctx, tags...)
+	enforcing, err := c.view.EnforcingTags(ctx, tags...)
+	if err != nil {
+		return nil, err
+	}
+	onTag := func(tag *catalog.Tag) rights.Rights { return c.subject.OnTagToChange(tag, enforcing[tag.ID]) }
+	return requireEach(c, record.Tags, onTag, action, names, tags)
 }
 
 func (c *change) addTag(tag *catalog.Tag) {

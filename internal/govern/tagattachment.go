@@ -32,7 +32,7 @@ func (s *Service) AssociateTagPolicies(ctx context.Context, caller *catalog.Call
 		return nil, err
 	}
 	return s.commit(ctx, caller, "associateTagPolicies", in.Request, func(c *change) error {
-		tag, err := one(c.tags(ctx, authz.Apply, in.Tag))
+		tag, err := one(c.tags(ctx, authz.Attach, in.Tag))
 		if err != nil {
 			return err
 		}

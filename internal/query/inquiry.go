@@ -94,5 +94,5 @@ func (l *lake) inquiry(about *rights.Subject, asserted catalog.Attributes, setti
 	}
 	slices.Sort(setting.Subject.Roles)
 	r := l.subject.OnMetalake()
-	return &inquiry{setting, l, about, r.May(authz.Evaluate) || r.May(authz.Audit), silent}, nil
+	return &inquiry{setting, l, about, r.May(authz.Inspect), silent}, nil
 }

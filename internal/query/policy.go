@@ -132,14 +132,10 @@ func (p *Policy) Metalake() string { return p.lake.subject.Metalake.Name }
 func (p *Policy) Content() catalog.Content { return p.Policy.Content.Body() }
 
 // CallerCanAlter reports whether the caller may change the policy.
-func (p *Policy) CallerCanAlter() bool { return p.mayChange(authz.Alter) }
+func (p *Policy) CallerCanAlter() bool { return p.rights.May(authz.Alter) }
 
 // CallerCanApply reports whether the caller may attach and detach the policy.
-func (p *Policy) CallerCanApply() bool { return p.mayChange(authz.Apply) }
-
-func (p *Policy) mayChange(action authz.Action) bool {
-	return p.rights.May(action) && (!p.Enforcing() || p.lake.subject.OnMetalake().May(authz.Enforce))
-}
+func (p *Policy) CallerCanApply() bool { return p.rights.May(authz.Apply) }
 
 // AttachmentCount returns what deleting the policy would report, to a caller who may delete it.
 func (p *Policy) AttachmentCount(ctx context.Context) (*int, error) {

@@ -79,8 +79,8 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 
 func (s *PolicySimulation) addSubject(ctx context.Context, subject *AccessSubjectInput, setting enforce.Request) error {
 	l := s.before
-	if r := l.subject.OnMetalake(); !r.May(authz.Evaluate) && !r.May(authz.Audit) {
-		return r.Refusal(authz.Evaluate, "this metalake")
+	if r := l.subject.OnMetalake(); !r.May(authz.Inspect) {
+		return r.Refusal(authz.Inspect, "this metalake")
 	}
 	asked, err := subject.identity()
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/access/protection"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
@@ -155,14 +154,14 @@ func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) { return t.mayCh
 func (t *Tag) CallerCanApply(ctx context.Context) (bool, error) { return t.mayChange(ctx, authz.Apply) }
 
 // CallerCanAttachPolicies reports whether the caller may attach to the tag the policies that they may apply.
-func (t *Tag) CallerCanAttachPolicies() bool { return t.rights.May(authz.Apply) }
+func (t *Tag) CallerCanAttachPolicies() bool { return t.rights.May(authz.Attach) }
 
 func (t *Tag) mayChange(ctx context.Context, action authz.Action) (bool, error) {
-	if may := t.rights.May(action); !may || t.lake.subject.OnMetalake().May(authz.Enforce) {
-		return may, nil
+	enforcing, err := t.lake.view.EnforcingTags(ctx, t.Tag)
+	if err != nil {
+		return false, err
 	}
-	guarded, err := protection.Guarded(ctx, t.lake.view, t.Tag)
-	return guarded == nil, err
+	return t.lake.subject.OnTagToChange(t.Tag, enforcing[t.ID]).May(action), nil
 }
 
 // Rights returns the caller's rights on the tag.

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/telemetry"
@@ -80,7 +82,7 @@ func (s *Server) backupTaker(ctx context.Context, r *http.Request) (user string,
 		return "", err
 	case caller == nil:
 		return "", errNoCredential
-	case !caller.IsServiceAdmin:
+	case !rights.OnServer(s.Writes.Authorizer, caller).May(authz.Backup):
 		return caller.Name, catalog.Errorf(catalog.Forbidden,
 			"a backup holds every metalake, and user %q is no service admin; use the token of a user named by --admin", caller.Name)
 	}

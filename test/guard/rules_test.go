@@ -41,8 +41,13 @@ func rowsOf(rules string) []row {
 	return rows
 }
 
+var standings = []authz.Standing{
+	authz.OwnsMetalake, authz.OwnsCatalog, authz.OwnsSchema, authz.OwnsTarget, authz.Member, authz.Admin, authz.Self,
+	authz.Permitted, authz.Registrar, authz.Enforcing, authz.Plain, authz.Unmirrored, authz.InCatalog,
+}
+
 // matters reports whether the whole table permits something that it would not without the row. More rights never
-// permit less, so it is enough to ask for callers who hold just the row's privileges and at most one standing.
+// permit less, so it is enough to ask for callers who hold just the row's privileges and at most two standings.
 func (r row) matters(t *testing.T, whole *authz.Authorizer) bool {
 	t.Helper()
 	var privileges []catalog.Privilege
@@ -54,8 +59,10 @@ func (r row) matters(t *testing.T, whole *authz.Authorizer) bool {
 		t.Fatal(err)
 	}
 	callers := []authz.Facts{{Allowed: allowed}}
-	for standing := authz.Standing(1); standing != 0; standing <<= 1 {
-		callers = append(callers, authz.Facts{Allowed: allowed, Standing: standing})
+	for _, one := range standings {
+		for _, other := range standings {
+			callers = append(callers, authz.Facts{Allowed: allowed, Standing: one | other})
+		}
 	}
 	without := authorizer(t, r.others)
 	for _, name := range r.kinds {

@@ -14,22 +14,6 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// Guarded returns the first of the tags that carries an enforcing policy, or nil.
-func Guarded(ctx context.Context, view *loaders.View, tags ...*catalog.Tag) (*catalog.Tag, error) {
-	var ids []catalog.ID
-	var carriers []*catalog.Tag
-	for _, tag := range tags {
-		for i := 0; tag != nil && i < len(tag.Attachments); i++ {
-			ids, carriers = append(ids, tag.Attachments[i].Policy), append(carriers, tag)
-		}
-	}
-	policies, err := loaders.ByID(ctx, view, record.Policies, ids)
-	if i := slices.IndexFunc(policies, enforcing); i >= 0 {
-		return carriers[i], nil
-	}
-	return nil, err
-}
-
 func enforcing(policy *catalog.Policy) bool { return policy != nil && policy.Enforcing() }
 
 // Stops reports whether protection keeps a subject from renaming a node, or from
@@ -44,7 +28,7 @@ func Stops(ctx context.Context, view *loaders.View, subject *rights.Subject, nod
 	return changesWith(ctx, view, node, destination)
 }
 
-// HangsOnName reports whether an enforcing policy or a guarded tag is on a node or below
+// HangsOnName reports whether an enforcing policy or an enforcing tag is on a node or below
 // it, or a pattern picks it or something below it.
 func HangsOnName(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
 	if carried, err := carries(ctx, view, node); carried || err != nil {
@@ -68,21 +52,21 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 	return err == nil && !maps.Equal(applying(scope, node), applying(scope, &renamed)), err
 }
 
-// Reranks reports whether changing a table's columns starts or stops a guarded tag being on
+// Reranks reports whether changing a table's columns starts or stops an enforcing tag being on
 // every one of them, which decides between row filters.
 func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
 	was, is := onEveryColumn(before), onEveryColumn(after)
 	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool { return slices.Contains(was, tag) == slices.Contains(is, tag) })
-	return anyGuarded(ctx, view, changed)
+	return anyEnforcingTag(ctx, view, changed)
 }
 
-func anyGuarded(ctx context.Context, view *loaders.View, ids []catalog.ID) (bool, error) {
+func anyEnforcingTag(ctx context.Context, view *loaders.View, ids []catalog.ID) (bool, error) {
 	tags, err := loaders.ByID(ctx, view, record.Tags, ids)
 	if err != nil {
 		return false, err
 	}
-	guarded, err := Guarded(ctx, view, tags...)
-	return guarded != nil, err
+	enforcingTags, err := view.EnforcingTags(ctx, tags...)
+	return len(enforcingTags) > 0, err
 }
 
 func onEveryColumn(columns []*catalog.ColumnDef) (tags []catalog.ID) {
@@ -109,7 +93,7 @@ func applying(scope *catalog.Scope, node *catalog.Node) map[catalog.ID]bool {
 	return policies
 }
 
-// carries reports whether an enforcing policy or a guarded tag is on a node or below it.
+// carries reports whether an enforcing policy or an enforcing tag is on a node or below it.
 func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
 	switch {
 	case !node.Registered():
@@ -129,7 +113,7 @@ func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool,
 	if err != nil || slices.ContainsFunc(policies, enforcing) {
 		return err == nil, err
 	}
-	return anyGuarded(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
+	return anyEnforcingTag(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
 }
 
 // carriesBelow starts from the enforcing policies, as they enter at fewer places than a container may hold.

@@ -20,13 +20,13 @@ func StopsAnyColumn(ctx context.Context, view *loaders.View, subject *rights.Sub
 	if err != nil {
 		return false, err
 	}
-	// Only a guarded tag brings an enforcing policy to one column, so without one they all have the table's.
+	// Only an enforcing tag brings an enforcing policy to one column, so without one they all have the table's.
 	var tags []catalog.ID
 	for _, column := range columns {
 		tags = append(tags, loaders.Each(column.Tags, func(a catalog.Assignment) catalog.ID { return a.Tag })...)
 	}
-	if guarded, err := anyGuarded(ctx, view, tags); guarded || err != nil {
-		return guarded, err
+	if enforced, err := anyEnforcingTag(ctx, view, tags); enforced || err != nil {
+		return enforced, err
 	}
 	return anyReaching(ctx, view, table, func(s catalog.Selector, m enforce.Mentions) bool {
 		if !s.SelectsTable(table) {

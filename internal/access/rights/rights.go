@@ -9,16 +9,26 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// Rights are what one subject may do to one target.
+// Rights are what one subject may do to one target. They hold the facts about the two, and
+// put each action to the rule table when they are asked.
 type Rights struct {
 	authorizer *authz.Authorizer
 	kind       authz.Kind
 	facts      authz.Facts
 }
 
+// OnServer returns a caller's rights on the server as a whole.
+func OnServer(authorizer *authz.Authorizer, caller *catalog.Caller) Rights {
+	return outsideMetalakes(authorizer, caller, authz.Server)
+}
+
 // OnNewMetalake returns a caller's rights on a metalake that does not exist yet.
 func OnNewMetalake(authorizer *authz.Authorizer, caller *catalog.Caller) Rights {
-	r := Rights{authorizer: authorizer, kind: authz.Metalake}
+	return outsideMetalakes(authorizer, caller, authz.Metalake)
+}
+
+func outsideMetalakes(authorizer *authz.Authorizer, caller *catalog.Caller, kind authz.Kind) Rights {
+	r := Rights{authorizer: authorizer, kind: kind}
 	if caller.IsServiceAdmin {
 		r.facts.Standing = authz.Admin
 	}
@@ -58,7 +68,10 @@ func (r Rights) Exceeds(other Rights) bool {
 
 // PassesOnMoreThan reports whether r gives what lies below its target a privilege or an owner, or spares it a denial, that other does not.
 func (r Rights) PassesOnMoreThan(other Rights) bool {
-	return r.facts.Held()&^other.facts.Held() != 0 || other.facts.Denied&^r.facts.Denied != 0 || r.facts.Standing&^other.facts.Standing != 0
+	morePrivileges := r.facts.Held()&^other.facts.Held() != 0
+	fewerDenials := other.facts.Denied&^r.facts.Denied != 0
+	moreOwnership := r.facts.Standing&^other.facts.Standing != 0
+	return morePrivileges || fewerDenials || moreOwnership
 }
 
 // Lacking says in words what would permit the action.
@@ -77,16 +90,18 @@ func Verb(action authz.Action) string {
 }
 
 var verbs = map[authz.Action]string{
-	authz.Own:         "act as the owner of",
-	authz.Govern:      "manage the grants of",
-	authz.Sync:        "keep the registry of",
-	authz.Assign:      "change the members of",
-	authz.ReadMembers: "see the members of",
-	authz.ReadGrants:  "see the grants on",
-	authz.Enforce:     "change what is enforced through",
-	authz.Evaluate:    "ask about other users in",
-	authz.Bundle:      "export or apply a bundle of",
-	authz.Lift:        "lift the protection that hangs on the name of",
+	authz.Own:           "act as the owner of",
+	authz.Govern:        "manage the grants of",
+	authz.Sync:          "keep the registry of",
+	authz.Assign:        "change the members of",
+	authz.ReadMembers:   "see the members of",
+	authz.ReadGrants:    "see the grants on",
+	authz.Attach:        "attach policies to",
+	authz.GrantRegistry: "grant MANAGE_REGISTRY in",
+	authz.Inspect:       "ask about other users in",
+	authz.Evaluate:      "ask about other users in",
+	authz.Bundle:        "export or apply a bundle of",
+	authz.Lift:          "lift the protection that hangs on the name of",
 
 	authz.ExpireSnapshots:   "expire the snapshots of",
 	authz.RemoveOrphanFiles: "remove the orphan files of",

@@ -12,7 +12,8 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// A Subject is a user within one revision of a metalake.
+// A Subject is a user within one revision of a metalake, with their groups and roles resolved.
+// Its methods return the user's Rights on one thing each, and read nothing from the store.
 type Subject struct {
 	Name       string
 	Metalake   *catalog.Metalake
@@ -39,10 +40,12 @@ func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, c
 	}
 	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, authorizer: authorizer, admin: caller.IsServiceAdmin}
 	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
-	if s.Roles, err = view.RolesOf(ctx, s.Principals); err != nil {
+	s.Roles, err = view.RolesOf(ctx, s.Principals)
+	if err != nil {
 		return nil, err
 	}
-	if s.Grants, err = view.GrantsOf(ctx, s.Roles...); err != nil {
+	s.Grants, err = view.GrantsOf(ctx, s.Roles...)
+	if err != nil {
 		return nil, err
 	}
 	s.top = s.descend(authz.Facts{}, metalake.ID, metalake.Owner, authz.OwnsMetalake)
@@ -89,8 +92,22 @@ func (s *Subject) OnMetalake() Rights {
 	return s.on(authz.Metalake, facts)
 }
 
-// OnNew returns the subject's rights on a policy, tag or role that does not exist yet.
-func (s *Subject) OnNew(kind authz.Kind) Rights { return s.on(kind, s.top) }
+// OnNew returns the subject's rights on a tag, a role or a plain policy that does not exist yet.
+func (s *Subject) OnNew(kind authz.Kind) Rights { return s.on(kind, withEnforcing(s.top, false)) }
+
+// OnNewPolicy returns the subject's rights on a policy that does not exist yet.
+func (s *Subject) OnNewPolicy(definition *catalog.Definition) Rights {
+	return s.on(authz.Policy, withEnforcing(s.top, definition.Enforcing()))
+}
+
+func withEnforcing(facts authz.Facts, enforcing bool) authz.Facts {
+	if enforcing {
+		facts.Standing |= authz.Enforcing
+	} else {
+		facts.Standing |= authz.Plain
+	}
+	return facts
+}
 
 // OnObject returns the subject's rights on an object, registered or not.
 func (s *Subject) OnObject(node *catalog.Node) Rights {
@@ -101,6 +118,25 @@ func (s *Subject) OnObject(node *catalog.Node) Rights {
 // OnProtection returns the subject's rights on the protection that hangs on an object's name.
 func (s *Subject) OnProtection(node *catalog.Node) Rights {
 	return s.on(authz.Protection, s.objectFacts(node.Judged()))
+}
+
+// OnRegistry returns the subject's rights on the registry's record of an object, when they mean to do an operation to it.
+func (s *Subject) OnRegistry(node *catalog.Node, operation authz.Action) Rights {
+	onObject := s.OnObject(node)
+	facts := onObject.facts
+	if onObject.May(operation) {
+		facts.Standing |= authz.Permitted
+	}
+	if s.OnMetalake().May(authz.Sync) {
+		facts.Standing |= authz.Registrar
+	}
+	if !node.Mirrored() {
+		facts.Standing |= authz.Unmirrored
+	}
+	if node.Type != catalog.Catalog {
+		facts.Standing |= authz.InCatalog
+	}
+	return s.on(authz.Registry, facts)
 }
 
 // Below returns the subject's rights on any object of the type below a container
@@ -130,18 +166,20 @@ func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
 // OnPolicy returns the subject's rights on a policy.
 func (s *Subject) OnPolicy(policy *catalog.Policy) Rights {
 	facts := s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget)
-	if policy.Enforcing() {
-		facts.Standing |= authz.Enforcing
-	}
-	return s.on(authz.Policy, facts)
+	return s.on(authz.Policy, withEnforcing(facts, policy.Enforcing()))
 }
 
 // Reads reports whether the subject may read a policy.
 func (s *Subject) Reads(policy *catalog.Policy) bool { return s.OnPolicy(policy).Visible() }
 
-// OnTag returns the subject's rights on a tag.
+// OnTag returns the subject's rights on a tag that may be enforcing, for all that they know.
 func (s *Subject) OnTag(tag *catalog.Tag) Rights {
 	return s.on(authz.Tag, s.descend(s.top, tag.ID, tag.Owner, authz.OwnsTarget))
+}
+
+// OnTagToChange is OnTag for ALTER and APPLY, which depend on whether the tag carries an enforcing policy.
+func (s *Subject) OnTagToChange(tag *catalog.Tag, enforcing bool) Rights {
+	return s.on(authz.Tag, withEnforcing(s.OnTag(tag).facts, enforcing))
 }
 
 // OnRole returns the subject's rights on a role.
