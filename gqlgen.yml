@@ -58,7 +58,7 @@ models:
   DeletePolicyPayload: { model: github.com/precept-gql/precept/internal/govern.Deletion }
   PolicySourceKind: { model: github.com/precept-gql/precept/internal/catalog.SourceKind }
 
-  MetadataObject: { model: github.com/precept-gql/precept/internal/query.Object }
+  MetadataObject: { model: github.com/precept-gql/precept/internal/query.Object, fields: { effectivePolicies: { resolver: true } } }
   MetadataObjectType: { model: github.com/precept-gql/precept/internal/catalog.ObjectType }
   MetadataObjectRef: { model: github.com/precept-gql/precept/internal/catalog.Ref }
   MetadataObjectFilter: { model: github.com/precept-gql/precept/internal/query.ObjectFilter }

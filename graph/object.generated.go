@@ -17,6 +17,10 @@ import (
 
 // region    ************************** generated!.gotpl **************************
 
+type MetadataObjectResolver interface {
+	EffectivePolicies(ctx context.Context, obj *query.Object, details bool) ([]*query.EffectivePolicy, error)
+}
+
 // endregion ************************** generated!.gotpl **************************
 
 // region    ***************************** args.gotpl *****************************
@@ -591,7 +595,7 @@ func (ec *executionContext) _MetadataObject_effectivePolicies(ctx context.Contex
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.EffectivePolicies(ctx, fc.Args["details"].(bool))
+			return ec.Resolvers.MetadataObject().EffectivePolicies(ctx, obj, fc.Args["details"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*query.EffectivePolicy) graphql.Marshaler {
@@ -606,7 +610,7 @@ func (ec *executionContext) fieldContext_MetadataObject_effectivePolicies(ctx co
 		Object:     "MetadataObject",
 		Field:      field,
 		IsMethod:   true,
-		IsResolver: false,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_EffectivePolicy(ctx, field)
 		},

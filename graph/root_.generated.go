@@ -23,6 +23,7 @@ type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
 	ApplyPolicyBundlePayload() ApplyPolicyBundlePayloadResolver
+	MetadataObject() MetadataObjectResolver
 	MetadataObjectPayload() MetadataObjectPayloadResolver
 	MetadataTagPayload() MetadataTagPayloadResolver
 	MetalakePayload() MetalakePayloadResolver
@@ -654,7 +655,7 @@ extend type Mutation {
   Makes what a bundle names match it, as one revision or not at all. The error for a bundle that cannot be applied
   lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Needs owning the metalake.
   """
-  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "token")
+  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "metalake BUNDLE")
 }
 
 "A bundle to apply."
@@ -762,6 +763,7 @@ The rule that guards a field. On a type it is the default for the type's fields.
 - ` + "`" + `token` + "`" + `: any authenticated caller. The field yields only what that caller may see or do.
 - ` + "`" + `parent` + "`" + `: whoever may read the field that leads here.
 - A kind and an action, such as ` + "`" + `policy READ` + "`" + `: the rule table must permit it on the field's parent.
+  A mutation has one or more of these, and checks them on what its input names.
 """
 directive @rule("The name of the rule." needs: String!) on OBJECT | FIELD_DEFINITION
 
@@ -1055,13 +1057,13 @@ extend type Mutation {
   Allows or denies privileges to a role, all or none. Granting one again with the other effect replaces
   it. Needs GOVERN on each object; for the metalake, a policy or a tag, owning it or MANAGE_GRANTS on the metalake.
   """
-  grantPrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "token")
+  grantPrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "securable GOVERN")
 
   "Takes privileges from a role, whatever their effect. Needs the same as granting them."
-  revokePrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "token")
+  revokePrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "securable GOVERN")
 
   "Gives something to another owner. Needs owning it or something above it; a service admin may give away a metalake."
-  setSecurableOwner("The thing and its new owner." input: SetSecurableOwnerInput!): SetSecurableOwnerPayload @rule(needs: "token")
+  setSecurableOwner("The thing and its new owner." input: SetSecurableOwnerInput!): SetSecurableOwnerPayload @rule(needs: "securable OWN")
 }
 
 """
@@ -1293,7 +1295,7 @@ extend type Metalake {
 
 extend type Mutation {
   "Gives a policy all that an old version had but its name, as a new version. Needs what ` + "`" + `updatePolicy` + "`" + ` does."
-  rollbackPolicy("The policy and the version." input: RollbackPolicyInput!): PolicyPayload @rule(needs: "token")
+  rollbackPolicy("The policy and the version." input: RollbackPolicyInput!): PolicyPayload @rule(needs: "policy ALTER")
 }
 
 "What a policy was from one change to the next. Seen by whoever may read the policy."
@@ -1434,10 +1436,10 @@ not do is FORBIDDEN.
 """
 type Mutation {
   "Creates a metalake, which the caller then owns. Needs a service admin."
-  createMetalake("The new metalake." input: CreateMetalakeInput!): MetalakePayload @rule(needs: "token")
+  createMetalake("The new metalake." input: CreateMetalakeInput!): MetalakePayload @rule(needs: "metalake CREATE")
 
   "Deletes a metalake with its policies and roles; CONFLICT while it has catalogs. Needs owning it."
-  deleteMetalake("The metalake to delete." input: DeleteMetalakeInput!): MetadataDeletionPayload @rule(needs: "token")
+  deleteMetalake("The metalake to delete." input: DeleteMetalakeInput!): MetadataDeletionPayload @rule(needs: "metalake DROP")
 }
 
 """
@@ -1695,23 +1697,23 @@ input MetadataObjectFilter {
 
 extend type Mutation {
   "Creates a policy, which the caller then owns. Needs CREATE_POLICY, or owning the metalake."
-  createPolicy("The new policy." input: CreatePolicyInput!): PolicyPayload @rule(needs: "token")
+  createPolicy("The new policy." input: CreatePolicyInput!): PolicyPayload @rule(needs: "policy CREATE")
 
   "Changes a policy, as a new version. Needs owning it or the metalake."
-  updatePolicy("The policy and its changes." input: UpdatePolicyInput!): PolicyPayload @rule(needs: "token")
+  updatePolicy("The policy and its changes." input: UpdatePolicyInput!): PolicyPayload @rule(needs: "policy ALTER")
 
   "Enables or disables several policies, all or none. Needs owning each of them, or the metalake."
-  setPoliciesEnabled("The policies and their new state." input: SetPoliciesEnabledInput!): PoliciesPayload @rule(needs: "token")
+  setPoliciesEnabled("The policies and their new state." input: SetPoliciesEnabledInput!): PoliciesPayload @rule(needs: "policy ALTER")
 
   "Deletes a policy and detaches it everywhere. Needs owning it or the metalake."
-  deletePolicy("The policy to delete." input: DeletePolicyInput!): DeletePolicyPayload @rule(needs: "token")
+  deletePolicy("The policy to delete." input: DeletePolicyInput!): DeletePolicyPayload @rule(needs: "policy ALTER")
 
   """
   Attaches policies to a registered object and detaches others, all or none. Attaching one again
   changes nothing, and detaching one that is only inherited is CONFLICT. Needs seeing the object and, for each policy, APPLY_POLICY or
   owning it or the metalake.
   """
-  associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @rule(needs: "token")
+  associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @rule(needs: "policy APPLY")
 }
 
 """
@@ -1952,17 +1954,17 @@ type DeletePolicyPayload @rule(needs: "parent") {
   Needs CREATE for each new object and ALTER for each that changes, or MANAGE_REGISTRY. In a mirrored
   catalog it needs MANAGE_REGISTRY, or owning the catalog or the metalake.
   """
-  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @rule(needs: "token")
+  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @rule(needs: "registry CREATE, registry ALTER")
 
   """
   Renames an object or column, or moves an object within its catalog, with all that hangs on it or lies
   below it. Needs RENAME, and for a move CREATE at the destination; or MANAGE_REGISTRY. If an enforcing
   policy hangs on the name, an owner also needs ENFORCE_POLICY.
   """
-  renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @rule(needs: "token")
+  renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @rule(needs: "registry RENAME")
 
   "Drops an object or column from the registry, with its attachments, tags and grants. Needs DROP or MANAGE_REGISTRY, and ENFORCE_POLICY as a rename does."
-  dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @rule(needs: "token")
+  dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @rule(needs: "registry DROP")
 }
 
 "Objects to create or update."
@@ -2068,16 +2070,16 @@ type RegisterMetadataObjectsPayload @rule(needs: "parent") {
 
 extend type Mutation {
   "Creates a role, which the caller then owns. Needs CREATE_ROLE, or owning the metalake."
-  createMetalakeRole("The new role." input: CreateMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "token")
+  createMetalakeRole("The new role." input: CreateMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "role CREATE")
 
   """
   Deletes a role with its grants. Needs owning it or the metalake; while it has members, its owner
   also needs MANAGE_GRANTS on the metalake.
   """
-  deleteMetalakeRole("The role to delete." input: DeleteMetalakeRoleInput!): MetadataDeletionPayload @rule(needs: "token")
+  deleteMetalakeRole("The role to delete." input: DeleteMetalakeRoleInput!): MetadataDeletionPayload @rule(needs: "role ALTER")
 
   "Adds members to a role and removes others; safe to repeat. Needs MANAGE_GRANTS on the metalake, or owning it."
-  assignMetalakeRole("The role and the members." input: AssignMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "token")
+  assignMetalakeRole("The role and the members." input: AssignMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "role ASSIGN")
 }
 
 """
@@ -2247,8 +2249,8 @@ input RuleAudienceInput {
 `, BuiltIn: false},
 	{Name: "../schema/simulation.graphqls", Input: `extend type Query {
   """
-  What a change to one policy would do. It stores and logs nothing. Needs reading the policy, or the
-  right to create one, and is null without.
+  What a change to one policy would do. It runs the real mutations, so it refuses what they would, but it stores
+  and logs nothing. Needs reading the policy, or the right to create one, and is null without.
   """
   simulatePolicyChange("The change." input: SimulatePolicyChangeInput!): PolicySimulation @rule(needs: "token")
 }
@@ -2411,25 +2413,25 @@ extend type Policy {
 
 extend type Mutation {
   "Creates a tag, which the caller then owns. Needs CREATE_TAG, or owning the metalake."
-  createMetadataTag("The new tag." input: CreateMetadataTagInput!): MetadataTagPayload @rule(needs: "token")
+  createMetadataTag("The new tag." input: CreateMetadataTagInput!): MetadataTagPayload @rule(needs: "tag CREATE")
 
   "Renames a tag or changes its comment. Needs owning it or the metalake."
-  updateMetadataTag("The tag and its changes." input: UpdateMetadataTagInput!): MetadataTagPayload @rule(needs: "token")
+  updateMetadataTag("The tag and its changes." input: UpdateMetadataTagInput!): MetadataTagPayload @rule(needs: "tag ALTER")
 
   "Deletes a tag, and takes it off every object. Needs owning it or the metalake."
-  deleteMetadataTag("The tag to delete." input: DeleteMetadataTagInput!): MetadataDeletionPayload @rule(needs: "token")
+  deleteMetadataTag("The tag to delete." input: DeleteMetadataTagInput!): MetadataDeletionPayload @rule(needs: "tag ALTER")
 
   """
   Puts tags on a registered object or column and takes others off, all or none. Taking off one that is only
   inherited is CONFLICT. Needs seeing the object and, for each tag, APPLY_TAG or owning it or the metalake.
   """
-  associateMetadataTags("The object and the tags." input: AssociateMetadataTagsInput!): MetadataObjectPayload @rule(needs: "token")
+  associateMetadataTags("The object and the tags." input: AssociateMetadataTagsInput!): MetadataObjectPayload @rule(needs: "tag APPLY")
 
   """
   Attaches policies to a tag and detaches others, all or none. They reach every object that has the tag.
   Needs APPLY_TAG on the tag and APPLY_POLICY on each policy, or owning those or the metalake.
   """
-  associateTagPolicies("The tag and the policies." input: AssociateTagPoliciesInput!): MetadataTagPayload @rule(needs: "token")
+  associateTagPolicies("The tag and the policies." input: AssociateTagPoliciesInput!): MetadataTagPayload @rule(needs: "tag ATTACH, policy APPLY")
 }
 
 """
@@ -2628,7 +2630,7 @@ type MetadataTagPayload @rule(needs: "parent") {
 
 extend type Mutation {
   "Stores a user's groups and attributes. Needs MANAGE_GRANTS on the metalake, or owning it."
-  setMetalakeUser("The user and what to store." input: SetMetalakeUserInput!): MetalakeUserPayload @rule(needs: "token")
+  setMetalakeUser("The user and what to store." input: SetMetalakeUserInput!): MetalakeUserPayload @rule(needs: "user ALTER")
 }
 
 "Whether a principal is a user or a group."

@@ -1,9 +1,9 @@
-// Package govern holds the mutations. Each reads, authorizes, validates and commits
-// one change, all against the very revision that it replaces.
+// Package govern holds the mutations. Each is a method of Service that checks its input, and then
+// gives commit a body that loads, authorizes, validates and changes. The body runs against the very
+// revision that it replaces, and all that it changes is stored as one revision, or nothing is.
 package govern
 
 import (
-	"cmp"
 	"context"
 	"encoding/base32"
 	"errors"
@@ -20,12 +20,14 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// A Service makes changes.
+// A Service makes changes. It is safe for concurrent use.
 type Service struct {
 	Store      store.Store
 	Authorizer *authz.Authorizer
 	Sweeper    *Sweeper
 	Now        func() time.Time
+
+	simulation *simulation // nil if the changes are real
 }
 
 // A Request is what the input of every mutation has.
@@ -45,7 +47,8 @@ type Result struct {
 	IDs      []catalog.ID // of what it was about
 }
 
-// A change is one attempt at a mutation.
+// A change is one attempt at a mutation. It reads one revision through its view, and gathers what it
+// writes in its batch, so it does not see its own writes. After a conflict, a new change starts afresh.
 type change struct {
 	view    *loaders.View
 	subject *rights.Subject
@@ -59,22 +62,29 @@ type change struct {
 	seen      bool // the caller has a right to something that they named
 	removal   bool // the metalake itself goes
 	dryRun    bool // nothing is stored
+	simulated bool // nothing is stored, and the caller need only see what they name
 	newGlobal int  // policies that it has made global
 	err       error
 }
 
 // commit runs a mutation's body, perhaps more than once, and stores what its last run did.
 func (s *Service) commit(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
-	return s.write(ctx, caller, mutation, request, func(c *change) (err error) {
+	if s.simulation != nil {
+		return s.simulate(caller, mutation, request, body)
+	}
+	return s.write(ctx, caller, mutation, request, func(c *change) error {
 		if c.view.ID == "" {
 			return notFound(named("metalake", request.Metalake))
 		}
-		if c.subject, err = rights.Of(ctx, c.view, s.Authorizer, caller); err != nil {
+		subject, err := rights.Of(ctx, c.view, s.Authorizer, caller)
+		if err != nil {
 			return err
 		}
+		c.subject = subject
 		err = body(c)
 		// To a stranger, a metalake answers as one that does not exist.
-		if !c.seen && !c.subject.OnMetalake().Visible() && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
+		isStranger := !c.seen && !subject.OnMetalake().Visible()
+		if isStranger && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
 			return notFound(named("metalake", request.Metalake))
 		}
 		return err
@@ -83,32 +93,35 @@ func (s *Service) commit(ctx context.Context, caller *catalog.Caller, mutation s
 
 // write is commit for a metalake that need not exist.
 func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
-	if err := cmp.Or(catalog.CheckName("metalake", request.Metalake), catalog.CheckText("reason", request.Reason)); err != nil {
+	if err := catalog.CheckName("metalake", request.Metalake); err != nil {
 		return nil, err
 	}
+	if err := catalog.CheckText("reason", request.Reason); err != nil {
+		return nil, err
+	}
+	name := catalog.Fold(request.Metalake)
 	var result *Result
 	var commit *store.Commit
-	name := catalog.Fold(request.Metalake)
 	err := s.Store.Write(ctx, name, func(reader store.Reader) (_ *store.Commit, err error) {
-		c := &change{view: loaders.Uncached(reader), caller: caller, reason: request.Reason, types: request.PolicyTypes, now: s.Now().UTC().Truncate(time.Millisecond)}
-		if err := cmp.Or(body(c), c.err); err != nil {
+		c := s.newChange(loaders.Uncached(reader), caller, request)
+		if err := body(c); err != nil {
 			return nil, err
 		}
 		head := reader.Head()
-		head.Name, head.ID = name, string(c.view.ID)
-		if c.removal {
-			head.Revision++
-			commit = &store.Commit{Head: head, Remove: true}
-		} else {
-			commit, err = c.batch.Commit(head, catalog.Change{Time: c.now, Author: caller.Name, Mutation: mutation, Reason: c.reason}, newID())
+		head.Name = name
+		head.ID = string(c.view.ID)
+		commit, err = c.finish(head, mutation)
+		if err != nil {
+			return nil, err
 		}
 		if c.dryRun {
 			commit = nil
-		} else if commit != nil {
+		}
+		if commit != nil {
 			head = commit.Head
 		}
 		result = &Result{request.Metalake, head.Revision, c.ids}
-		return commit, err
+		return commit, nil
 	})
 	if err != nil {
 		return nil, err
@@ -117,6 +130,23 @@ func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation st
 		s.Sweeper.Nudge()
 	}
 	return result, nil
+}
+
+func (s *Service) newChange(view *loaders.View, caller *catalog.Caller, request Request) *change {
+	now := s.Now().UTC().Truncate(time.Millisecond)
+	return &change{view: view, caller: caller, reason: request.Reason, types: request.PolicyTypes, now: now}
+}
+
+// finish returns the change as the commit that follows a head, or nil if it changed nothing.
+func (c *change) finish(head store.Head, mutation string) (*store.Commit, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	if c.removal {
+		head.Revision++
+		return &store.Commit{Head: head, Remove: true}, nil
+	}
+	return c.batch.Commit(head, catalog.Change{Time: c.now, Author: c.caller.Name, Mutation: mutation, Reason: c.reason}, newID())
 }
 
 // require checks an action on something that exists. what names it as the caller did.
@@ -130,7 +160,7 @@ func (c *change) require(r rights.Rights, action authz.Action, what string) erro
 
 // permit checks an action whose target is no secret from those who see the metalake.
 func (c *change) permit(r rights.Rights, action authz.Action, what string) error {
-	if !r.May(action) {
+	if !c.simulated && !r.May(action) {
 		return r.Refusal(action, what)
 	}
 	c.seen = true
@@ -167,7 +197,9 @@ func (c *change) log(item catalog.ChangedItem, before, after members) {
 		c.err = errors.Join(c.err, err)
 		return text
 	}
-	switch item.Before, item.After = encode(before), encode(after); {
+	item.Before = encode(before)
+	item.After = encode(after)
+	switch {
 	case before == nil:
 		item.Action = catalog.Created
 	case after == nil:

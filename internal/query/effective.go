@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -10,42 +9,21 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// A cohort is the objects of one page or one batch of entities. The first of them
-// that is asked for its policies loads those of all.
-type cohort struct {
-	nodes       []*catalog.Node
-	inheritance lazy[*inheritance]
-}
-
-// inheritance is a cohort's scope, with the policies in it that the caller may read.
-type inheritance struct {
-	*catalog.Scope
-	readable map[*catalog.Policy]*Policy
-}
-
-// together makes a cohort of the objects that are not nil, and returns them all.
-func together(objects []*Object) []*Object {
-	shared := &cohort{nodes: make([]*catalog.Node, 0, len(objects))}
+// batched gives the objects one scope loader, so that what they inherit is read for all at once. It passes over nil.
+func (l *lake) batched(objects []*Object) []*Object {
+	nodes := make([]*catalog.Node, 0, len(objects))
 	for _, o := range objects {
 		if o != nil {
-			o.cohort, shared.nodes = shared, append(shared.nodes, o.node)
+			nodes = append(nodes, o.node)
+		}
+	}
+	loader := l.view.NewScopeLoader(nodes)
+	for _, o := range objects {
+		if o != nil {
+			o.scopeLoader = loader
 		}
 	}
 	return objects
-}
-
-func (o *Object) inheritance(ctx context.Context) (*inheritance, error) {
-	return o.cohort.inheritance.get(func() (*inheritance, error) {
-		scope, err := o.lake.view.Scope(ctx, o.cohort.nodes...)
-		if err != nil {
-			return nil, err
-		}
-		readable := make(map[*catalog.Policy]*Policy, len(scope.Policies))
-		for _, policy := range scope.Policies {
-			readable[policy] = o.lake.policy(policy)
-		}
-		return &inheritance{scope, readable}, nil
-	})
 }
 
 // An EffectivePolicy is a policy that the caller may read, as it reaches one object.
@@ -72,15 +50,19 @@ type EffectivePolicyFilter struct {
 
 // EffectivePolicies returns the policies that reach the object, nearest first.
 func (o *Object) EffectivePolicies(ctx context.Context, details bool) ([]*EffectivePolicy, error) {
-	known, err := o.inheritance(ctx)
-	// With a warm cache, nothing else would notice that the request has ended.
-	if err := cmp.Or(err, ctx.Err()); err != nil {
+	scope, err := o.scopeLoader.Load(ctx)
+	if err != nil {
 		return nil, err
 	}
-	reaching := known.Effective(o.node)
-	values, effective := make([]EffectivePolicy, len(reaching)), make([]*EffectivePolicy, 0, len(reaching))
+	// With a warm cache, nothing else would notice that the request has ended.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	reaching := scope.Effective(o.node)
+	values := make([]EffectivePolicy, len(reaching)) // one allocation for them all
+	effective := make([]*EffectivePolicy, 0, len(reaching))
 	for i := range reaching {
-		if policy := known.readable[reaching[i].Policy]; policy != nil {
+		if policy := o.lake.sharedPolicy(reaching[i].Policy); policy != nil {
 			values[i] = EffectivePolicy{&reaching[i], policy, o, details}
 			effective = append(effective, &values[i])
 		}

@@ -49,9 +49,6 @@ func (p *Policy) Versions(ctx context.Context, first int, beforeVersion *int) ([
 		return nil, err
 	}
 	version := p.Version
-	if p.Policy.ID == unstored {
-		version = 0
-	}
 	if beforeVersion != nil {
 		version = min(version, *beforeVersion-1)
 	}

@@ -17,7 +17,8 @@ type Object struct {
 	node   *catalog.Node
 	lake   *lake
 	rights rights.Rights
-	cohort *cohort // set before the object leaves this package
+
+	scopeLoader *loaders.ScopeLoader // shared with its siblings; set by batched before the object leaves this package
 }
 
 // object admits a node, and returns nil if it is missing, hidden or under an unknown catalog.
@@ -31,11 +32,11 @@ func (l *lake) object(node *catalog.Node) *Object {
 	return nil
 }
 
-// above admits a node of the object's own lineage, which its cohort already covers.
+// above admits a node of the object's own lineage, which its scope loader already covers.
 func (o *Object) above(node *catalog.Node) *Object {
 	ancestor := o.lake.object(node)
 	if ancestor != nil {
-		ancestor.cohort = o.cohort
+		ancestor.scopeLoader = o.scopeLoader
 	}
 	return ancestor
 }
@@ -45,7 +46,7 @@ func (l *lake) objectsByPath(ctx context.Context, paths []catalog.Path) ([]*Obje
 	if err != nil {
 		return nil, err
 	}
-	return together(loaders.Each(nodes, l.object)), nil
+	return l.batched(loaders.Each(nodes, l.object)), nil
 }
 
 // Object returns the named object.
@@ -75,7 +76,7 @@ func (s *Session) ObjectByID(ctx context.Context, metalake string, id catalog.ID
 	if err != nil {
 		return nil, err
 	}
-	return together(loaders.Each(nodes, l.object))[0], nil
+	return l.batched(loaders.Each(nodes, l.object))[0], nil
 }
 
 // ID returns the object's identity, or one derived from its name while it is not registered.

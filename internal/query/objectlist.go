@@ -109,11 +109,11 @@ func sift(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *O
 		if o == nil {
 			continue
 		}
-		known, err := o.inheritance(ctx)
+		scope, err := o.scopeLoader.Load(ctx)
 		if err != nil {
 			return err
 		}
-		if !passes(known.Scope, o) {
+		if !passes(scope, o) {
 			objects[i] = nil
 		}
 	}
@@ -141,8 +141,11 @@ func (l *lake) referrers(index record.Prefix[catalog.ID], passes func(*Object) b
 
 func pageOfObjects(ctx context.Context, list listing[*Object], first int, after *string) (*MetadataObjectConnection, error) {
 	page, err := list.page(ctx, first, after)
-	if err == nil {
-		together(page.Nodes)
+	if err != nil {
+		return nil, err
 	}
-	return page, err
+	if len(page.Nodes) > 0 {
+		page.Nodes[0].lake.batched(page.Nodes)
+	}
+	return page, nil
 }

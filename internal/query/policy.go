@@ -43,6 +43,16 @@ func (l *lake) policy(policy *catalog.Policy) *Policy {
 	return nil
 }
 
+// sharedPolicy is policy for one that turns up many times in a response, such as on every table of a page.
+func (l *lake) sharedPolicy(policy *catalog.Policy) *Policy {
+	if known, found := l.policies.Load(policy); found {
+		return known.(*Policy)
+	}
+	admitted := l.policy(policy)
+	l.policies.Store(policy, admitted)
+	return admitted
+}
+
 func (l *lake) policiesByID(ctx context.Context, ids []catalog.ID) ([]*Policy, error) {
 	policies, err := loaders.ByID(ctx, l.view, record.Policies, ids)
 	return loaders.Each(policies, l.policy), err

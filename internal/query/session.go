@@ -46,12 +46,15 @@ type pin struct {
 	err      error
 }
 
-// A lake is one revision of a metalake, with the caller resolved in it.
+// A lake is one revision of a metalake, with the caller resolved in it. Its methods object, policy, tag and role
+// are the only way to the values that this package returns, and each gives nil for what the caller may not see.
 type lake struct {
 	service *Service
 	view    *loaders.View
 	subject *rights.Subject
-	marks   lazy[marks]
+
+	granted  loaders.Lazy[sparseTree] // see loadGranted
+	policies sync.Map                 // see sharedPolicy
 }
 
 // Open returns a session, which must be closed.
@@ -75,17 +78,10 @@ func (s *Session) lake(ctx context.Context, name string) (*lake, error) {
 }
 
 func (s *Session) pinned(ctx context.Context, folded string) (*lake, error) {
-	s.mu.Lock()
-	p := s.pins[folded]
-	if p == nil {
-		if p = new(pin); s.pins == nil {
-			s.pins = map[string]*pin{}
-		}
-		s.pins[folded] = p
-	}
-	s.mu.Unlock()
+	p := s.pinFor(folded)
 	p.once.Do(func() {
-		if p.snapshot, p.err = s.service.Store.Read(ctx, folded); p.err == nil {
+		p.snapshot, p.err = s.service.Store.Read(ctx, folded)
+		if p.err == nil {
 			p.lake, p.err = s.enter(ctx, p.snapshot)
 		}
 	})
@@ -93,6 +89,18 @@ func (s *Session) pinned(ctx context.Context, folded string) (*lake, error) {
 		return nil, nil
 	}
 	return p.lake, p.err
+}
+
+func (s *Session) pinFor(folded string) *pin {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pins == nil {
+		s.pins = map[string]*pin{}
+	}
+	if s.pins[folded] == nil {
+		s.pins[folded] = new(pin)
+	}
+	return s.pins[folded]
 }
 
 func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, error) {
@@ -105,21 +113,4 @@ func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, er
 		return nil, err
 	}
 	return &lake{service: s.service, view: view, subject: subject}, nil
-}
-
-// A lazy value is worked out once, by the first field that needs it.
-type lazy[T any] struct {
-	once  sync.Once
-	value T
-	err   error
-}
-
-var errAbandoned = errors.New("the field that was loading this value panicked")
-
-func (l *lazy[T]) get(load func() (T, error)) (T, error) {
-	l.once.Do(func() {
-		l.err = errAbandoned
-		l.value, l.err = load()
-	})
-	return l.value, l.err
 }

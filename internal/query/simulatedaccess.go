@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/loaders"
@@ -72,7 +73,9 @@ func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *
 
 // compare returns an item for each table and subject, nil where nothing changes.
 func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*SimulatedAccess, error) {
-	requests := loaders.Each(tables, func(table *Object) request { return request{operation: authz.Read, path: table.node.Path()} })
+	requests := loaders.Each(tables, func(table *Object) access.Request {
+		return access.Request{Operation: authz.Read, Path: table.node.Path()}
+	})
 	changes := make([]*SimulatedAccess, len(tables)*len(s.subjects))
 	for j, subject := range s.subjects {
 		before, err := subject.before.decide(ctx, requests)
@@ -85,15 +88,21 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 		}
 		for i := range after {
 			if !sameTerms(before[i], after[i]) {
-				changes[i*len(s.subjects)+j] = &SimulatedAccess{subject.before.about.Name, &DataAccess{before[i]}, &DataAccess{after[i]}, tables[i], j}
+				changes[i*len(s.subjects)+j] = &SimulatedAccess{
+					User:    subject.before.subject.Name,
+					Before:  s.before.dataAccess(before[i]),
+					After:   s.after.dataAccess(after[i]),
+					table:   tables[i],
+					subject: j,
+				}
 			}
 		}
 	}
 	return changes, nil
 }
 
-func sameTerms(a, b *Verdict) bool {
-	x, y := a.decision, b.decision
+func sameTerms(a, b *access.Decision) bool {
+	x, y := a.Terms, b.Terms
 	return a.Allowed() == b.Allowed() && x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows) &&
 		slices.EqualFunc(x.Masks, y.Masks, func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression })
 }

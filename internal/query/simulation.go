@@ -1,20 +1,19 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/enforce"
-	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
-// A PolicySimulation compares a revision with the same revision after a change to one policy.
+// A PolicySimulation compares a revision with a draft of it, in which the real mutations have changed one policy.
 type PolicySimulation struct {
 	policy        catalog.ID
 	before, after *lake
@@ -24,7 +23,7 @@ type PolicySimulation struct {
 }
 
 // A subjectPair asks about one subject, before and after.
-type subjectPair struct{ before, after *inquiry }
+type subjectPair struct{ before, after *decider }
 
 // A SimulatedEffect is how a change affects an object.
 type SimulatedEffect string
@@ -41,62 +40,100 @@ type SimulatedObjectConnection = Page[*SimulatedObject]
 // A SimulatedObjectEdge is one of a page of affected objects.
 type SimulatedObjectEdge = Edge[*SimulatedObject]
 
-// Simulate prepares the comparison. It stores nothing.
+// Simulate prepares the comparison, and stores nothing. It returns nil if the caller may neither read the policy nor create one.
 func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*PolicySimulation, error) {
-	given, err := enforce.NewContext(in.Context)
-	if len(in.Subjects) > catalog.MaxSimulatedSubjects {
-		err = catalog.Errorf(catalog.LimitExceeded, "%d subjects in one simulation; the limit is %d", len(in.Subjects), catalog.MaxSimulatedSubjects)
+	if err := catalog.CheckName("policy", in.Name); err != nil {
+		return nil, err
 	}
-	if err := cmp.Or(catalog.CheckName("policy", in.Name), err); err != nil {
+	if len(in.Subjects) > catalog.MaxSimulatedSubjects {
+		return nil, catalog.Errorf(catalog.LimitExceeded, "%d subjects in one simulation; the limit is %d", len(in.Subjects), catalog.MaxSimulatedSubjects)
+	}
+	given, err := enforce.NewContext(in.Context)
+	if err != nil {
 		return nil, err
 	}
 	l, err := s.lake(ctx, in.Metalake)
 	if l == nil {
 		return nil, err
 	}
-	supposed, err := l.suppose(ctx, in)
-	if supposed == nil || err != nil {
-		return nil, err
-	}
-	simulation := &PolicySimulation{policy: supposed.after.ID, before: l, after: &lake{service: l.service, view: l.view.Supposing(supposed.records), subject: l.subject}}
-	carriers, err := l.view.Carriers(ctx, simulation.policy)
+	stored, err := loaders.Named(ctx, l.view, record.Policies, in.Name)
 	if err != nil {
 		return nil, err
 	}
-	supposed.indexes = append(carriers, supposed.indexes...)
-	simulation.carriers = supposed.indexes
-	if simulation.focus, err = supposed.focus(ctx); err != nil {
+	if l.policy(stored) == nil {
+		if !l.subject.OnNew(authz.Policy).May(authz.Create) {
+			return nil, nil
+		}
+		stored = nil
+	}
+
+	draft := l.view.Draft()
+	change := &simulatedChange{
+		SimulatePolicyChangeInput: in,
+		draft:                     draft,
+		writes:                    govern.Simulating(draft, l.subject, s.service.Now),
+		caller:                    s.Caller,
+		request:                   govern.Request{Metalake: in.Metalake},
+	}
+	if err := change.run(ctx, stored); err != nil {
 		return nil, err
 	}
-	setting := enforce.Request{Context: given, Now: s.service.Now(), Dialect: in.Dialect}
+
+	simulation := &PolicySimulation{policy: change.policy, before: l, after: &lake{service: l.service, view: draft.View, subject: l.subject}}
+	if err := simulation.findEntries(ctx, change.attached); err != nil {
+		return nil, err
+	}
+	asking := decider{context: given, now: s.service.Now(), dialect: in.Dialect}
 	for _, subject := range in.Subjects {
-		if err := simulation.addSubject(ctx, subject, setting); err != nil {
+		if err := simulation.addSubject(ctx, subject, asking); err != nil {
 			return nil, err
 		}
 	}
 	return simulation, nil
 }
 
-func (s *PolicySimulation) addSubject(ctx context.Context, subject *AccessSubjectInput, setting enforce.Request) error {
-	l := s.before
-	if r := l.subject.OnMetalake(); !r.May(authz.Inspect) {
-		return r.Refusal(authz.Inspect, "this metalake")
+// findEntries finds where the policy can enter the catalog, before or after, so that lists look only there.
+func (s *PolicySimulation) findEntries(ctx context.Context, attached []catalog.ID) error {
+	isGlobal := false
+	for _, l := range []*lake{s.before, s.after} {
+		carriers, err := l.view.Carriers(ctx, s.policy)
+		if err != nil {
+			return err
+		}
+		s.carriers = append(s.carriers, carriers...)
+		global, err := l.view.Global(ctx)
+		if err != nil {
+			return err
+		}
+		isGlobal = isGlobal || slices.Contains(global, s.policy)
 	}
-	asked, err := subject.identity()
+	slices.Sort(s.carriers)
+	s.carriers = slices.Compact(s.carriers)
+	if isGlobal {
+		return nil
+	}
+	var err error
+	s.focus, err = s.before.focusOn(ctx, s.carriers, attached...)
+	return err
+}
+
+func (s *PolicySimulation) addSubject(ctx context.Context, in *AccessSubjectInput, asking decider) error {
+	onMetalake := s.before.subject.OnMetalake()
+	if !onMetalake.May(authz.Inspect) {
+		return onMetalake.Refusal(authz.Inspect, "this metalake")
+	}
+	asserted, err := in.identity()
 	if err != nil {
 		return err
 	}
-	about, err := rights.Of(ctx, l.view, l.service.Authorizer, &catalog.Caller{Identity: asked})
+	asking.subject, err = s.before.otherSubject(ctx, asserted)
 	if err != nil {
 		return err
 	}
-	before, err := l.inquiry(about, asked.Attributes, setting, true)
-	if err != nil {
-		return err
-	}
-	after := *before
+	before, after := asking, asking
+	before.lake = s.before
 	after.lake = s.after
-	s.subjects = append(s.subjects, subjectPair{before, &after})
+	s.subjects = append(s.subjects, subjectPair{&before, &after})
 	return nil
 }
 
@@ -114,7 +151,7 @@ func (s *PolicySimulation) Affected(ctx context.Context, first int, after *strin
 			if err != nil {
 				return false, err
 			}
-			affected, err := s.effects(ctx, together(present(objects)))
+			affected, err := s.effects(ctx, s.before.batched(present(objects)))
 			return err == nil && visitAll(affected, visit), err
 		})
 	}}.page(ctx, first, after)

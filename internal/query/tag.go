@@ -89,12 +89,12 @@ func (m *Metalake) Tags(ctx context.Context, first int, after *string) (*Metadat
 
 // EffectiveTags returns the tags on the object or above it, by name.
 func (o *Object) EffectiveTags(ctx context.Context) ([]*EffectiveTag, error) {
-	known, err := o.inheritance(ctx)
+	scope, err := o.scopeLoader.Load(ctx)
 	if err != nil {
 		return nil, err
 	}
 	tags := []*EffectiveTag{}
-	for _, effective := range known.EffectiveTags(o.node) {
+	for _, effective := range scope.EffectiveTags(o.node) {
 		if tag := o.lake.tag(effective.Tag); tag != nil {
 			tags = append(tags, &EffectiveTag{tag, tag.Name, effective.Value.Text(), effective.Source != o.node, o.above(effective.Source)})
 		}

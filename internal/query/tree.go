@@ -51,7 +51,7 @@ func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, err
 	if t.sieve == nil {
 		return objects, nil
 	}
-	return objects, t.sieve(ctx, together(objects))
+	return objects, t.sieve(ctx, t.lake.batched(objects))
 }
 
 // position gives the place of an object among its siblings, at each level below the root.
@@ -117,7 +117,7 @@ func (t *tree) through(ctx context.Context, steps []step, node *catalog.Node) ([
 }
 
 // below appends the steps for a node's children after a position. It reads them all
-// only where the caller could see any of them; elsewhere it follows the caller's marks.
+// only where the caller could see any of them; elsewhere it follows what the caller owns or was granted.
 func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, after string) ([]step, error) {
 	subject := t.lake.subject
 	if node != nil && !node.Type.IsContainer() {
@@ -131,27 +131,27 @@ func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, afte
 		return steps, nil
 	}
 	if !t.focus.covers(node) {
-		return t.follow(ctx, steps, t.focus.marks[t.idOf(node)], after)
+		return t.follow(ctx, steps, t.focus.ways[t.idOf(node)], after)
 	}
 	scan := step{kind: scanChildren, node: node, after: after}
 	if slices.ContainsFunc(possible, func(below catalog.ObjectType) bool { return subject.Below(node, below).Visible() }) {
 		return append(steps, scan), nil
 	}
-	marked, err := t.lake.marks.get(func() (marks, error) { return t.lake.loadMarks(ctx) })
+	granted, err := t.lake.granted.Get(func() (sparseTree, error) { return t.lake.loadGranted(ctx) })
 	if err != nil {
 		return nil, err
 	}
-	if marked == nil {
+	if granted == nil {
 		// Only a nested schema can be seen while what holds it is not.
 		if node == nil || subject.OnObject(node).Visible() || node.Type == catalog.Schema && node.Object.MayHold(catalog.Schema) {
 			steps = append(steps, scan)
 		}
 		return steps, nil
 	}
-	return t.follow(ctx, steps, marked[t.idOf(node)], after)
+	return t.follow(ctx, steps, granted[t.idOf(node)], after)
 }
 
-// follow appends the steps for the marked siblings after a position.
+// follow appends the steps for some siblings after a position.
 func (t *tree) follow(ctx context.Context, steps []step, siblings []*catalog.Node, after string) (_ []step, err error) {
 	for _, child := range siblings {
 		if siblingPosition(child) > after {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/test/support/harness"
 )
 
@@ -122,6 +123,18 @@ func TestSimulationShowsOnlyWhatTheCallerMaySeeAndLogsNothing(t *testing.T) {
 	ann.Refused(forbidden, "EVALUATE_ACCESS").Ask("simulatePolicyChange", change, "affected { totalCount }")
 	are(t, simulate(admin, change, "accessChanges", "before { rowFilter } after { rowFilter }", "[before.rowFilter,after.rowFilter]"), `["FALSE",null]`)
 	fresh := M{"name": "fresh", "content": mask("sam", "HASH")["content"], "attachTo": ref(orders), "subjects": sam()}
-	harness.Holds(t, admin.Ask("simulatePolicyChange", fresh, "accessChanges { nodes { after { trace { policy { name versions { version } } } } } }").Raw, `"fresh","versions":[]`)
+	harness.Holds(t, admin.Ask("simulatePolicyChange", fresh, "accessChanges { nodes { after { trace { policy { name versions { version } } } } } }").Raw, `"fresh","versions":[{"version":1}]`)
 	is(t, admin.Lake("accessLog { nodes { user } }"), `{"accessLog": {"nodes": []}}`)
+}
+
+func TestSimulationRefusesWhatTheMutationWould(t *testing.T) {
+	t.Parallel()
+	admin := openLake(t)
+	admin.CreatePolicy("p")
+	admin.Attach(lake, "p")
+	admin.Refused(conflict, "detach it there").Ask("simulatePolicyChange", M{"name": "p", "detachFrom": ref(orders)}, "affected { totalCount }")
+
+	admin.Allow("ann", "METALAKE", "CREATE_POLICY")
+	taken := M{"name": "p", "content": harness.Custom}
+	admin.As("ann").Refused(catalog.AlreadyExists).Ask("simulatePolicyChange", taken, "affected { totalCount }")
 }

@@ -66,6 +66,9 @@ func (b *Batch) Log(item catalog.ChangedItem) { b.items = append(b.items, item) 
 // Items returns the change record so far.
 func (b *Batch) Items() []catalog.ChangedItem { return b.items }
 
+// Touched returns the fingerprints of the cached keys and prefixes that the batch writes to. They must not be changed.
+func (b *Batch) Touched() map[Fingerprint]struct{} { return b.touched }
+
 // Len returns the number of rows written or removed so far.
 func (b *Batch) Len() int { return len(b.rows) }
 

@@ -4,19 +4,20 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat"
 )
 
-// asked is a request, and the question that it is turned into.
+// asked is a request, and the operation that it is turned into.
 type asked struct {
 	engine               *query.Engine
 	targets, secondaries []entity
-	compat.Question
+	compat.Operation
 }
 
-// A need adds to the question, or says why the request is malformed.
+// A need adds to the operation, or says why the request is malformed.
 type need func(*asked) error
 
 // each adds a check, made like the pattern, for each entity. There must be one.
@@ -34,21 +35,19 @@ func (a *asked) each(entities []entity, what string, locate locator, pattern com
 	return nil
 }
 
-func check(operation authz.Action, unsaid query.Unsaid) compat.Check {
-	return compat.Check{EngineRequest: query.EngineRequest{Operation: operation, Unsaid: unsaid}}
-}
+func check(request access.Request) compat.Check { return compat.Check{Request: request} }
 
 func onTargets(locate locator, pattern compat.Check) need {
 	return func(a *asked) error { return a.each(a.targets, "targets", locate, pattern) }
 }
 
 func on(locate locator, operation authz.Action) need {
-	return onTargets(locate, check(operation, query.Unsaid{}))
+	return onTargets(locate, check(access.Request{Operation: operation}))
 }
 
 func alterSecondaries(locate locator) need {
 	return func(a *asked) error {
-		return a.each(a.secondaries, "secondaries", locate, check(authz.Alter, query.Unsaid{}))
+		return a.each(a.secondaries, "secondaries", locate, check(access.Request{Operation: authz.Alter}))
 	}
 }
 
@@ -56,7 +55,7 @@ func alterSecondaries(locate locator) need {
 func raw(locate locator) need {
 	return func(a *asked) error {
 		anyName := slices.ContainsFunc(a.targets, func(e entity) bool { return e.Type != entityTypes[catalog.Table] })
-		pattern := check(authz.Read, query.Unsaid{AnyName: anyName})
+		pattern := check(access.Request{Operation: authz.Read, AnyName: anyName})
 		pattern.Passes = compat.Raw
 		return onTargets(locate, pattern)(a)
 	}
@@ -64,10 +63,10 @@ func raw(locate locator) need {
 
 var (
 	// A new schema may rename or drop any column.
-	evolve = onTargets(table, check(authz.Alter, query.Unsaid{AnyColumn: true}))
+	evolve = onTargets(table, check(access.Request{Operation: authz.Alter, AnyColumn: true}))
 
 	// A commit that does not list its updates may remove snapshots, which a retention policy is there to stop.
-	retain = onTargets(table, check(authz.ExpireSnapshots, query.Unsaid{Besides: true, Silent: true}))
+	retain = onTargets(table, check(access.Request{Operation: authz.ExpireSnapshots, PoliciesOnly: true, Unlogged: true}))
 )
 
 func rename(objectType catalog.ObjectType) need {
@@ -79,7 +78,7 @@ func rename(objectType catalog.ObjectType) need {
 		if err != nil {
 			return catalog.At(err, "secondaries")
 		}
-		pattern := check(authz.Rename, query.Unsaid{AnyName: a.secondaries[0].Type != entityTypes[objectType]})
+		pattern := check(access.Request{Operation: authz.Rename, AnyName: a.secondaries[0].Type != entityTypes[objectType]})
 		pattern.Destination = &destination
 		return a.each(a.targets, "targets", the(objectType), pattern)
 	}

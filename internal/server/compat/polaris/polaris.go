@@ -46,6 +46,6 @@ func allow(ctx context.Context, engine *query.Engine, in input) (result, error) 
 			return result{}, catalog.At(err, "%s", in.Action)
 		}
 	}
-	allowed, err := compat.Decide(ctx, engine, a.Question)
+	allowed, err := compat.Decide(ctx, engine, a.Operation)
 	return result{err == nil && allowed[0]}, err
 }

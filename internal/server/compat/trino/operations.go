@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat"
@@ -98,31 +99,33 @@ type asked struct {
 }
 
 // A translation returns what to ask about a resource, or why it is malformed.
-type translation func(asked) (compat.Question, error)
+type translation func(asked) (compat.Operation, error)
 
-func anyone(asked) (compat.Question, error) { return compat.Only(true), nil }
+func anyone(asked) (compat.Operation, error) { return compat.Only(true), nil }
 
-func administrator(a asked) (compat.Question, error) { return compat.Only(a.engine.Administers()), nil }
+func administrator(a asked) (compat.Operation, error) {
+	return compat.Only(a.engine.Administers()), nil
+}
 
-func oneself(a asked) (compat.Question, error) {
+func oneself(a asked) (compat.Operation, error) {
 	if a.User.User == "" {
-		return compat.Question{}, compat.Malformed("the resource needs a user with user")
+		return compat.Operation{}, compat.Malformed("the resource needs a user with user")
 	}
 	return compat.Only(a.User.User == a.engine.User()), nil
 }
 
 func check(operation authz.Action, path catalog.Path) compat.Check {
-	return compat.Check{EngineRequest: query.EngineRequest{Operation: operation, Path: path, Unsaid: query.Unsaid{FlatSchema: true}}}
+	return compat.Check{Request: access.Request{Operation: operation, Path: path, FlatSchema: true}}
 }
 
 // about makes a translation of a function that returns the checks for the object that a resource names.
 func about(objectType catalog.ObjectType, checks func(asked, catalog.Path) []compat.Check) translation {
-	return func(a asked) (compat.Question, error) {
+	return func(a asked) (compat.Operation, error) {
 		path, err := a.path(objectType)
 		if err != nil {
-			return compat.Question{}, err
+			return compat.Operation{}, err
 		}
-		return compat.Question{Checks: checks(a, path)}, nil
+		return compat.Operation{Checks: checks(a, path)}, nil
 	}
 }
 
@@ -145,34 +148,37 @@ var read = about(catalog.Table, func(a asked, path catalog.Path) []compat.Check 
 	if builtIn(path) {
 		return nil
 	}
-	registered, one := false, check(authz.Read, path)
-	one.Columns, one.Passes = a.Table.Columns, func(v *query.Verdict) bool {
-		registered = v.Registered()
-		return readable(v) && v.FollowsFromWholeTable()
+	registered := false
+	one := check(authz.Read, path)
+	one.Columns = a.Table.Columns
+	one.Passes = func(d *access.Decision) bool {
+		registered = d.Object.Registered()
+		return readable(d) && followsFromWholeTable(d)
 	}
-	checks, table := []compat.Check{one}, path.Parts[2]
+	checks := []compat.Check{one}
+	table := path.Parts[2]
 	if slices.ContainsFunc(a.Table.Columns, func(column string) bool { return strings.HasPrefix(column, "$") }) {
 		whole := check(authz.Read, path)
-		whole.Silent, whole.Passes = true, compat.Raw
+		whole.Unlogged = true
+		whole.Passes = compat.Raw
 		checks = append(checks, whole)
 	}
 	if end := strings.LastIndexAny(table, "$@"); end > 0 {
 		source := check(authz.Read, catalog.Path{Type: catalog.Table, Parts: []string{path.Parts[0], path.Parts[1], table[:end]}})
-		source.Passes = func(v *query.Verdict) bool { return registered || compat.Raw(v) }
+		source.Passes = func(d *access.Decision) bool { return registered || compat.Raw(d) }
 		checks = append(checks, source)
 	}
 	return checks
 })
 
-func readable(v *query.Verdict) bool {
-	return v.Allowed() && query.DataAccess{Verdict: v}.MaxRows() == nil
-}
+func readable(d *access.Decision) bool { return d.Allowed() && carriable(d.Terms) }
 
 // createOrReplace allows for Trino asking the same about both.
 func createOrReplace(objectType catalog.ObjectType) translation {
 	return about(objectType, func(_ asked, path catalog.Path) []compat.Check {
 		replace := check(authz.Alter, path)
-		replace.Silent, replace.Passes = true, func(v *query.Verdict) bool { return !v.Registered() || v.Allowed() }
+		replace.Unlogged = true
+		replace.Passes = func(d *access.Decision) bool { return !d.Object.Registered() || d.Allowed() }
 		return []compat.Check{check(authz.Create, path), replace}
 	})
 }
@@ -181,16 +187,16 @@ func createOrReplace(objectType catalog.ObjectType) translation {
 func giveAway(objectType catalog.ObjectType) translation {
 	return about(objectType, func(_ asked, path catalog.Path) []compat.Check {
 		owning := check(authz.Drop, path)
-		owning.Silent = true
+		owning.Unlogged = true
 		return []compat.Check{check(authz.Govern, path), owning}
 	})
 }
 
 func rename(objectType catalog.ObjectType) translation {
-	return func(a asked) (compat.Question, error) {
+	return func(a asked) (compat.Operation, error) {
 		destination, err := a.target.path(objectType)
 		if err != nil {
-			return compat.Question{}, catalog.At(err, "targetResource")
+			return compat.Operation{}, catalog.At(err, "targetResource")
 		}
 		return about(objectType, func(_ asked, path catalog.Path) []compat.Check {
 			one := check(authz.Rename, path)
@@ -206,9 +212,9 @@ var renameAnyColumn = about(catalog.Table, func(_ asked, path catalog.Path) []co
 	return []compat.Check{one}
 })
 
-func runProcedure(a asked) (compat.Question, error) {
+func runProcedure(a asked) (compat.Operation, error) {
 	if a.Function.FunctionName == "" {
-		return compat.Question{}, compat.Malformed("the resource needs a function with functionName")
+		return compat.Operation{}, compat.Malformed("the resource needs a function with functionName")
 	}
 	operation, known := procedures[strings.ToLower(a.Function.FunctionName)]
 	if !known {

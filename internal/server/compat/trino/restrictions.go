@@ -1,11 +1,10 @@
 package trino
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
@@ -21,18 +20,13 @@ type indexedMask struct {
 	ViewExpression expression `json:"viewExpression"`
 }
 
-// wholeTable asks about a read of any of a table's columns, as Trino does not say here which ones a query reads.
-// The read itself is what gets logged.
-func wholeTable(path catalog.Path) query.EngineRequest {
-	request := check(authz.Read, path).EngineRequest
-	request.WholeTable, request.Silent = true, true
-	return request
-}
-
 // rowFilters gives no rows of a table that may not be read.
 func rowFilters(ctx context.Context, engine *query.Engine, in input) ([]expression, error) {
+	if err := in.expect("GetRowFilters"); err != nil {
+		return nil, err
+	}
 	path, err := in.Action.Resource.path(catalog.Table)
-	switch err := cmp.Or(in.expect("GetRowFilters"), err); {
+	switch {
 	case err != nil:
 		return nil, err
 	case builtIn(path):
@@ -40,15 +34,15 @@ func rowFilters(ctx context.Context, engine *query.Engine, in input) ([]expressi
 	case !compat.Nameable(path):
 		return []expression{{noRows}}, nil
 	}
-	verdicts, err := engine.Decide(ctx, []query.EngineRequest{wholeTable(path)})
+	decisions, err := engine.Decide(ctx, []access.Request{wholeTable(path)})
 	if err != nil {
 		return nil, err
 	}
-	switch filter := (query.DataAccess{Verdict: verdicts[0]}).RowFilter(); {
-	case !readable(verdicts[0]):
+	if !readable(decisions[0]) {
 		return []expression{{noRows}}, nil
-	case filter != nil:
-		return []expression{{*filter}}, nil
+	}
+	if filter := decisions[0].Terms.RowFilter; filter != "" {
+		return []expression{{filter}}, nil
 	}
 	return []expression{}, nil
 }
@@ -77,19 +71,22 @@ func (n name) table() tableName { return tableName{n.CatalogName, n.SchemaName, 
 
 // masksOf nulls every column of a table that may not be read, and one whose name no policy could be held against.
 func masksOf(ctx context.Context, engine *query.Engine, in input, resources []resource) ([]indexedMask, error) {
-	requests, err := maskRequests(resources)
-	if err := cmp.Or(in.expect("GetColumnMask"), err); err != nil {
+	if err := in.expect("GetColumnMask"); err != nil {
 		return nil, err
 	}
-	verdicts, err := engine.Decide(ctx, requests)
+	requests, err := maskRequests(resources)
+	if err != nil {
+		return nil, err
+	}
+	decisions, err := engine.Decide(ctx, requests)
 	if err != nil {
 		return nil, err
 	}
 	readables := map[tableName]map[string]string{}
-	for i, verdict := range verdicts {
-		if readable(verdict) {
+	for i, decision := range decisions {
+		if readable(decision) {
 			byColumn := map[string]string{}
-			for _, mask := range (query.DataAccess{Verdict: verdict}).Masks() {
+			for _, mask := range wholeTableMasks(decision) {
 				byColumn[catalog.Fold(mask.Column)] = mask.Expression
 			}
 			readables[tableName(requests[i].Path.Parts)] = byColumn
@@ -111,8 +108,8 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 }
 
 // maskRequests returns one request for each table that policies can apply to.
-func maskRequests(resources []resource) ([]query.EngineRequest, error) {
-	var requests []query.EngineRequest
+func maskRequests(resources []resource) ([]access.Request, error) {
+	var requests []access.Request
 	positions := map[tableName]int{}
 	for _, r := range resources {
 		column, table := r.Column, r.Column.table()
@@ -124,10 +121,13 @@ func maskRequests(resources []resource) ([]query.EngineRequest, error) {
 			if builtIn(path) || !compat.Nameable(path) {
 				continue
 			}
-			positions[table], requests = len(requests), append(requests, wholeTable(path))
+			positions[table] = len(requests)
+			requests = append(requests, wholeTable(path))
 		}
-		if request := &requests[positions[table]]; compat.NameableColumn(column.ColumnName) {
-			request.Columns, request.Types = append(request.Columns, column.ColumnName), append(request.Types, column.ColumnType)
+		if compat.NameableColumn(column.ColumnName) {
+			request := &requests[positions[table]]
+			request.Columns = append(request.Columns, column.ColumnName)
+			request.ColumnTypes = append(request.ColumnTypes, column.ColumnType)
 		}
 	}
 	return requests, nil

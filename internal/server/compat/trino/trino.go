@@ -58,12 +58,12 @@ func decide(ctx context.Context, engine *query.Engine, in input, resources ...re
 	if !known {
 		return make([]bool, len(resources)), nil
 	}
-	questions := make([]compat.Question, len(resources))
+	translated := make([]compat.Operation, len(resources))
 	for i, r := range resources {
 		var err error
-		if questions[i], err = translate(asked{engine, r, in.Action.TargetResource}); err != nil {
+		if translated[i], err = translate(asked{engine, r, in.Action.TargetResource}); err != nil {
 			return nil, catalog.At(err, "%s", in.Action.Operation)
 		}
 	}
-	return compat.Decide(ctx, engine, questions...)
+	return compat.Decide(ctx, engine, translated...)
 }

@@ -10,66 +10,68 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// maxMarks is the most objects that a list starts from. A caller with more sees enough
-// of the catalog for a scan to pay.
-const maxMarks = 5000
+// maxSparse is the most objects that a sparse tree is built from. With more, scanning the catalog pays.
+const maxSparse = 5000
 
-// marks are some objects and their ancestors: by parent, in the order of siblings.
-type marks map[catalog.ID][]*catalog.Node
+// A sparseTree is some objects with their ancestors, by the id of the parent, in the order of siblings.
+// A list walks it in place of the catalog when few objects can be in the list.
+type sparseTree map[catalog.ID][]*catalog.Node
 
-// loadMarks marks the objects that the caller owns or is allowed something on. Only there
-// can the caller see more than they inherit. It returns nil if there are too many.
-func (l *lake) loadMarks(ctx context.Context) (marks, error) {
-	ids, err := l.markedIDs(ctx)
-	if err != nil || len(ids) > maxMarks {
-		return nil, err
-	}
-	nodes, err := l.view.Nodes(ctx, ids)
-	return mark(nodes), err
-}
-
-// mark marks registered objects, and passes over nil.
-func mark(nodes []*catalog.Node) marks {
-	marked, seen := marks{}, map[catalog.ID]bool{}
+// newSparseTree takes registered objects, and passes over nil.
+func newSparseTree(nodes []*catalog.Node) sparseTree {
+	sparse := sparseTree{}
+	seen := map[catalog.ID]bool{}
 	for _, node := range nodes {
 		for ; node != nil && !seen[node.ID()]; node = node.Parent {
 			seen[node.ID()] = true
-			marked[node.Object.Parent] = append(marked[node.Object.Parent], node)
+			sparse[node.Object.Parent] = append(sparse[node.Object.Parent], node)
 		}
 	}
-	for _, siblings := range marked {
+	for _, siblings := range sparse {
 		slices.SortFunc(siblings, func(a, b *catalog.Node) int { return strings.Compare(siblingPosition(a), siblingPosition(b)) })
 	}
-	return marked
+	return sparse
 }
 
-func (l *lake) markedIDs(ctx context.Context) ([]catalog.ID, error) {
+// loadGranted returns the objects that the caller owns or is allowed something on. Only there
+// can the caller see more than they inherit. It returns nil if there are too many.
+func (l *lake) loadGranted(ctx context.Context) (sparseTree, error) {
+	ids, err := l.grantedIDs(ctx)
+	if err != nil || len(ids) > maxSparse {
+		return nil, err
+	}
+	nodes, err := l.view.Nodes(ctx, ids)
+	return newSparseTree(nodes), err
+}
+
+func (l *lake) grantedIDs(ctx context.Context) ([]catalog.ID, error) {
 	var ids []catalog.ID
 	for _, grants := range l.subject.Grants {
 		for id, grant := range grants {
-			if _, isObject := grant.Type.ObjectType(); isObject && grant.Allowed != 0 {
+			_, isObject := grant.Type.ObjectType()
+			if isObject && grant.Allowed != 0 {
 				ids = append(ids, id)
 			}
 		}
 	}
-	if len(ids) > maxMarks {
+	if len(ids) > maxSparse {
 		return ids, nil
 	}
-	owned, err := loaders.ScanAll(ctx, l.view, maxMarks+1, loaders.Each(l.subject.Principals, record.Owned)...)
+	owned, err := loaders.ScanAll(ctx, l.view, maxSparse+1, loaders.Each(l.subject.Principals, record.Owned)...)
 	return append(ids, owned...), err
 }
 
 // A focus confines a walk to some objects and what lies below them.
 type focus struct {
 	roots map[catalog.ID]bool
-	marks marks
+	ways  sparseTree // down to the roots
 }
 
 // focusOn returns a focus on the objects in some indexes, where a column stands for its
 // table, and on further ones. It is nil if they are too many to help.
 func (l *lake) focusOn(ctx context.Context, indexes []record.Prefix[catalog.ID], more ...catalog.ID) (*focus, error) {
-	ids, err := loaders.ScanAll(ctx, l.view, maxMarks+1, indexes...)
-	if err != nil || len(ids) > maxMarks {
+	ids, err := loaders.ScanAll(ctx, l.view, maxSparse+1, indexes...)
+	if err != nil || len(ids) > maxSparse {
 		return nil, err
 	}
 	nodes, err := l.view.Nodes(ctx, append(ids, more...))
@@ -77,7 +79,7 @@ func (l *lake) focusOn(ctx context.Context, indexes []record.Prefix[catalog.ID],
 		return nil, err
 	}
 	nodes = loaders.Each(present(nodes), (*catalog.Node).Judged)
-	f := &focus{map[catalog.ID]bool{}, mark(nodes)}
+	f := &focus{roots: map[catalog.ID]bool{}, ways: newSparseTree(nodes)}
 	for _, node := range nodes {
 		f.roots[node.ID()] = true
 	}

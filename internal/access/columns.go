@@ -1,0 +1,98 @@
+package access
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// loadColumns gives each decision the registered columns of its table, and those that its operation touches.
+func loadColumns(ctx context.Context, view *loaders.View, decisions []*Decision) error {
+	var onTables []*Decision
+	for _, d := range decisions {
+		if d.Operation == authz.Describe {
+			continue
+		}
+		if d.Object.Type == catalog.Column {
+			d.Columns = []string{d.Object.Name}
+		}
+		table := d.Object.Judged()
+		if table.Type.HasColumns() && table.Registered() {
+			onTables = append(onTables, d)
+		} else {
+			d.Touched = d.touchedAmong(nil)
+		}
+	}
+	lists, err := view.Columns(ctx, loaders.Each(onTables, func(d *Decision) catalog.ID { return d.Object.Judged().ID() }))
+	if err != nil {
+		return err
+	}
+	for i, d := range onTables {
+		d.Registered = lists[i].All()
+		d.Touched = d.touchedAmong(lists[i])
+	}
+	return nil
+}
+
+// touchedAmong returns the columns that the request touches, or nil if that is not known.
+// A read that names no columns touches all that are registered.
+func (r *Request) touchedAmong(registered *catalog.Columns) []*catalog.ColumnDef {
+	all := registered.All()
+	switch {
+	case r.WholeTable:
+		return withRegistered(r.namedAmong(registered), all)
+	case r.Columns != nil:
+		return r.namedAmong(registered)
+	case len(all) > 0 && (r.Operation == authz.Read || r.AnyColumn):
+		return all
+	}
+	return nil
+}
+
+// namedAmong returns the columns that the request names, each once. They need not be registered.
+func (r *Request) namedAmong(registered *catalog.Columns) []*catalog.ColumnDef {
+	if r.Columns == nil {
+		return nil
+	}
+	known := registered.ByName()
+	columns := make([]*catalog.ColumnDef, 0, len(r.Columns))
+	seen := map[string]bool{}
+	for i, name := range r.Columns {
+		column := known[catalog.Fold(name)]
+		if column == nil {
+			column = &catalog.ColumnDef{Name: name}
+		}
+		if r.ColumnTypes != nil {
+			column = new(*column)
+			column.DataType = &r.ColumnTypes[i]
+		}
+		if !seen[column.Name] {
+			seen[column.Name] = true
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+// withRegistered returns the registered columns, each replaced by the named one that stands for it,
+// and then the other named ones. It never returns nil.
+func withRegistered(named, registered []*catalog.ColumnDef) []*catalog.ColumnDef {
+	if len(named) == 0 && len(registered) > 0 {
+		return registered
+	}
+	all := append([]*catalog.ColumnDef{}, registered...)
+	position := make(map[string]int, len(registered))
+	for i, column := range registered {
+		position[column.Name] = i
+	}
+	for _, column := range named {
+		if i, isRegistered := position[column.Name]; isRegistered {
+			all[i] = column
+		} else {
+			all = append(all, column)
+		}
+	}
+	return all
+}

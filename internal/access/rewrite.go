@@ -1,0 +1,86 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
+)
+
+// ReadsOf returns a request to read each table of a query.
+func ReadsOf(query *sql.Query) ([]Request, error) {
+	tables := query.Tables()
+	if err := catalog.CheckBatch("tables", len(tables)); err != nil {
+		return nil, err
+	}
+	requests := make([]Request, len(tables))
+	for i, table := range tables {
+		path, err := catalog.NewPath(catalog.Table, []string{table.Catalog, table.Schema, table.Name})
+		if err != nil {
+			return nil, err
+		}
+		requests[i] = Request{Operation: authz.Read, Path: path, FlatSchema: true}
+	}
+	return requests, nil
+}
+
+// Rewrite puts the terms of the decisions on ReadsOf into a query. If a table may not be read, it returns that decision instead.
+func Rewrite(query *sql.Query, decisions []*Decision) (rewritten string, denied *Decision, err error) {
+	for _, d := range decisions {
+		if err := d.checkRewritable(); err != nil {
+			return "", nil, err
+		}
+	}
+	for _, d := range decisions {
+		if !d.Allowed() {
+			return "", d, nil
+		}
+	}
+	rewritten, err = query.Rewrite(loaders.Each(decisions, (*Decision).restriction))
+	return rewritten, nil, err
+}
+
+// checkRewritable refuses a table about which the registry knows too little. It passes over one that privileges
+// refuse, so that it tells nothing about what is hidden.
+func (d *Decision) checkRewritable() error {
+	if d.refused != nil {
+		return nil
+	}
+	if !d.Object.Registered() || d.Object.Type != catalog.Table || !d.spelledAsRegistered() {
+		return catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", d.Path.FullName())
+	}
+	if d.Terms.Denial != nil && d.Terms.Denial.Policy == nil {
+		return catalog.Errorf(catalog.BadInput, "a mask may cover columns of %s, which has none registered; register them", d.Object.Path())
+	}
+	return nil
+}
+
+// spelledAsRegistered tells a table from a view whose name differs only in case, as it can in PostgreSQL.
+func (d *Decision) spelledAsRegistered() bool {
+	if d.Dialect != sql.PostgreSQL {
+		return true
+	}
+	return slices.EqualFunc(d.Path.Parts, d.Object.Path().Parts, func(asked, registered string) bool {
+		return asked == registered || asked == strings.ToLower(registered)
+	})
+}
+
+// restriction lists the columns wherever their names matter, so that none that is not registered gets through.
+func (d *Decision) restriction() sql.Restriction {
+	terms := d.Terms
+	restriction := sql.Restriction{Filter: terms.RowFilter, MaxRows: terms.MaxRows}
+	if !terms.Maskable && !terms.OnColumnNames && len(terms.Masks) == 0 {
+		return restriction
+	}
+	masks := map[string]string{}
+	for _, mask := range terms.Masks {
+		masks[mask.Column] = mask.Expression
+	}
+	restriction.Columns = loaders.Each(d.Touched, func(column *catalog.ColumnDef) sql.Column {
+		return sql.Column{Name: column.Name, Mask: masks[column.Name]}
+	})
+	return restriction
+}

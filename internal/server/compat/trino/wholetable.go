@@ -1,0 +1,71 @@
+package trino
+
+import (
+	"slices"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
+	"github.com/precept-gql/precept/internal/access/enforce"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// Trino names the columns of a query when it asks whether they may be read, but not when it asks for the
+// filter and the masks. A policy whose condition reads the columns could give those requests different
+// terms. This file makes sure that a read is allowed only if it will get terms at least as strict as its own.
+
+// wholeTable asks about a read of any of a table's columns. The read itself is what gets logged.
+func wholeTable(path catalog.Path) access.Request {
+	request := check(authz.Read, path).Request
+	request.WholeTable = true
+	request.Unlogged = true
+	return request
+}
+
+// followsFromWholeTable reports whether the filter and masks of the whole table include those of a read.
+// The registered columns are all that the two requests are sure to share, so the whole is taken to be those.
+func followsFromWholeTable(read *access.Decision) bool {
+	whole := read.TermsFor(append([]*catalog.ColumnDef{}, read.Registered...))
+	if !carriable(whole) {
+		return false
+	}
+	if !read.Terms.OnColumnNames {
+		return true
+	}
+	masks := masksByColumn(whole.Masks)
+	follows := func(part *enforce.Decision) bool {
+		sameFilter := part.RowFilter == "" || part.RowFilter == whole.RowFilter
+		otherMask := func(mask enforce.Mask) bool { return masks[mask.Column] != mask.Expression }
+		return carriable(part) && sameFilter && !slices.ContainsFunc(part.Masks, otherMask)
+	}
+	if !follows(read.Terms) {
+		return false
+	}
+	// Trino drops the mask of a column that it may not read alone, so each of those reads must follow too.
+	for _, column := range read.Touched {
+		if masks[column.Name] != "" && !follows(read.TermsFor([]*catalog.ColumnDef{column})) {
+			return false
+		}
+	}
+	return true
+}
+
+// carriable reports whether Trino can apply some terms. Its plugin has no way to carry a row limit.
+func carriable(terms *enforce.Decision) bool { return terms.Denial == nil && terms.MaxRows == nil }
+
+// wholeTableMasks returns the masks of an allowed decision on wholeTable. A column that only Trino knows
+// must not lift a mask that followsFromWholeTable counted on, so the masks of the registered columns alone come last and win.
+func wholeTableMasks(d *access.Decision) []enforce.Mask {
+	registered := len(d.Registered)
+	if !d.Terms.OnColumnNames || registered == 0 || registered == len(d.Touched) {
+		return d.Terms.Masks
+	}
+	return slices.Concat(d.Terms.Masks, d.TermsFor(d.Touched[:registered]).Masks)
+}
+
+func masksByColumn(masks []enforce.Mask) map[string]string {
+	expressions := make(map[string]string, len(masks))
+	for _, mask := range masks {
+		expressions[mask.Column] = mask.Expression
+	}
+	return expressions
+}

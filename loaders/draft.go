@@ -1,0 +1,53 @@
+package loaders
+
+import (
+	"maps"
+
+	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/record"
+)
+
+// A Draft is a view with changes on top that are stored nowhere. What they did not touch still
+// comes from the cache, and nothing of them reaches the cache. Its revision stays the view's.
+type Draft struct {
+	*View
+	overlay *store.Overlay
+	changed *draftMemory
+}
+
+// Draft returns a draft without changes.
+func (v *View) Draft() *Draft {
+	overlay := store.NewOverlay(v.fetcher.reader)
+	changed := &draftMemory{memory: v.memory, touched: map[record.Fingerprint]struct{}{}}
+	return &Draft{newView(overlay, changed), overlay, changed}
+}
+
+// Head returns the head of the view below the draft.
+func (d *Draft) Head() store.Head { return d.overlay.Head() }
+
+// Apply adds the commit that a batch gave. Nothing may be reading the draft.
+func (d *Draft) Apply(batch *record.Batch, commit *store.Commit) {
+	d.overlay.Apply(commit)
+	maps.Copy(d.changed.touched, batch.Touched())
+	d.changed.private.values.Clear()
+}
+
+// draftMemory keeps what a draft has touched to itself, and leaves the rest to the memory of its view.
+type draftMemory struct {
+	memory
+	touched map[record.Fingerprint]struct{}
+	private privateMemory
+}
+
+func (m *draftMemory) memoryFor(key string) memory {
+	if _, touched := m.touched[record.FingerprintOf(key)]; touched {
+		return &m.private
+	}
+	return m.memory
+}
+
+func (m *draftMemory) recall(key string) (any, bool) { return m.memoryFor(key).recall(key) }
+
+func (m *draftMemory) remember(key string, value any, storedBytes int) {
+	m.memoryFor(key).remember(key, value, storedBytes)
+}
