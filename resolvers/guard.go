@@ -61,21 +61,38 @@ func ruleOf(schema *ast.Schema, object *ast.Definition, definition *ast.FieldDef
 		return rule{}, errors.New("neither it nor its type has a @rule")
 	}
 	needs := directive.Arguments.ForName("needs").Value.Raw
-	isRoot := object == schema.Query || object == schema.Mutation || object == schema.Subscription
 	switch {
+	case object == schema.Mutation:
+		return mutationRule(needs, authorizer)
 	case needs == "nothing":
 		return rule{}, nil
 	case needs == "token":
 		return rule{token: true}, nil
-	case isRoot:
+	case object == schema.Query || object == schema.Subscription:
 		return rule{}, fmt.Errorf("the rule %q is about a parent, which a root field lacks", needs)
 	case needs == "parent":
 		return rule{}, nil
 	}
-	kind, action, _ := strings.Cut(needs, " ")
+	return parseRight(needs, authorizer)
+}
+
+// mutationRule makes sure that a mutation declares its rights. The guard itself asks only for a token:
+// the mutation checks them inside its transaction, against the revision that it replaces.
+func mutationRule(needs string, authorizer *authz.Authorizer) (rule, error) {
+	for right := range strings.SplitSeq(needs, ", ") {
+		if _, err := parseRight(right, authorizer); err != nil {
+			return rule{}, fmt.Errorf("a mutation must name its rights, such as \"policy CREATE\": %w", err)
+		}
+	}
+	return rule{token: true}, nil
+}
+
+// parseRight reads a kind and an action.
+func parseRight(right string, authorizer *authz.Authorizer) (rule, error) {
+	kind, action, _ := strings.Cut(right, " ")
 	parsed := rule{kinds: authz.Kinds(kind), action: authz.Action(action)}
 	if !slices.ContainsFunc(parsed.kinds, func(kind authz.Kind) bool { return authorizer.Knows(kind, parsed.action) }) {
-		return rule{}, fmt.Errorf("the rule table has no row for %q", needs)
+		return rule{}, fmt.Errorf("the rule table has no row for %q", right)
 	}
 	return parsed, nil
 }

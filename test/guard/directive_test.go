@@ -51,12 +51,13 @@ func TestGuardAcceptsFieldsThatHaveARule(t *testing.T) {
 
 func TestGuardRefusesAFieldWithoutASoundRule(t *testing.T) {
 	for name, c := range map[string]struct{ addition, field, cause string }{
-		"a query":                   {`extend type Query { added: Int }`, "Query.added", "@rule"},
-		"a mutation":                {`extend type Mutation { added: Int }`, "Mutation.added", "@rule"},
-		"a field of a new type":     {`type Added { ruled: Int @rule(needs: "parent"), bare: Int }`, "Added.bare", "@rule"},
-		"a root that has no parent": {`extend type Query { added: Int @rule(needs: "parent") }`, "Query.added", "root field"},
-		"an unknown kind":           {`extend type Policy { added: Int @rule(needs: "ledger READ") }`, "Policy.added", "ledger READ"},
-		"an action without a row":   {`extend type Policy { added: Int @rule(needs: "policy COMPACT") }`, "Policy.added", "policy COMPACT"},
+		"a query":                    {`extend type Query { added: Int }`, "Query.added", "@rule"},
+		"a mutation":                 {`extend type Mutation { added: Int }`, "Mutation.added", "@rule"},
+		"a mutation without a right": {`extend type Mutation { added: Int @rule(needs: "token") }`, "Mutation.added", "must name its rights"},
+		"a field of a new type":      {`type Added { ruled: Int @rule(needs: "parent"), bare: Int }`, "Added.bare", "@rule"},
+		"a root that has no parent":  {`extend type Query { added: Int @rule(needs: "parent") }`, "Query.added", "root field"},
+		"an unknown kind":            {`extend type Policy { added: Int @rule(needs: "ledger READ") }`, "Policy.added", "ledger READ"},
+		"an action without a row":    {`extend type Policy { added: Int @rule(needs: "policy COMPACT") }`, "Policy.added", "policy COMPACT"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := resolvers.NewGuard(load(t, c.addition), authorizer(t, authz.Rules))
