@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/precept-gql/precept/internal/cli/client"
+	"github.com/precept-gql/precept/internal/cli/importer"
 	"github.com/precept-gql/precept/internal/formats/inventory"
 	"github.com/precept-gql/precept/internal/formats/textfile"
 )
@@ -42,7 +43,7 @@ func importCommand() *cobra.Command {
 			}
 			warn(command, listed.Warnings)
 			bar := progressBar{to: command.ErrOrStderr()}
-			summary, err := inventory.Import(command.Context(), server, remote.metalake, listed, bar.show)
+			summary, err := importer.Import(command.Context(), server, remote.metalake, listed, bar.show)
 			bar.clear()
 			warn(command, summary.Warnings)
 			if err != nil {

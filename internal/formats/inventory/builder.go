@@ -13,12 +13,12 @@ import (
 // A builder gathers records, in any order, into objects. Where rows disagree, the first stands.
 type builder struct {
 	*Inventory
-	warnings
-	file    *textfile.File
-	opts    Options
-	textIDs map[string]textID
-	places  map[place]int32
-	respelt map[spelling]bool // those already warned of
+	warnings WarningList
+	file     *textfile.File
+	opts     Options
+	textIDs  map[string]textID
+	places   map[place]int32
+	respelt  map[spelling]bool // those already warned of
 }
 
 // A place is what the server tells objects apart by.
@@ -35,8 +35,8 @@ type spelling struct {
 
 func newBuilder(file *textfile.File, opts Options) *builder {
 	return &builder{
-		Inventory: &Inventory{source: file.Name(), texts: []string{""}},
-		warnings:  warnings{fileName: file.Name()},
+		Inventory: &Inventory{FileName: file.Name(), texts: []string{""}},
+		warnings:  WarningList{FileName: file.Name()},
 		opts:      opts,
 		file:      file,
 		textIDs:   map[string]textID{"": 0},
@@ -80,7 +80,7 @@ func (b *builder) add(lineNumber int, rec record) error {
 	}
 	for _, comment := range e.objectComments {
 		if !fill(&o.comment, b.intern(comment)) {
-			b.warn(line, "%s has another comment in an earlier row, which stands", e.path)
+			b.warnings.Addf(line, "%s has another comment in an earlier row, which stands", e.path)
 		}
 	}
 	if e.column == "" {
@@ -106,7 +106,7 @@ func (b *builder) child(parent int32, objectType catalog.ObjectType, name string
 	if o := &b.objects[at]; b.texts[o.name] != name {
 		if other := (spelling{at, b.intern(name)}); !b.respelt[other] {
 			b.respelt[other] = true
-			b.warn(line, "%q is taken to be %s of line %d, as names ignore case and Unicode form", name, b.path(o), o.line)
+			b.warnings.Addf(line, "%q is taken to be %s of line %d, as names ignore case and Unicode form", name, b.path(o), o.line)
 		}
 	}
 	return at
@@ -123,7 +123,7 @@ func (b *builder) finish() (*Inventory, error) {
 	b.Warnings = b.file.Warnings()
 	given := place{noParent, b.intern(catalog.Catalog.Namespace()), catalog.Fold(b.opts.Catalog)}
 	if _, used := b.places[given]; b.opts.Catalog != "" && !used {
-		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: --catalog %q is not used, as every row names another", b.source, b.opts.Catalog))
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: --catalog %q is not used, as every row names another", b.FileName, b.opts.Catalog))
 	}
 	b.textIDs, b.places = nil, nil // the largest part of a builder, and no longer needed
 	for i := range b.objects {
@@ -135,7 +135,7 @@ func (b *builder) finish() (*Inventory, error) {
 		slices.SortStableFunc(o.columns, func(x, y column) int { return cmp.Compare(x.ordinal, y.ordinal) })
 		b.Counts.add(o)
 	}
-	b.Warnings = append(b.Warnings, b.list()...)
+	b.Warnings = append(b.Warnings, b.warnings.Lines()...)
 	return b.Inventory, nil
 }
 
@@ -158,9 +158,9 @@ func (b *builder) mergeColumns(o *object) {
 		sameType, sameComment := fill(&first.dataType, c.dataType), fill(&first.comment, c.comment)
 		switch {
 		case c.name != first.name:
-			b.warn(c.line, "the column %q of %s is taken to be %q of line %d, as names ignore case and Unicode form", name, b.path(o), b.texts[first.name], first.line)
+			b.warnings.Addf(c.line, "the column %q of %s is taken to be %q of line %d, as names ignore case and Unicode form", name, b.path(o), b.texts[first.name], first.line)
 		case !sameType || !sameComment || c.ordinal != noOrdinal && c.ordinal != first.ordinal:
-			b.warn(c.line, "the column %q of %s has another data type, comment or position on line %d, which stands", name, b.path(o), first.line)
+			b.warnings.Addf(c.line, "the column %q of %s has another data type, comment or position on line %d, which stands", name, b.path(o), first.line)
 		}
 	}
 	o.columns = kept
@@ -172,7 +172,7 @@ func (b *builder) checkSize(o *object) error {
 		return b.file.ErrorAt(int(o.columns[catalog.MaxColumns].line), catalog.Errorf(catalog.LimitExceeded,
 			"%s has %d columns; the limit is %d, so leave some out", b.path(o), len(o.columns), catalog.MaxColumns))
 	}
-	if size := b.encodedSize(o); size > maxObjectBytes {
+	if size := b.unpack(o).EncodedSize(); size > maxObjectBytes {
 		return b.file.ErrorAt(int(o.line), catalog.Errorf(catalog.LimitExceeded,
 			"%s takes %d bytes with its columns; the limit is %d, so shorten their comments", b.path(o), size, maxObjectBytes))
 	}

@@ -6,12 +6,14 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// An Inventory is what a file lists, checked and without repeats.
+// An Inventory is what a file lists: catalogs, schemas, tables and their columns, checked and
+// without repeats. A warehouse has millions of rows, so the objects are kept packed, with each
+// text stored once, and Objects unpacks them one at a time.
 type Inventory struct {
+	FileName string
 	Counts   Counts
 	Warnings []string // the first hundred, and then one that counts the rest
 
-	source  string   // the name of the file
 	objects []object // in the file's order, each after its parent
 	texts   []string
 }

@@ -1,4 +1,4 @@
-// Package inventory reads an export of information_schema and registers what it lists.
+// Package inventory reads an export of information_schema.
 //
 // Text becomes records in one of two ways: as a table (table.go), whose lines are delimited or
 // aligned, or as JSON (json.go). A header says which cell is which field (header.go). Each record

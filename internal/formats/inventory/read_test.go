@@ -46,14 +46,12 @@ func wantObjects(t *testing.T, inv *Inventory, want ...string) {
 		return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(name+" "+detail)+" #"+comment, "#"))
 	}
 	var got []string
-	for batch := range inv.batches(nil) {
-		for _, o := range batch {
-			line := describe(string(o.Type), o.FullName, o.Comment)
-			for _, c := range o.Columns {
-				line += " (" + describe(c.Name, c.DataType, c.Comment) + ")"
-			}
-			got = append(got, line)
+	for o := range inv.Objects() {
+		line := describe(string(o.Type), o.FullName, o.Comment)
+		for _, c := range o.Columns {
+			line += " (" + describe(c.Name, c.DataType, c.Comment) + ")"
 		}
+		got = append(got, line)
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -236,7 +234,7 @@ func TestWarehouseIsReadWholeInLittleMemory(t *testing.T) {
 		t.Errorf("got %+v and %q, want %+v", inv.Counts, inv.Warnings, want)
 	}
 
-	unsent := map[string][]columnInput{}
+	unseen := map[string][]Column{}
 	unzipped, err := gzip.NewReader(bytes.NewReader(file))
 	if err != nil {
 		t.Fatal(err)
@@ -247,18 +245,16 @@ func TestWarehouseIsReadWholeInLittleMemory(t *testing.T) {
 	}
 	for _, cells := range rows[1:] {
 		table := catalog.Path{Type: catalog.Table, Parts: cells[:3]}.FullName()
-		unsent[table] = append(unsent[table], columnInput{Name: cells[3], DataType: cells[4]})
+		unseen[table] = append(unseen[table], Column{Name: cells[3], DataType: cells[4]})
 	}
-	for batch := range inv.batches(nil) {
-		for _, o := range batch {
-			if !slices.Equal(o.Columns, unsent[o.FullName]) {
-				t.Fatalf("%s has other columns than in the file", o.FullName)
-			}
-			delete(unsent, o.FullName)
+	for o := range inv.Objects() {
+		if !slices.Equal(o.Columns, unseen[o.FullName]) {
+			t.Fatalf("%s has other columns than in the file", o.FullName)
 		}
+		delete(unseen, o.FullName)
 	}
-	if len(unsent) > 0 {
-		t.Errorf("%d tables are in no batch", len(unsent))
+	if len(unseen) > 0 {
+		t.Errorf("%d tables are missing", len(unseen))
 	}
 }
 

@@ -4,22 +4,25 @@ import "fmt"
 
 const maxWarnings = 100
 
-// warnings keeps the first hundred about a file, and counts the rest.
-type warnings struct {
-	fileName string
+// A WarningList keeps the first hundred warnings about a file, and counts the rest.
+type WarningList struct {
+	FileName string
 	kept     []string
 	count    int
 }
 
-func (w *warnings) warn(line uint32, format string, args ...any) {
-	if w.count++; w.count <= maxWarnings {
-		w.kept = append(w.kept, fmt.Sprintf("%s:%d: %s", w.fileName, line, fmt.Sprintf(format, args...)))
+// Addf adds a warning about a line.
+func (w *WarningList) Addf(line uint32, format string, args ...any) {
+	w.count++
+	if w.count <= maxWarnings {
+		w.kept = append(w.kept, fmt.Sprintf("%s:%d: %s", w.FileName, line, fmt.Sprintf(format, args...)))
 	}
 }
 
-func (w *warnings) list() []string {
-	if more := w.count - maxWarnings; more > 0 {
-		return append(w.kept, fmt.Sprintf("%s: and %d more warnings", w.fileName, more))
+// Lines returns each kept warning as "file:line: text", and then one that counts the rest.
+func (w *WarningList) Lines() []string {
+	if w.count > maxWarnings {
+		return append(w.kept, fmt.Sprintf("%s: and %d more warnings", w.FileName, w.count-maxWarnings))
 	}
 	return w.kept
 }

@@ -1,11 +1,37 @@
-package inventory
+package importer
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/precept-gql/precept/internal/formats/inventory"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
+
+const (
+	tables  = "table_catalog,table_schema,table_name,table_type,comment\n"
+	columns = "table_catalog,table_schema,table_name,column_name,data_type,ordinal_position,comment\n"
+)
+
+func read(t *testing.T, text string) *inventory.Inventory {
+	t.Helper()
+	inv, err := inventory.Read(textfile.New("f.csv", strings.NewReader(text), inventory.MaxBytes), inventory.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return inv
+}
+
+func numbered(format string, count int) string {
+	var text strings.Builder
+	for i := range count {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
 
 func TestBatchEndsAtTheFirstLimitItMeets(t *testing.T) {
 	wide := func(table string, count int, comment string) string {
@@ -22,7 +48,7 @@ func TestBatchEndsAtTheFirstLimitItMeets(t *testing.T) {
 		"larger than a batch": {columns + wide("a", 100, long) + wide("b", 1, ""), []int{2, 1, 1}},
 	} {
 		var got []int
-		for batch := range read(t, c.text, Options{}).batches(nil) {
+		for batch := range batches(read(t, c.text), nil) {
 			got = append(got, len(batch))
 		}
 		if !slices.Equal(got, c.want) {
@@ -32,23 +58,11 @@ func TestBatchEndsAtTheFirstLimitItMeets(t *testing.T) {
 }
 
 func TestOnlyNewCatalogsAreMirroredAndEmptyCellsAreLeftOut(t *testing.T) {
-	inv := read(t, columns+"old,s,t,a,,,\nnew,s,t,,,,\n", Options{})
-	got, err := json.Marshal(slices.Collect(inv.batches(map[string]bool{"old": true})))
+	inv := read(t, columns+"old,s,t,a,,,\nnew,s,t,,,,\n")
+	got, err := json.Marshal(slices.Collect(batches(inv, map[string]bool{"old": true})))
 	want := `[[{"type":"CATALOG","fullName":"old"},{"type":"SCHEMA","fullName":"old.s"},{"type":"TABLE","fullName":"old.s.t","columns":[{"name":"a"}]},` +
 		`{"type":"CATALOG","fullName":"new","mirrored":true},{"type":"SCHEMA","fullName":"new.s"},{"type":"TABLE","fullName":"new.s.t"}]]`
 	if err != nil || string(got) != want {
 		t.Errorf("got %s and %v, want %s", got, err, want)
-	}
-}
-
-func TestEncodedSizeAllowsForEscapes(t *testing.T) {
-	for _, text := range []string{"x", `""`, `\`, "\x01", "\t", "\n", "\u2028", "é"} {
-		cell := `"a` + strings.Repeat(text, 100) + `z"`
-		inv := read(t, columns+"c,s,t,a,"+cell+",,"+cell+"\nc,s,t,,,,"+cell+"\n", Options{})
-		table := &inv.objects[2]
-		encoded, err := json.Marshal(inv.input(table))
-		if size := inv.encodedSize(table); err != nil || size < len(encoded) {
-			t.Errorf("%q: reckoned %d bytes, but it takes %d (%v)", text, size, len(encoded), err)
-		}
 	}
 }

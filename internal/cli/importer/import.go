@@ -1,7 +1,7 @@
-package inventory
+// Package importer registers an inventory with a server, in batches, for `precept import`.
+package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/client"
+	"github.com/precept-gql/precept/internal/formats/inventory"
 )
 
 const (
@@ -32,25 +33,28 @@ type Summary struct {
 //
 // progress, unless nil, is given the number of objects before the first batch and after each.
 // With an error, the summary covers the batches that were committed.
-func Import(ctx context.Context, c *client.Client, metalake string, inv *Inventory, progress func(done, total int)) (Summary, error) {
+func Import(
+	ctx context.Context, server *client.Client, metalake string, inv *inventory.Inventory, progress func(done, total int),
+) (Summary, error) {
 	if err := catalog.CheckName("metalake", metalake); err != nil {
 		return Summary{}, err
 	}
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	im := importer{Inventory: inv, client: c, metalake: metalake, mistyped: warnings{fileName: inv.source}}
+	im := importer{inventory: inv, client: server, metalake: metalake, typeWarnings: inventory.WarningList{FileName: inv.FileName}}
 	err := im.run(ctx, progress)
-	im.summary.Warnings = append(im.mistyped.list(), im.summary.Warnings...)
+	im.summary.Warnings = append(im.typeWarnings.Lines(), im.summary.Warnings...)
 	return im.summary, err
 }
 
+// An importer is one run of Import.
 type importer struct {
-	*Inventory
-	client   *client.Client
-	metalake string
-	summary  Summary
-	mistyped warnings
+	inventory    *inventory.Inventory
+	client       *client.Client
+	metalake     string
+	summary      Summary
+	typeWarnings inventory.WarningList
 }
 
 func (im *importer) run(ctx context.Context, progress func(done, total int)) error {
@@ -58,10 +62,11 @@ func (im *importer) run(ctx context.Context, progress func(done, total int)) err
 	if err != nil {
 		return err
 	}
-	done, total := 0, len(im.objects)
+	done := 0
+	total := im.inventory.Len()
 	progress(done, total)
-	for batch := range im.batches(existing) {
-		if err := im.register(ctx, batch, im.objects[done:]); err != nil {
+	for batch := range batches(im.inventory, existing) {
+		if err := im.register(ctx, batch); err != nil {
 			return fmt.Errorf("%w; %d of %d objects were imported, and it is safe to run the import again", err, done, total)
 		}
 		done += len(batch)
@@ -88,8 +93,11 @@ func (im *importer) prepare(ctx context.Context) (map[string]bool, error) {
 	}
 	// The owner of a catalog need not be able to see its metalake.
 	existing, err := im.existingCatalogs(ctx)
-	if err != nil || found.Metalake != nil || len(existing) > 0 {
-		return existing, err
+	if err != nil {
+		return nil, err
+	}
+	if found.Metalake != nil || len(existing) > 0 {
+		return existing, nil
 	}
 	err = im.do(ctx, createMutation, variables, nil)
 	switch {
@@ -103,13 +111,17 @@ func (im *importer) prepare(ctx context.Context) (map[string]bool, error) {
 }
 
 // register looks up types only once the server has refused one, so that most imports never pay for it.
-func (im *importer) register(ctx context.Context, batch []objectInput, objects []object) error {
+func (im *importer) register(ctx context.Context, batch []objectInput) error {
 	refusal := im.send(ctx, batch)
 	if catalog.CodeOf(refusal) != catalog.AlreadyExists {
 		return refusal
 	}
-	if changed, err := im.keepRegisteredTypes(ctx, batch, objects); !changed {
-		return cmp.Or(err, refusal)
+	changed, err := im.keepRegisteredTypes(ctx, batch)
+	if err != nil {
+		return err
+	}
+	if !changed {
+		return refusal
 	}
 	return im.send(ctx, batch)
 }

@@ -1,4 +1,4 @@
-package inventory
+package importer
 
 import (
 	"context"
@@ -13,23 +13,20 @@ const lookUpsPerQuery = 100
 
 // existingCatalogs returns the full names, as the file spells them, of its catalogs that the caller can see.
 func (im *importer) existingCatalogs(ctx context.Context) (map[string]bool, error) {
-	var names []string
-	for i := range im.objects {
-		if o := &im.objects[i]; o.objectType == catalog.Catalog {
-			names = append(names, im.path(o).FullName())
-		}
+	types, err := im.registeredTypes(ctx, catalog.Catalog, im.inventory.CatalogNames())
+	if err != nil {
+		return nil, err
 	}
-	types, err := im.registeredTypes(ctx, catalog.Catalog, names)
 	existing := make(map[string]bool, len(types))
 	for name := range types {
 		existing[name] = true
 	}
-	return existing, err
+	return existing, nil
 }
 
 // keepRegisteredTypes gives each table or view of a batch the type that it is registered with,
-// and reports whether that changed any. objects are those that the batch was made from.
-func (im *importer) keepRegisteredTypes(ctx context.Context, batch []objectInput, objects []object) (changed bool, _ error) {
+// and reports whether that changed any.
+func (im *importer) keepRegisteredTypes(ctx context.Context, batch []objectInput) (changed bool, _ error) {
 	isRelation := func(in objectInput) bool { return in.Type.Namespace() == catalog.Table.Namespace() }
 	var names []string
 	for _, in := range batch {
@@ -46,11 +43,13 @@ func (im *importer) keepRegisteredTypes(ctx context.Context, batch []objectInput
 		if !found || !isRelation(in) || registered == in.Type {
 			continue
 		}
-		if objects[i].typed {
-			im.mistyped.warn(objects[i].line, "%s is a %s here, but stays the %s that it is registered as; to change that, drop it and import again",
+		if in.TypeStated {
+			im.typeWarnings.Addf(in.Line,
+				"%s is a %s here, but stays the %s that it is registered as; to change that, drop it and import again",
 				in.FullName, in.Type.Noun(), registered.Noun())
 		}
-		batch[i].Type, changed = registered, true
+		batch[i].Type = registered
+		changed = true
 	}
 	return changed, nil
 }
