@@ -12,12 +12,13 @@ import (
 
 	"github.com/precept-gql/precept/internal/store/backup"
 	"github.com/precept-gql/precept/internal/store/bolt"
+	"github.com/precept-gql/precept/internal/store/location"
 )
 
 func backupCommand() *cobra.Command {
 	var data dataFlags
 	var remote remoteFlags
-	source := placeChoice{flags: []string{"data-dir", "mongodb-uri", "url"}}
+	source := locationChoice{flags: []string{"data-dir", "mongodb-uri", "url"}}
 	command := &cobra.Command{
 		Use:   "backup FILE",
 		Short: "Write every metalake to one file",
@@ -33,7 +34,8 @@ func backupCommand() *cobra.Command {
 			}
 			for _, name := range []string{"token", "ca-file"} {
 				if chosen != "url" && slices.Contains(source.typed, name) {
-					return fmt.Errorf("--%s is for a running server, but the source is --%s; name the server with --url, or leave --%[1]s out", name, chosen)
+					return fmt.Errorf("--%s is for a running server, but the source is --%s; name the server with --url, or leave --%[1]s out",
+						name, chosen)
 				}
 			}
 			if args[0] == "-" {
@@ -49,13 +51,14 @@ func backupCommand() *cobra.Command {
 				}
 				return err
 			})
-			if err == nil {
-				_, err = fmt.Fprintf(command.OutOrStdout(), "Backed up %s to %s\n%s\n", from, args[0], summary)
+			if err != nil {
+				return err
 			}
+			_, err = fmt.Fprintf(command.OutOrStdout(), "Backed up %s to %s\n%s\n", from, args[0], summary)
 			return err
 		},
 	}
-	data.addPlaceFlags(command.Flags())
+	data.addLocationFlags(command.Flags())
 	remote.addServerFlags(command.Flags())
 	command.Flags().Lookup("url").DefValue = "" // a server is the source only when it is named
 	return command
@@ -64,10 +67,11 @@ func backupCommand() *cobra.Command {
 func backUpServer(ctx context.Context, remote *remoteFlags, file io.Writer) (summary backup.Summary, from string, err error) {
 	server, err := remote.server()
 	if err != nil {
-		return summary, "", err
+		return backup.Summary{}, "", err
 	}
 	err = server.Backup(ctx, func(body io.Reader) (err error) {
-		if summary, err = backup.Verify(ctx, io.TeeReader(body, file)); err != nil {
+		summary, err = backup.Verify(ctx, io.TeeReader(body, file))
+		if err != nil {
 			return fmt.Errorf("saving the answer of %s: %w", remote.url, err)
 		}
 		return nil
@@ -75,13 +79,21 @@ func backUpServer(ctx context.Context, remote *remoteFlags, file io.Writer) (sum
 	return summary, "the server at " + remote.url, err
 }
 
-func backUpStore(ctx context.Context, data *dataFlags, file, warnings io.Writer) (summary backup.Summary, from string, err error) {
-	opened, from, err := data.openExisting(ctx, warnings)
-	if errors.Is(err, bolt.ErrLocked) {
-		return summary, "", fmt.Errorf("%s is %w; back up through the server that runs on it, with --url and --token in place of --data-dir", from, bolt.ErrLocked)
-	} else if err != nil {
-		return summary, "", err
+func backUpStore(ctx context.Context, source location.Location, file, stderr io.Writer) (_ backup.Summary, from string, _ error) {
+	opened, err := source.OpenExisting(ctx)
+	switch {
+	case errors.Is(err, bolt.ErrNoStore):
+		return backup.Summary{}, "", fmt.Errorf("%w; name the source with --data-dir, --mongodb-uri or --url", err)
+	case errors.Is(err, bolt.ErrLocked):
+		return backup.Summary{}, "", fmt.Errorf(
+			"%s is %w; back up through the server that runs on it, with --url and --token in place of --data-dir",
+			source.File(), bolt.ErrLocked)
+	case err != nil:
+		return backup.Summary{}, "", err
 	}
-	summary, err = backup.Write(ctx, opened, file, time.Now())
-	return summary, from, errors.Join(err, opened.Close())
+	if opened.LostLog != "" {
+		fmt.Fprintf(stderr, "Warning: %s: %s\n", opened.LostLog, location.LostLogWarning)
+	}
+	summary, err := backup.Write(ctx, opened.Store, file, time.Now())
+	return summary, opened.Name, errors.Join(err, opened.Store.Close())
 }

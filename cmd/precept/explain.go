@@ -46,7 +46,8 @@ func explainCommand() *cobra.Command {
 				return err
 			}
 			if explanation.Real {
-				warn(command, []string{"without VIEW_AUDIT this counted as a real access, so policies may have logged it or raised an alert"})
+				client.Warn(command.ErrOrStderr(),
+					"without VIEW_AUDIT this counted as a real access, so policies may have logged it or raised an alert")
 			}
 			if asJSON {
 				return printJSON(command, explanation)

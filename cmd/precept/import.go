@@ -2,12 +2,8 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/cli/importer"
@@ -41,11 +37,11 @@ func importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			warn(command, listed.Warnings)
-			bar := progressBar{to: command.ErrOrStderr()}
-			summary, err := importer.Import(command.Context(), server, remote.metalake, listed, bar.show)
-			bar.clear()
-			warn(command, summary.Warnings)
+			client.Warn(command.ErrOrStderr(), listed.Warnings...)
+			bar := importer.ProgressBar{To: command.ErrOrStderr()}
+			summary, err := importer.Import(command.Context(), server, remote.metalake, listed, bar.Show)
+			bar.Clear()
+			client.Warn(command.ErrOrStderr(), summary.Warnings...)
 			if err != nil {
 				return err
 			}
@@ -57,33 +53,4 @@ func importCommand() *cobra.Command {
 	remote.add(command.Flags())
 	command.Flags().StringVar(&options.Catalog, "catalog", "", "`name` of the catalog, for a file that names none")
 	return command
-}
-
-// A progressBar draws only on a terminal. A failure to draw is no reason to stop an import.
-type progressBar struct {
-	to  io.Writer
-	bar *progressbar.ProgressBar
-}
-
-func (p *progressBar) show(done, total int) {
-	if file, isFile := p.to.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
-		return
-	}
-	if p.bar == nil {
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.to), progressbar.OptionSetDescription("Importing"),
-			progressbar.OptionSetWidth(24), progressbar.OptionShowCount(), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-	}
-	_ = p.bar.Set(done)
-}
-
-func (p *progressBar) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
-}
-
-func warn(command *cobra.Command, warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(command.ErrOrStderr(), "warning:", client.Printable(warning))
-	}
 }

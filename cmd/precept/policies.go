@@ -29,7 +29,7 @@ func policiesCommand() *cobra.Command {
 				return err
 			}
 			if !registered {
-				warn(command, []string{args[1] + " is not registered, so this is just what the name would inherit"})
+				client.Warn(command.ErrOrStderr(), args[1]+" is not registered, so this is just what the name would inherit")
 			}
 			if !asJSON {
 				return client.WritePolicies(command.OutOrStdout(), policies)

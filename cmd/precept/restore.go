@@ -13,8 +13,8 @@ import (
 
 func restoreCommand() *cobra.Command {
 	var data dataFlags
-	var check bool
-	target := placeChoice{flags: []string{"data-dir", "mongodb-uri"}}
+	var verifyOnly bool
+	target := locationChoice{flags: []string{"data-dir", "mongodb-uri"}}
 	command := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Fill an empty store from a backup",
@@ -28,7 +28,7 @@ func restoreCommand() *cobra.Command {
 				return err
 			}
 			defer file.Close()
-			if check {
+			if verifyOnly {
 				summary, err := backup.Verify(command.Context(), file)
 				if err != nil {
 					return fmt.Errorf("checking %s: %w", args[0], err)
@@ -42,7 +42,7 @@ func restoreCommand() *cobra.Command {
 			}
 			var into store.Restorer
 			summary, err := backup.Restore(command.Context(), file, func(ctx context.Context) (_ store.Restorer, err error) {
-				into, err = data.only(chosen).openEmpty(ctx)
+				into, err = data.only(chosen).OpenEmpty(ctx)
 				return into, err
 			})
 			if err != nil {
@@ -52,7 +52,7 @@ func restoreCommand() *cobra.Command {
 			return err
 		},
 	}
-	data.addPlaceFlags(command.Flags())
-	command.Flags().BoolVar(&check, "verify-only", false, "check the file, and open no store")
+	data.addLocationFlags(command.Flags())
+	command.Flags().BoolVar(&verifyOnly, "verify-only", false, "check the file, and open no store")
 	return command
 }

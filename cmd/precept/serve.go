@@ -13,12 +13,15 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server"
 	"github.com/precept-gql/precept/internal/server/identity"
+	"github.com/precept-gql/precept/internal/server/listen"
 	"github.com/precept-gql/precept/internal/server/telemetry"
+	"github.com/precept-gql/precept/internal/store/location"
 )
 
+// serveFlags are the settings of a server, which `serve` and `demo` share.
 type serveFlags struct {
 	data          dataFlags
-	listen        listenFlags
+	listen        listen.Config
 	cacheMiB      uint32
 	webhookSecret string
 	logLevel      slog.Level
@@ -29,18 +32,22 @@ type serveFlags struct {
 
 func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.data.addStoreFlags(flags)
-	f.listen.add(flags)
+	addListenFlags(flags, &f.listen)
 	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
-	flags.IntVar(&f.server.MaxRequests, "max-requests", catalog.MaxRequestsInFlight, "`number` of requests in flight past which the answer is HTTP 503")
+	flags.IntVar(&f.server.MaxRequests, "max-requests", catalog.MaxRequestsInFlight,
+		"`number` of requests in flight past which the answer is HTTP 503")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "least `level` that is logged: debug, info, warn or error")
 	flags.StringVar(&f.otlpEndpoint, "otlp-endpoint", "", "base `URL` of an OpenTelemetry collector that takes traces over HTTP")
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
-	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false, "refuse introspection and hide the playground; _service still answers")
+	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false,
+		"refuse introspection and hide the playground; _service still answers")
 	flags.BoolVar(&f.server.NoConsole, "no-console", false, "do not serve the console")
-	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour, "how long entries of the access log are kept; 0 for good")
+	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour,
+		"how long entries of the access log are kept; 0 for good")
 	flags.StringVar(&f.server.Audit.WebhookURL, "alert-webhook", "", "`URL` that alerts are posted to")
-	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "", "`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
+	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "",
+		"`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
 	oidc := &f.identity.OIDC
 	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of an OIDC issuer whose tokens are accepted")
 	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that the issuer's tokens must have")
@@ -48,7 +55,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&oidc.GroupsClaim, "oidc-groups-claim", "", "`claim` that holds the groups (default groups)")
 	flags.StringArrayVar(&oidc.AttributeClaims, "oidc-attribute-claim", nil, "`claim` to take as a user attribute; can be repeated")
 	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "`id` of the issuer's public client with which the console signs people in")
-	flags.StringArrayVar(&oidc.Scopes, "oidc-scope", nil, "`scope` that the console asks for besides openid; can be repeated (default profile)")
+	flags.StringArrayVar(&oidc.Scopes, "oidc-scope", nil,
+		"`scope` that the console asks for besides openid; can be repeated (default profile)")
 }
 
 func serveCommand() *cobra.Command {
@@ -67,7 +75,7 @@ func serveCommand() *cobra.Command {
 
 // serve runs a server until the command's context ends. It calls prepare before the first request.
 func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, server.Listeners) error) (err error) {
-	if err := f.listen.check(); err != nil {
+	if err := f.listen.Check(); err != nil {
 		return err
 	}
 	if f.server.MaxRequests < 1 || f.server.MaxRequests > 1<<20 {
@@ -85,27 +93,36 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 		config.Traces = traces
 	}
 	config.Audit.WebhookSecret = []byte(f.webhookSecret)
-	config.Rules, config.Now, config.CacheBytes = authz.Rules, time.Now, uint64(f.cacheMiB)<<20
-	if f.identity.Key, err = f.data.key(); err != nil {
+	config.Rules = authz.Rules
+	config.Now = time.Now
+	config.CacheBytes = uint64(f.cacheMiB) << 20
+	f.identity.Key, err = f.data.key()
+	if err != nil {
 		return err
 	}
-	if config.Verifier, err = identity.NewVerifier(f.identity); err != nil {
+	config.Verifier, err = identity.NewVerifier(f.identity)
+	if err != nil {
 		return err
 	}
-	listeners, err := f.listen.open(config.Log)
+	listeners, err := f.listen.Open(config.Log)
 	if err != nil {
 		return err
 	}
 	defer listeners.Close()
-	if config.Store, err = f.data.open(command.Context(), config.Log); err != nil {
+	opened, err := f.data.store.Open(command.Context())
+	if err != nil {
 		return err
 	}
+	if opened.LostLog != "" {
+		config.Log.Warn(location.LostLogWarning, "file", opened.LostLog)
+	}
+	config.Store = opened.Store
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
 	s, err := server.New(config)
 	if err != nil {
 		return err
 	}
-	f.listen.announce(config.Log, listeners)
+	f.listen.Announce(config.Log, listeners)
 	if err := prepare(s, listeners); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -23,6 +24,13 @@ func Printable(text string) string {
 		shown.WriteString(quoted[1 : len(quoted)-1])
 	}
 	return shown.String()
+}
+
+// Warn prints each warning on a line of its own. A failure to print is no reason to stop a command.
+func Warn(w io.Writer, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(w, "warning:", Printable(warning))
+	}
 }
 
 // writeTable aligns rows of equal length by their width on a terminal. text/tabwriter counts

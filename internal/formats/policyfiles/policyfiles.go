@@ -20,9 +20,9 @@ var sections = map[string]string{"tags": "tag", "policies": "policy", "roles": "
 
 // A Set is the files read so far. Its zero value is ready to use.
 type Set struct {
-	Options  foreign.Options
-	Warnings []string
-	Native   bool // one of the documents is a bundle
+	Options   foreign.Options
+	Warnings  []string
+	HasBundle bool // one of the documents is a bundle
 
 	problems []problem
 	files    []string
@@ -37,7 +37,7 @@ type origin struct {
 	line  int // if it was converted
 }
 
-// Read adds a file, or standard input for "-". What is wrong with it is kept for Err.
+// Read adds a file, or standard input for "-". What is wrong with it is kept for Problems.
 func (s *Set) Read(path string, stdin io.Reader) {
 	file, err := textfile.Open(path, stdin, catalog.MaxBodyBytes)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Set) Read(path string, stdin io.Reader) {
 		if conversion, isForeign := foreign.Convert(root, s.Options); isForeign {
 			s.addConversion(name, conversion)
 		} else {
-			s.Native = true
+			s.HasBundle = true
 			s.addBundle(name, root)
 		}
 	}

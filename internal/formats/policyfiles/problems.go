@@ -18,22 +18,21 @@ type problem struct {
 	message string
 }
 
-// Faulty reports whether the files have a problem that needs no server to find.
-func (s *Set) Faulty() bool { return len(s.problems) > 0 }
+// HasProblems reports whether any problem has been found so far.
+func (s *Set) HasProblems() bool { return len(s.problems) > 0 }
 
-// Place adds the problems that a server found in the bundle, and reports false for any other error.
-func (s *Set) Place(err error) bool {
+// AddServerProblems adds the problems that a server's error lists about the bundle, if it lists any.
+func (s *Set) AddServerProblems(err error) {
 	refusal, ok := errors.AsType[*catalog.Error](err)
-	if !ok || len(refusal.Problems) == 0 {
-		return false
+	if !ok {
+		return
 	}
 	for _, found := range refusal.Problems {
-		s.problems = append(s.problems, s.place(found))
+		s.problems = append(s.problems, s.locate(found))
 	}
-	return true
 }
 
-func (s *Set) place(found catalog.Problem) problem {
+func (s *Set) locate(found catalog.Problem) problem {
 	if path := steps(found.Pointer); len(path) >= 2 {
 		if index, err := strconv.Atoi(path[1]); err == nil && index >= 0 && index < len(s.entries[path[0]]) {
 			entry := s.entries[path[0]][index]

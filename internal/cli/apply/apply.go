@@ -1,0 +1,60 @@
+// Package apply sends policy files to a server and shows what came of it, for `precept apply`.
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/precept-gql/precept/internal/cli/client"
+	"github.com/precept-gql/precept/internal/formats/policyfiles"
+)
+
+// Files applies the files as one bundle, with the settings of input, and prints the plan on stdout.
+// If the files have any problem, it changes nothing and lists every problem on stderr.
+func Files(ctx context.Context, server *client.Client, files *policyfiles.Set, input client.ApplyInput, stdout, stderr io.Writer) error {
+	client.Warn(stderr, files.Warnings...)
+	if input.Prune && !files.HasBundle && !files.HasProblems() {
+		return errors.New("another system's files have no roles or tags, so --prune would delete all of those; " +
+			"add a bundle with what is to stay")
+	}
+	input.Bundle = files.Bundle()
+	if files.HasProblems() {
+		// The server is asked even so, so that one run lists all the problems.
+		input.DryRun = true
+	}
+	plan, err := server.Apply(ctx, input)
+	files.AddServerProblems(err)
+	if files.HasProblems() {
+		return refuse(stderr, files.Problems())
+	}
+	if err != nil {
+		return err
+	}
+	return showPlan(stdout, plan, input)
+}
+
+func refuse(stderr io.Writer, problems []string) error {
+	for _, problem := range problems {
+		fmt.Fprintln(stderr, client.Printable(problem))
+	}
+	if len(problems) == 1 {
+		return errors.New("nothing was changed; correct the problem above")
+	}
+	return fmt.Errorf("nothing was changed; correct the %d problems above", len(problems))
+}
+
+func showPlan(stdout io.Writer, plan client.Plan, input client.ApplyInput) error {
+	if err := client.WritePlan(stdout, plan.Items); err != nil {
+		return err
+	}
+	outcome := "\nApplied; metalake %q is at revision %s\n"
+	if len(plan.Items) == 0 {
+		outcome = "Nothing to change; metalake %q is at revision %s\n"
+	} else if input.DryRun {
+		outcome = "\nThis was a dry run; metalake %q is still at revision %s\n"
+	}
+	_, err := fmt.Fprintf(stdout, outcome, input.Metalake, plan.Revision)
+	return err
+}
