@@ -8,6 +8,7 @@ import (
 	"github.com/precept-gql/precept/internal/cli/apply"
 	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/formats/policyfiles"
+	"github.com/precept-gql/precept/internal/formats/textfile"
 )
 
 func applyCommand() *cobra.Command {
@@ -15,6 +16,7 @@ func applyCommand() *cobra.Command {
 	var files policyfiles.Set
 	var input client.ApplyInput
 	var expected int64
+	var encodingName string
 	command := &cobra.Command{
 		Use:   "apply FILE...",
 		Short: "Make tags, policies and roles match some files, and show the plan",
@@ -26,6 +28,11 @@ func applyCommand() *cobra.Command {
 			if len(args) == 0 {
 				return fmt.Errorf("name at least one file, as in `%s`", command.UseLine())
 			}
+			encoding, err := textfile.Encoding(encodingName)
+			if err != nil {
+				return err
+			}
+			files.Encoding = encoding
 			server, err := remote.client()
 			if err != nil {
 				return err
@@ -48,5 +55,6 @@ func applyCommand() *cobra.Command {
 	flags.Int64Var(&expected, "expected-revision", 0,
 		"refuse unless the metalake is still at this `revision`, as a dry run printed it")
 	flags.StringVar(&files.Options.Catalog, "catalog", "", "`name` of the catalog that a Ranger export is about")
+	addEncodingFlag(flags, &encodingName)
 	return command
 }

@@ -14,6 +14,7 @@ import (
 func importCommand() *cobra.Command {
 	var remote remoteFlags
 	var options inventory.Options
+	var encodingName string
 	command := &cobra.Command{
 		Use:   "import FILE",
 		Short: "Register the catalogs, schemas, tables and columns of an inventory",
@@ -24,17 +25,22 @@ func importCommand() *cobra.Command {
 			"ordinal_position, comment, table_comment and table_type.",
 		Args: arguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			encoding, err := textfile.Encoding(encodingName)
+			if err != nil {
+				return err
+			}
 			server, err := remote.client()
 			if err != nil {
 				return err
 			}
-			file, err := textfile.Open(args[0], command.InOrStdin(), inventory.MaxBytes)
+			file, err := textfile.Open(args[0], command.InOrStdin(), inventory.MaxBytes, encoding)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
 			listed, err := inventory.Read(file, options)
 			if err != nil {
+				client.Warn(command.ErrOrStderr(), file.Warnings()...) // a wrong encoding may be the cause
 				return err
 			}
 			client.Warn(command.ErrOrStderr(), listed.Warnings...)
@@ -52,5 +58,6 @@ func importCommand() *cobra.Command {
 	}
 	remote.add(command.Flags())
 	command.Flags().StringVar(&options.Catalog, "catalog", "", "`name` of the catalog, for a file that names none")
+	addEncodingFlag(command.Flags(), &encodingName)
 	return command
 }

@@ -18,7 +18,7 @@ const (
 
 func read(t *testing.T, text string) *inventory.Inventory {
 	t.Helper()
-	inv, err := inventory.Read(textfile.New("f.csv", strings.NewReader(text), inventory.MaxBytes), inventory.Options{})
+	inv, err := inventory.Read(textfile.New("f.csv", strings.NewReader(text), inventory.MaxBytes, nil), inventory.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

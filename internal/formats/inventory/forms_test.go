@@ -146,7 +146,7 @@ func TestGuessedEncodingAndUnusedCatalogAreWarnedOf(t *testing.T) {
 	inv := read(t, tables+"c,s,caf\xe9,,\n", Options{Catalog: "other"})
 	wantObjects(t, inv, "CATALOG c", "SCHEMA c.s", "TABLE c.s.café")
 	if diff := cmp.Diff([]string{
-		"f.csv:2: the file is not UTF-8, and is read as Windows-1252; if it is in another encoding, save it as UTF-8",
+		"f.csv:2: the file is not UTF-8, and is read as Windows-1252; if it is in another encoding, name that with --encoding",
 		`f.csv: --catalog "other" is not used, as every row names another`,
 	}, inv.Warnings); diff != "" {
 		t.Error(diff)

@@ -27,7 +27,7 @@ const (
 )
 
 func tryRead(text string, opts Options) (*Inventory, error) {
-	return Read(textfile.New("f.csv", strings.NewReader(text), MaxBytes), opts)
+	return Read(textfile.New("f.csv", strings.NewReader(text), MaxBytes, nil), opts)
 }
 
 func read(t *testing.T, text string, opts Options) *Inventory {
@@ -223,7 +223,7 @@ func TestWarehouseIsReadWholeInLittleMemory(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := liveBytes()
-	inv, err := Read(textfile.New("warehouse.csv.gz", bytes.NewReader(file), MaxBytes), Options{})
+	inv, err := Read(textfile.New("warehouse.csv.gz", bytes.NewReader(file), MaxBytes, nil), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 
+	"golang.org/x/text/encoding"
+
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/formats/document"
@@ -20,6 +22,7 @@ var sections = map[string]string{"tags": "tag", "policies": "policy", "roles": "
 
 // A Set is the files read so far. Its zero value is ready to use.
 type Set struct {
+	Encoding  encoding.Encoding // of the files, if the user named one
 	Options   foreign.Options
 	Warnings  []string
 	HasBundle bool // one of the documents is a bundle
@@ -39,7 +42,7 @@ type origin struct {
 
 // Read adds a file, or standard input for "-". What is wrong with it is kept for Problems.
 func (s *Set) Read(path string, stdin io.Reader) {
-	file, err := textfile.Open(path, stdin, catalog.MaxBodyBytes)
+	file, err := textfile.Open(path, stdin, catalog.MaxBodyBytes, s.Encoding)
 	if err != nil {
 		s.problems = append(s.problems, problem{file: path, message: err.Error()})
 		return

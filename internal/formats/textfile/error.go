@@ -33,10 +33,12 @@ func (f *File) ErrorAt(line int, cause error) error {
 
 var errCutShort = errors.New("the file is cut short; copy or export it again")
 
-// explain words a failure of what lies under the text: the disk, a pipe or gzip.
+// explain words a failure of what lies under the text: the disk, a pipe, gzip or the decoder.
 func explain(err error) error {
 	switch {
 	case err == nil || errors.Is(err, io.EOF):
+		return err
+	case errors.Is(err, errCutShort) || errors.Is(err, errUndecodable):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errCutShort

@@ -17,15 +17,20 @@ type unzipper struct {
 	unpacked int64
 }
 
-func unzip(packed io.Reader) (_ io.Reader, err error) {
+func unzip(packed io.Reader) (io.Reader, error) {
 	u := &unzipper{packed: countingReader{from: packed}}
-	u.text, err = gzip.NewReader(&u.packed)
-	return u, err
+	text, err := gzip.NewReader(&u.packed)
+	if err != nil {
+		return nil, err
+	}
+	u.text = text
+	return u, nil
 }
 
 func (u *unzipper) Read(p []byte) (int, error) {
 	n, err := u.text.Read(p)
-	if u.unpacked += int64(n); u.unpacked > max(catalog.SwellingGrace, catalog.MaxSwelling*u.packed.count) {
+	u.unpacked += int64(n)
+	if u.unpacked > max(catalog.SwellingGrace, catalog.MaxSwelling*u.packed.count) {
 		return n, errSwells
 	}
 	return n, err

@@ -27,51 +27,34 @@ var otherFormats = []struct{ magic, what, remedy string }{
 	{"\x00\x00\xfe\xff", "UTF-32", "save it as UTF-8"},
 }
 
-// start takes off the compression, and settles the encoding if the first bytes show it. A
-// failure to peek is met again by the read that gets that far, which knows the line.
+// start takes off the compression, and sets up the decoder. A failure to peek is met again by the
+// read that gets that far, which knows the line.
 func (f *File) start() error {
-	f.source = window(f.raw)
-	if head, _ := f.source.Peek(len(gzipMagic)); string(head) == gzipMagic {
-		unzipped, err := unzip(f.source)
+	source := window(f.raw)
+	magic, _ := source.Peek(len(gzipMagic))
+	if string(magic) == gzipMagic {
+		unzipped, err := unzip(source)
 		if err != nil {
 			return explain(err)
 		}
-		f.source = window(unzipped)
+		source = window(unzipped)
 	}
-	head, _ := f.source.Peek(sniffBytes)
+	head, _ := source.Peek(sniffBytes)
 	for _, format := range otherFormats {
 		if bytes.HasPrefix(head, []byte(format.magic)) {
 			return fmt.Errorf("the file is %s; %s", format.what, format.remedy)
 		}
 	}
-	f.encoding, f.decided = sniff(head), 1
+	if bytes.HasPrefix(head, []byte(string(byteOrderMark))) {
+		f.encodingLine = 1
+	}
+	if f.encoding == nil {
+		f.encoding = unmarkedEncoding(head)
+	}
+	f.text = window(decode(source, f.encoding))
 	return nil
 }
 
 func window(r io.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(&steadyReader{from: r}, windowBytes)
-}
-
-// sniff knows UTF-16 without a mark by the zero half of each ASCII character.
-func sniff(head []byte) encoding {
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostly := func(half int) bool { return zeros[half] > len(head)/8 && zeros[half] > zeros[1-half] }
-	switch {
-	case bytes.HasPrefix(head, []byte(string(byteOrderMark))):
-		return utf8Text
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		return utf16LE
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return utf16BE
-	case mostly(1):
-		return utf16LE
-	case mostly(0):
-		return utf16BE
-	}
-	return ascii
 }

@@ -1,5 +1,5 @@
 // Package textfile reads a user's file as UTF-8 text with line feeds, however it was saved:
-// in gzip or not, as UTF-8, UTF-16 or Windows-1252, with any line ends. It goes by the bytes,
+// in gzip or not, in any encoding that the user names, with any line ends. It goes by the bytes,
 // never by the file's name, and holds only a small window of the file at a time.
 package textfile
 
@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -26,10 +28,10 @@ type File struct {
 	closer io.Closer // nil unless Open opened it
 	limit  int64
 
-	source   *bufio.Reader // nil until the first Read
-	encoding encoding
-	decided  int // the line that showed the encoding
-	foreign  int // how many bytes in a row Western text would seldom have
+	encoding     encoding.Encoding // nil until the first Read, unless the user named one
+	text         *bufio.Reader     // what the decoder gives; nil until the first Read
+	encodingLine int               // the line that showed whether the text is UTF-8; 0 while it is all ASCII
+	windows1252  bool              // it is not, and no encoding was named
 
 	line      int
 	size      int64
@@ -40,23 +42,24 @@ type File struct {
 	err       error
 }
 
-// Open opens the file at path, or takes stdin if path is "-". limit is as for New.
-func Open(path string, stdin io.Reader, limit int64) (*File, error) {
+// Open opens the file at path, or takes stdin if path is "-". The other arguments are as for New.
+func Open(path string, stdin io.Reader, limit int64, named encoding.Encoding) (*File, error) {
 	if path == "-" {
-		return New("standard input", stdin, limit), nil
+		return New("standard input", stdin, limit, named), nil
 	}
 	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f := New(path, opened, limit)
+	f := New(path, opened, limit, named)
 	f.closer = opened
 	return f, nil
 }
 
 // New reads r, under a name for messages. It refuses to give more than limit bytes of text.
-func New(name string, r io.Reader, limit int64) *File {
-	return &File{name: name, raw: r, limit: limit, line: 1, lineStart: true}
+// named is the encoding that the user gave, or nil.
+func New(name string, r io.Reader, limit int64, named encoding.Encoding) *File {
+	return &File{name: name, raw: r, limit: limit, encoding: named, line: 1, lineStart: true}
 }
 
 // Name returns what messages call the file.
@@ -72,29 +75,31 @@ func (f *File) Close() error {
 
 // Warnings returns what the user should know of the text read so far, each as "file:line: text".
 func (f *File) Warnings() []string {
-	if f.encoding != windows1252 {
+	if !f.windows1252 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s:%d: the file is not UTF-8, and is read as Windows-1252; if it is in another encoding, save it as UTF-8", f.name, f.decided)}
+	return []string{fmt.Sprintf("%s:%d: the file is not UTF-8, and is read as Windows-1252; "+
+		"if it is in another encoding, name that with --encoding", f.name, f.encodingLine)}
 }
 
 func (f *File) Read(p []byte) (int, error) {
-	if f.source == nil && f.err == nil {
+	if f.text == nil && f.err == nil {
 		f.fail(f.start())
 	}
 	n := 0
 	for n < len(p) {
 		if len(f.pending) > 0 {
 			copied := copy(p[n:], f.pending)
-			n, f.pending = n+copied, f.pending[copied:]
+			n += copied
+			f.pending = f.pending[copied:]
 			continue
 		}
 		if f.err != nil {
 			return n, f.err
 		}
-		if copied := f.copyPlain(p[n:]); copied > 0 {
-			n += copied
-		} else {
+		copied := f.copyPlain(p[n:])
+		n += copied
+		if copied == 0 {
 			f.fail(f.advance())
 		}
 	}
@@ -103,16 +108,16 @@ func (f *File) Read(p []byte) (int, error) {
 
 // copyPlain is the fast path, for a run of printable ASCII that is already in the window.
 func (f *File) copyPlain(p []byte) int {
-	if f.encoding == utf16LE || f.encoding == utf16BE {
-		return 0
-	}
-	window, _ := f.source.Peek(int(min(int64(min(len(p), f.source.Buffered())), f.limit-f.size)))
+	room := min(int64(len(p)), int64(f.text.Buffered()), f.limit-f.size)
+	window, _ := f.text.Peek(int(room))
 	n := 0
 	for n < len(window) && window[n] >= ' ' && window[n] < utf8.RuneSelf {
 		n++
 	}
 	if n > 0 {
-		f.size, f.lineStart, f.afterCR, f.foreign = f.size+int64(n), false, false, 0
+		f.size += int64(n)
+		f.lineStart = false
+		f.afterCR = false
 		copy(p, window[:n])
 		f.skip(n)
 	}
@@ -121,19 +126,21 @@ func (f *File) copyPlain(p []byte) int {
 
 // advance decodes one character, and leaves in pending what becomes of it.
 func (f *File) advance() error {
-	r, err := f.decode()
+	r, err := f.nextRune()
 	if err != nil {
 		return err
 	}
 	// What is dropped counts too, or a stream of it would never end.
-	if f.size += int64(utf8.RuneLen(r)); f.size > f.limit {
+	f.size += int64(utf8.RuneLen(r))
+	if f.size > f.limit {
 		return catalog.Errorf(catalog.LimitExceeded, "the file holds more than %d bytes of text, which is the limit; split it", f.limit)
 	}
 	afterCR := f.afterCR
 	f.afterCR = r == '\r'
 	switch {
 	case r == 0:
-		return errors.New("the file holds a NUL byte, so it is binary or mixes encodings; save it as UTF-8 text")
+		return errors.New("the file holds a NUL byte, so it is binary or mixes encodings; " +
+			"save it as UTF-8 text, or name its encoding with --encoding")
 	case r == '\n' && afterCR:
 		return nil
 	case r == byteOrderMark && f.lineStart: // files joined end to end have one each
@@ -141,7 +148,8 @@ func (f *File) advance() error {
 	case r == '\r':
 		r = '\n'
 	}
-	if f.lineStart = r == '\n'; f.lineStart {
+	f.lineStart = r == '\n'
+	if f.lineStart {
 		f.line++
 	}
 	f.pending = utf8.AppendRune(f.spare[:0], r)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -54,7 +55,7 @@ func zip(t *testing.T, text string) string {
 }
 
 func read(content string, limit int64) (string, error) {
-	text, err := io.ReadAll(New("f", strings.NewReader(content), limit))
+	text, err := io.ReadAll(New("f", strings.NewReader(content), limit, nil))
 	return string(text), err
 }
 
@@ -64,7 +65,7 @@ func TestEveryUnicodeFormGivesTheSameText(t *testing.T) {
 			want := "name,note\n\nprénom,\t名前 😀 \ufffd\n" + strings.Repeat("é😀", windowBytes/4) + "\n"
 			saved := encode(t, as, strings.ReplaceAll(want, "\n", end))
 			for _, content := range []string{saved, zip(t, saved)} {
-				f := New("f", iotest.HalfReader(strings.NewReader(content)), roomy)
+				f := New("f", iotest.HalfReader(strings.NewReader(content)), roomy, nil)
 				got, err := io.ReadAll(iotest.OneByteReader(f))
 				if err != nil || string(got) != want || f.Warnings() != nil {
 					t.Errorf("%v with %q: got %.40q, %v and %q", as, end, got, err, f.Warnings())
@@ -75,21 +76,95 @@ func TestEveryUnicodeFormGivesTheSameText(t *testing.T) {
 }
 
 func TestFileKeepsTheContractOfAReader(t *testing.T) {
-	if err := iotest.TestReader(New("f", strings.NewReader("\ufeffa😀\r\nb"), roomy), []byte("a😀\nb")); err != nil {
+	if err := iotest.TestReader(New("f", strings.NewReader("\ufeffa😀\r\nb"), roomy, nil), []byte("a😀\nb")); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestWindows1252IsReadWithAWarning(t *testing.T) {
-	for _, last := range []string{"café", "Gruß“ für 5 €", "«\u00a0été\u00a0»", "informação, Größe"} {
+	for _, last := range []string{"café", "Gruß“ für 5 €", "CAFÉ’s" + strings.Repeat(" ", windowBytes/2) + "été", "«\u00a0été\u00a0»", "informação, Größe"} {
 		want := strings.Repeat("a", 2*windowBytes) + "\n" + last
-		f := New("f", strings.NewReader(encode(t, charmap.Windows1252, want)), roomy)
+		f := New("f", strings.NewReader(encode(t, charmap.Windows1252, want)), roomy, nil)
 		got, err := io.ReadAll(f)
 		if err != nil || string(got) != want {
 			t.Errorf("%q: got %q and %v", last, bytes.TrimLeft(got, "a"), err)
 		}
 		if warnings := f.Warnings(); len(warnings) != 1 || !strings.HasPrefix(warnings[0], "f:2: the file is not UTF-8") {
 			t.Errorf("%q: got the warnings %q", last, warnings)
+		}
+	}
+}
+
+func TestUTF8WhoseFirstAccentComesLateStaysUTF8(t *testing.T) {
+	for _, last := range []string{"é", "œ", "Гном"} {
+		want := strings.Repeat("a", 3*windowBytes-1) + last
+		f := New("f", strings.NewReader(want), roomy, nil)
+		got, err := io.ReadAll(f)
+		if err != nil || string(got) != want || f.Warnings() != nil {
+			t.Errorf("%q: got %q, %v and %q", last, bytes.TrimLeft(got, "a"), err, f.Warnings())
+		}
+	}
+}
+
+func openAs(t *testing.T, name, content string) *File {
+	t.Helper()
+	named, err := Encoding(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return New("f", strings.NewReader(content), roomy, named)
+}
+
+func TestAnotherEncodingIsReadByNameAndNeverMisreadInSilence(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		as   xencoding.Encoding
+		want string
+	}{
+		{"windows-1251", charmap.Windows1251, "a\nклиент"},
+		{"Shift_JIS", japanese.ShiftJIS, "a\nなまえ"},
+		{"gbk", simplifiedchinese.GBK, "a\n客户名称"},
+		{"latin2", charmap.ISO8859_2, "a\nŁódź"},
+		{"cp850", charmap.CodePage850, "a\ngröße"},
+		{"cp1252", charmap.Windows1252, "a\nÃ© is é, garbled"},
+	} {
+		saved := encode(t, c.as, c.want)
+		named := openAs(t, c.name, saved)
+		got, err := io.ReadAll(named)
+		if err != nil || string(got) != c.want || named.Warnings() != nil {
+			t.Errorf("%s: got %q, %v and %q", c.name, got, err, named.Warnings())
+		}
+		unnamed := openAs(t, "", saved)
+		_, err = io.ReadAll(unnamed)
+		if told := fmt.Sprint(err, unnamed.Warnings()); !strings.Contains(told, "--encoding") {
+			t.Errorf("%s without its name: got %s", c.name, told)
+		}
+	}
+}
+
+func TestAByteOrderMarkWinsOverTheNamedEncoding(t *testing.T) {
+	for _, as := range []xencoding.Encoding{unicode.UTF8BOM, littleEndian} {
+		got, err := io.ReadAll(openAs(t, "windows-1251", encode(t, as, "größe")))
+		if err != nil || string(got) != "größe" {
+			t.Errorf("%v: got %q and %v", as, got, err)
+		}
+	}
+}
+
+func TestBytesThatTheNamedEncodingLacksAreRefused(t *testing.T) {
+	for _, name := range []string{"utf-8", "shift_jis", "windows-1253"} {
+		_, err := io.ReadAll(openAs(t, name, "a\nb\xff,c\n"))
+		if err == nil || err.Error() != "f:2: "+errUndecodable.Error() {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestAnEncodingThatCannotBeReadIsRefusedByName(t *testing.T) {
+	for _, name := range []string{"klingon", "utf-7", "iso-2022-kr", "replacement"} {
+		_, err := Encoding(name)
+		if err == nil || !strings.HasPrefix(err.Error(), `--encoding "`+name) {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
@@ -118,12 +193,9 @@ func TestFaultsGiveFileLineAndCause(t *testing.T) {
 		{"a\ncaf\xe9\ncafé\n", "f:3: this line looks like UTF-8, but the file is not UTF-8 from line 2 on"},
 		{"é\n\xe2\x82", "f:2: the file is cut short"},
 		{"a\n\x81", "f:2: the file is binary, or in an encoding other"},
-		{encode(t, charmap.Windows1251, "a\nклиент"), "f:2: the file is binary, or in an encoding other"},
-		{encode(t, japanese.ShiftJIS, "a\nなまえ"), "f:2: "},
-		{encode(t, simplifiedchinese.GBK, "a\n客户名称"), "f:2: "},
 		{wide[:len(wide)-1], "f:2: the file is cut short"},
 		{wide[:len(wide)-2], "f:2: the file is cut short"},
-		{wide[:len(wide)-2] + "a\x00", "f:2: the file starts as UTF-16, but holds half a character"},
+		{wide[:len(wide)-2] + "a\x00", "f:2: the line holds bytes that are no character"},
 	} {
 		if _, err := read(c.content, roomy); err == nil || !strings.HasPrefix(err.Error(), c.want) || catalog.CodeOf(err) != catalog.BadInput {
 			t.Errorf("%q: got %v, want %q", c.content, err, c.want)
@@ -142,7 +214,7 @@ func TestGzipCutAnywhereIsRefused(t *testing.T) {
 
 func TestFailureOfTheSourceIsNotForgotten(t *testing.T) {
 	failsOnce := iotest.TimeoutReader(strings.NewReader("a\nb"))
-	if _, err := io.ReadAll(New("f", failsOnce, roomy)); err == nil || !strings.HasPrefix(err.Error(), "f:2: the file cannot be read") {
+	if _, err := io.ReadAll(New("f", failsOnce, roomy, nil)); err == nil || !strings.HasPrefix(err.Error(), "f:2: the file cannot be read") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -151,7 +223,7 @@ func TestLimitIsOnTheDecodedText(t *testing.T) {
 	if got, err := read("caf\xe9", 5); err != nil || got != "café" {
 		t.Errorf("at the limit: got %q and %v", got, err)
 	}
-	for _, content := range []string{"caf\xe9", "abcde", "\ufeff\ufeff"} {
+	for _, content := range []string{"caf\xe9", "abcde", "\ufeff\ufeff\ufeff"} {
 		if _, err := read(content, 4); catalog.CodeOf(err) != catalog.LimitExceeded {
 			t.Errorf("%q: got %v", content, err)
 		}
@@ -160,7 +232,7 @@ func TestLimitIsOnTheDecodedText(t *testing.T) {
 
 func TestGzipThatSwellsIsRefusedBeforeItIsUnpacked(t *testing.T) {
 	source := strings.NewReader(strings.Repeat(zip(t, strings.Repeat("a", roomy)), 1000))
-	n, err := io.Copy(io.Discard, New("f", source, roomy))
+	n, err := io.Copy(io.Discard, New("f", source, roomy, nil))
 	if taken := source.Size() - int64(source.Len()); n != roomy || catalog.CodeOf(err) != catalog.LimitExceeded || taken > windowBytes {
 		t.Errorf("got %d bytes from %d, and %v", n, taken, err)
 	}
@@ -168,14 +240,14 @@ func TestGzipThatSwellsIsRefusedBeforeItIsUnpacked(t *testing.T) {
 
 func TestOpenTakesAPathOrStandardInput(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "notes")
-	if _, err := Open(path, nil, roomy); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := Open(path, nil, roomy, nil); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}
 	if err := os.WriteFile(path, []byte("saved"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for given, want := range map[string]string{path: path + " saved", "-": "standard input piped"} {
-		f, err := Open(given, strings.NewReader("piped"), roomy)
+		f, err := Open(given, strings.NewReader("piped"), roomy, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
