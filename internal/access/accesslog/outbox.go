@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"time"
+
+	"github.com/cenkalti/backoff/v7"
 )
 
 const (
@@ -67,7 +68,8 @@ func (o *outbox) close() {
 }
 
 func (o *outbox) drop(a alert, cause error) {
-	o.logger.Error("dropped an alert; its entry is still in the access log", "metalake", a.metalake, "entryTime", a.time, "id", a.id, "error", cause)
+	o.logger.Error("dropped an alert; its entry is still in the access log",
+		"metalake", a.metalake, "entryTime", a.time, "id", a.id, "error", cause)
 }
 
 func (o *outbox) run(ctx context.Context) {
@@ -79,7 +81,7 @@ func (o *outbox) run(ctx context.Context) {
 	for range senders {
 		sending.Go(func() {
 			for a := range o.queue {
-				if err := o.deliver(posting, ctx.Done(), a); err != nil {
+				if err := o.deliver(ctx, posting, a); err != nil {
 					o.drop(a, err)
 				}
 			}
@@ -87,24 +89,26 @@ func (o *outbox) run(ctx context.Context) {
 	}
 	<-ctx.Done()
 	o.close()
-	defer time.AfterFunc(o.drainTime, func() { cutOff(errStopping) }).Stop()
+	deadline := time.AfterFunc(o.drainTime, func() { cutOff(errStopping) })
+	defer deadline.Stop()
 	sending.Wait()
 }
 
-// deliver makes one last attempt, without waiting, once stopping is closed.
-func (o *outbox) deliver(ctx context.Context, stopping <-chan struct{}, a alert) error {
-	for attempt, wait := 1, o.firstRetry; ; attempt, wait = attempt+1, 2*wait {
-		err := o.hook.post(ctx, a)
-		if err == nil {
-			return nil
-		}
-		if attempt == maxAttempts {
-			return fmt.Errorf("after %d attempts: %w", attempt, err)
-		}
-		select {
-		case <-stopping:
-			return o.hook.post(ctx, a)
-		case <-time.After(wait + rand.N(wait/4)):
-		}
+// deliver posts an alert until the webhook takes it. When running ends, it stops waiting and makes
+// one last attempt. Only the end of posting cuts an attempt short.
+func (o *outbox) deliver(running, posting context.Context, a alert) error {
+	attempt := func() (struct{}, error) { return struct{}{}, o.hook.post(posting, a) }
+	waits := backoff.NewExponentialBackOff()
+	waits.InitialInterval = o.firstRetry
+	waits.Multiplier = 2
+	waits.RandomizationFactor = 0.125
+	_, err := backoff.Retry(running, attempt,
+		backoff.WithBackOff(waits), backoff.WithMaxTries(maxAttempts), backoff.WithMaxElapsedTime(0))
+	if err == nil {
+		return nil
 	}
+	if errors.Is(err, backoff.ErrExhausted) {
+		return fmt.Errorf("after %d attempts: %w", maxAttempts, backoff.AsRetryError(err).LastErr)
+	}
+	return o.hook.post(posting, a)
 }

@@ -4,8 +4,9 @@ package importer
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"time"
+
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/client"
@@ -14,7 +15,7 @@ import (
 
 const (
 	attempts       = 6
-	firstRetryWait = 500 * time.Millisecond // doubled each time, which outlasts a MongoDB election
+	firstRetryWait = 600 * time.Millisecond // doubled each time, which outlasts a MongoDB election
 )
 
 // A Summary says what an import did. It counts objects, and a table's columns are part of it.
@@ -151,15 +152,23 @@ func (im *importer) send(ctx context.Context, batch []objectInput) error {
 
 // do retries while the server is unavailable. A batch that had in fact committed then counts as unchanged.
 func (im *importer) do(ctx context.Context, document string, variables, result any) error {
-	for attempt, wait := 1, firstRetryWait; ; attempt, wait = attempt+1, 2*wait {
+	attempt := func() (struct{}, error) {
 		err := im.client.Do(ctx, document, variables, result)
-		if catalog.CodeOf(err) != catalog.Unavailable || attempt == attempts {
-			return err
+		if catalog.CodeOf(err) != catalog.Unavailable {
+			return struct{}{}, backoff.Permanent(err)
 		}
-		select {
-		case <-time.After(wait + rand.N(wait/4)):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return struct{}{}, err
 	}
+	waits := backoff.NewExponentialBackOff()
+	waits.InitialInterval = firstRetryWait
+	waits.Multiplier = 2
+	waits.RandomizationFactor = 0.125
+	_, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(waits), backoff.WithMaxTries(attempts))
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return backoff.AsRetryError(err).LastErr
 }
