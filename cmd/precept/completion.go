@@ -17,7 +17,8 @@ func addCompletion(root *cobra.Command) {
 		command.ValidArgsFunction = completeArgument
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			// Registering fails only for a flag that has a function already, which then stays.
-			switch placeholder, _ := pflag.UnquoteUsage(flag); placeholder {
+			placeholder, _ := pflag.UnquoteUsage(flag)
+			switch placeholder {
 			case "file":
 				_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault))
 			case "folder":
@@ -29,7 +30,8 @@ func addCompletion(root *cobra.Command) {
 
 func completeArgument(command *cobra.Command, given []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var next string
-	if wanted := strings.Fields(command.Use)[1:]; len(given) < len(wanted) {
+	wanted := strings.Fields(command.Use)[1:]
+	if len(given) < len(wanted) {
 		next = wanted[len(given)]
 	} else if strings.HasSuffix(command.Use, "...") {
 		next = wanted[len(wanted)-1]

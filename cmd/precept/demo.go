@@ -17,7 +17,7 @@ func demoCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Serve a sample lakehouse, and print a link to the console and a query to paste",
-		Args:  arguments(0),
+		Args:  exactArguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return flags.serve(command, func(s *server.Server, listeners server.Listeners) error {
 				admin := &catalog.Caller{Identity: catalog.Identity{Name: flags.identity.Admins[0]}, IsServiceAdmin: true}

@@ -11,7 +11,8 @@ import (
 
 // applyEnvironment sets each flag that was not given from its PRECEPT_ variable. The
 // values of a flag that can be repeated are separated by commas there.
-func applyEnvironment(flags *pflag.FlagSet) (err error) {
+func applyEnvironment(flags *pflag.FlagSet) error {
+	var failures []error
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "PRECEPT_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		text := os.Getenv(name)
@@ -23,10 +24,10 @@ func applyEnvironment(flags *pflag.FlagSet) (err error) {
 			values = strings.Split(text, ",")
 		}
 		for _, value := range values {
-			if failed := flags.Set(flag.Name, strings.TrimSpace(value)); failed != nil {
-				err = errors.Join(err, fmt.Errorf("%s: %w", name, failed))
+			if err := flags.Set(flag.Name, strings.TrimSpace(value)); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %w", name, err))
 			}
 		}
 	})
-	return err
+	return errors.Join(failures...)
 }

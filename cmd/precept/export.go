@@ -14,7 +14,7 @@ func exportCommand() *cobra.Command {
 		Use:     "export",
 		Short:   "Print a metalake's tags, policies and roles as a bundle",
 		Example: "  precept export --metalake demo > policies.yaml",
-		Args:    arguments(0),
+		Args:    exactArguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			server, err := remote.client()
 			if err != nil {

@@ -13,17 +13,17 @@ func historyCommand() *cobra.Command {
 		Use:     "history POLICY",
 		Short:   "Show a policy's versions, and the differences between them",
 		Example: "  precept history retention_30d --metalake demo",
-		Args:    arguments(1),
+		Args:    exactArguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			server, err := remote.client()
 			if err != nil {
 				return err
 			}
 			versions, err := server.History(command.Context(), remote.metalake, args[0])
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case asJSON:
+			}
+			if asJSON {
 				return printJSON(command, versions)
 			}
 			return client.WriteHistory(command.OutOrStdout(), versions)

@@ -23,7 +23,7 @@ func importCommand() *cobra.Command {
 			"FILE is CSV (comma, semicolon, tab or bar), psql's aligned output, a JSON array or JSON Lines, in gzip or not.\n" +
 			"The headers are table_catalog, table_schema and table_name, and optionally column_name, data_type,\n" +
 			"ordinal_position, comment, table_comment and table_type.",
-		Args: arguments(1),
+		Args: exactArguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			encoding, err := textfile.Encoding(encodingName)
 			if err != nil {

@@ -21,7 +21,7 @@ type locationChoice struct {
 func (c *locationChoice) arguments(count int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		command.Flags().Visit(func(flag *pflag.Flag) { c.typed = append(c.typed, flag.Name) })
-		return arguments(count)(command, args)
+		return exactArguments(count)(command, args)
 	}
 }
 

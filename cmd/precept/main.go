@@ -36,15 +36,16 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(), importCommand(), policiesCommand(), explainCommand(), historyCommand(),
-		exportCommand(), applyCommand(), backupCommand(), restoreCommand(), versionCommand())
+	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(),
+		importCommand(), policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
+		backupCommand(), restoreCommand(), versionCommand())
 	addVersionFlag(root)
 	addCompletion(root)
 	return root
 }
 
-// arguments refuses any other number of arguments than this, and shows the usage.
-func arguments(count int) cobra.PositionalArgs {
+// exactArguments refuses any other number of arguments than this, and shows the usage.
+func exactArguments(count int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) != count {
 			return fmt.Errorf("got %d arguments, but the usage is `%s`", len(args), command.UseLine())

@@ -14,7 +14,7 @@ func policiesCommand() *cobra.Command {
 		Use:     "policies TYPE FULL_NAME",
 		Short:   "Show the policies that apply to an object, and where they come from",
 		Example: "  precept policies table lake.sales.orders --metalake demo",
-		Args:    arguments(2),
+		Args:    exactArguments(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			objectType, err := catalog.ParseObjectType(args[0])
 			if err != nil {
@@ -24,7 +24,8 @@ func policiesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			policies, registered, err := server.EffectivePolicies(command.Context(), remote.metalake, catalog.Ref{Type: objectType, FullName: args[1]})
+			object := catalog.Ref{Type: objectType, FullName: args[1]}
+			policies, registered, err := server.EffectivePolicies(command.Context(), remote.metalake, object)
 			if err != nil {
 				return err
 			}

@@ -39,8 +39,11 @@ func (r *remoteFlags) server() (*client.Client, error) {
 		return nil, errors.New("give a token with --token or PRECEPT_TOKEN; `precept token admin` prints one")
 	}
 	remote, err := client.New(r.url, r.token)
-	if err != nil || r.caFile == "" {
-		return remote, err
+	if err != nil {
+		return nil, err
+	}
+	if r.caFile == "" {
+		return remote, nil
 	}
 	authorities, err := tlsfiles.Authorities(r.caFile)
 	if err != nil {

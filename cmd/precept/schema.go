@@ -14,7 +14,7 @@ func schemaCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "schema",
 		Short: "Print the subgraph's SDL, for composition",
-		Args:  arguments(0),
+		Args:  exactArguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if ofBundle {
 				return printJSON(command, bundle.JSONSchema())

@@ -64,7 +64,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the subgraph",
-		Args:  arguments(0),
+		Args:  exactArguments(0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			return flags.serve(command, func(*server.Server, server.Listeners) error { return nil })
 		},

@@ -19,7 +19,7 @@ func tokenCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "token USER",
 		Short: "Print a bearer token, signed with the server's key",
-		Args:  arguments(1),
+		Args:  exactArguments(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			asserted, err := parseAttributes(attributes)
 			if err != nil {

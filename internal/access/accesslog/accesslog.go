@@ -49,7 +49,9 @@ type Config struct {
 	Log *slog.Logger     // slog.Default() if nil
 }
 
-// A Log is the access log of every metalake in a store. It is safe for concurrent use.
+// A Log is the access log of every metalake in a store: the decisions that a policy asked to have
+// recorded. An entry is stored before Record returns, and kept until its retention ends. Alerts
+// are also posted to a webhook, in the background. It is safe for concurrent use.
 type Log struct {
 	store      store.Log
 	retention  time.Duration

@@ -22,7 +22,8 @@ func (l *Log) horizon() time.Time {
 // expire sweeps at once, so that a server that never runs for long still does.
 func (l *Log) expire(ctx context.Context) {
 	for {
-		if err := l.store.ExpireLog(ctx, l.horizon()); err != nil && ctx.Err() == nil {
+		err := l.store.ExpireLog(ctx, l.horizon())
+		if err != nil && ctx.Err() == nil {
 			l.logger.Warn("could not delete expired access log entries", "error", err, "retryIn", l.sweepEvery)
 		}
 		select {

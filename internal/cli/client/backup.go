@@ -38,7 +38,8 @@ func (c *Client) Backup(ctx context.Context, read func(io.Reader) error) error {
 	body := &download{body: response.Body, silence: silence}
 	err = read(body)
 	if body.failure != nil && ctx.Err() == nil {
-		return c.errorf(catalog.Unavailable, "the backup from %s broke off (%v), and nothing was saved; the server's log has the cause if it was there", route.endpoint, body.failure)
+		return c.errorf(catalog.Unavailable, "the backup from %s broke off (%v), and nothing was saved; "+
+			"the server's log has the cause if it was there", route.endpoint, body.failure)
 	}
 	return err
 }
@@ -50,7 +51,8 @@ func (c *Client) noBackup(response *http.Response) error {
 			return err
 		}
 	}
-	return c.errorf(catalog.NotFound, "%s gave no backup (HTTP %d); give as --url the base URL of a Precept server, not of a gateway", c.endpoint, response.StatusCode)
+	return c.errorf(catalog.NotFound, "%s gave no backup (HTTP %d); "+
+		"give as --url the base URL of a Precept server, not of a gateway", c.endpoint, response.StatusCode)
 }
 
 // A download tells the connection's failures from those of whoever reads it.

@@ -22,12 +22,14 @@ type Plan struct {
 	Revision string
 }
 
+const exportQuery = `query Export($name: String!) { metalake(name: $name) { policyBundle } }`
+
 // Export returns a metalake's bundle.
 func (c *Client) Export(ctx context.Context, metalake string) (catalog.JSON, error) {
 	var data struct {
 		Metalake *struct{ PolicyBundle catalog.JSON }
 	}
-	if err := c.Do(ctx, `query Export($name: String!) { metalake(name: $name) { policyBundle } }`, map[string]string{"name": metalake}, &data); err != nil {
+	if err := c.Do(ctx, exportQuery, map[string]string{"name": metalake}, &data); err != nil {
 		return "", err
 	}
 	if data.Metalake == nil {

@@ -27,7 +27,9 @@ const (
 	minTokenBytes = 8
 )
 
-// A Client sends requests to one server as one caller. It is safe for concurrent use.
+// A Client sends requests to one server as one caller. Whatever goes wrong, in the network, a proxy
+// or the server, comes back as an error that names the flag to correct and never holds the token.
+// It is safe for concurrent use.
 type Client struct {
 	endpoint string
 	token    string
@@ -38,12 +40,14 @@ type Client struct {
 func New(baseURL, token string) (*Client, error) {
 	base, err := url.Parse(baseURL)
 	// The URL is not repeated: one that is refused may hold a password, or be a misplaced token.
-	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "" || base.User != nil || base.RawQuery != "" || base.Fragment != "" {
-		return nil, catalog.Errorf(catalog.BadInput, "the server's URL must start with http:// or https:// and have no user, query or fragment, as in --url http://127.0.0.1:8090")
+	if err != nil || !isBaseURL(base) {
+		return nil, catalog.Errorf(catalog.BadInput, "the server's URL must start with http:// or https:// "+
+			"and have no user, query or fragment, as in --url http://127.0.0.1:8090")
 	}
 	token = strings.TrimSpace(token)
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, catalog.Errorf(catalog.BadInput, `the token holds a space, a line break or a character outside ASCII; pass the token alone, without "Bearer"`)
+		return nil, catalog.Errorf(catalog.BadInput, `the token holds a space, a line break or a character outside ASCII; `+
+			`pass the token alone, without "Bearer"`)
 	}
 	return &Client{
 		endpoint: base.JoinPath("graphql").String(),
@@ -55,14 +59,21 @@ func New(baseURL, token string) (*Client, error) {
 	}, nil
 }
 
+func isBaseURL(u *url.URL) bool {
+	isHTTP := u.Scheme == "http" || u.Scheme == "https"
+	return isHTTP && u.Hostname() != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
+}
+
 // Trusting returns the same client, with these authorities in place of the system's. It
 // refuses a plain HTTP server, to which the token would go unprotected.
 func (c *Client) Trusting(authorities *x509.CertPool) (*Client, error) {
 	if !strings.HasPrefix(c.endpoint, "https://") {
-		return nil, c.errorf(catalog.BadInput, "--ca-file is set, but %s has no TLS; start --url with https://, or leave --ca-file out", c.endpoint)
+		return nil, c.errorf(catalog.BadInput, "--ca-file is set, but %s has no TLS; start --url with https://, or leave --ca-file out",
+			c.endpoint)
 	}
-	transport, web := http.DefaultTransport.(*http.Transport).Clone(), *c.http
+	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
+	web := *c.http
 	web.Transport = transport
 	return &Client{endpoint: c.endpoint, token: c.token, http: &web}, nil
 }
@@ -88,10 +99,11 @@ func (c *Client) Do(ctx context.Context, document string, variables, result any)
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(struct {
+	message := struct {
 		Query     string `json:"query"`
 		Variables any    `json:"variables,omitempty"`
-	}{document, variables}); err != nil {
+	}{document, variables}
+	if err := encoder.Encode(message); err != nil {
 		return fmt.Errorf("encoding the request: %w", err)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint, &body)
@@ -114,13 +126,17 @@ func (c *Client) Do(ctx context.Context, document string, variables, result any)
 		return c.unreachable(ctx, err)
 	}
 	data, err := c.dataOf(response, text)
-	if err != nil || result == nil {
+	if err != nil {
 		return err
+	}
+	if result == nil {
+		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	if err := decoder.Decode(result); err != nil {
-		return c.errorf(catalog.Internal, "the answer of %s has an unexpected shape (%v); use the same version of precept as the server", c.endpoint, err)
+		return c.errorf(catalog.Internal, "the answer of %s has an unexpected shape (%v); "+
+			"use the same version of precept as the server", c.endpoint, err)
 	}
 	return nil
 }
@@ -130,12 +146,13 @@ func (c *Client) dataOf(response *http.Response, text []byte) (json.RawMessage, 
 	if json.Unmarshal(text, &got) != nil {
 		got = answer{}
 	}
-	switch status := response.StatusCode; {
+	status := response.StatusCode
+	switch {
 	case len(got.Errors) > 0:
 		first := got.Errors[0]
 		message := cmp.Or(first.Message, "the server gave an error without a message")
-		if more := len(got.Errors) - 1; more > 0 {
-			message += fmt.Sprintf(" (and %d more)", more)
+		if len(got.Errors) > 1 {
+			message += fmt.Sprintf(" (and %d more)", len(got.Errors)-1)
 		}
 		code := cmp.Or(first.Extensions.Code, codeOfStatus(status))
 		if code == catalog.Unauthenticated && c.token == "" {
@@ -149,16 +166,19 @@ func (c *Client) dataOf(response *http.Response, text []byte) (json.RawMessage, 
 	case status == http.StatusUnauthorized:
 		return nil, c.tokenRefused()
 	case status == http.StatusRequestEntityTooLarge:
-		return nil, c.errorf(catalog.LimitExceeded, "%s refused a request of %d bytes as too large (HTTP 413); send less at once, or raise the limit of the proxy in front of it",
+		return nil, c.errorf(catalog.LimitExceeded, "%s refused a request of %d bytes as too large (HTTP 413); "+
+			"send less at once, or raise the limit of the proxy in front of it",
 			c.endpoint, response.Request.ContentLength)
 	case status == http.StatusBadRequest && bytes.Contains(text, []byte("HTTP request to an HTTPS server")):
 		return nil, c.errorf(catalog.BadInput, "the server at %s speaks TLS; start --url with https://", c.endpoint)
 	case status/100 == 3:
-		return nil, c.errorf(catalog.BadInput, "%s redirects to %q, and a token is not sent on; if that is the server, give its base URL as --url", c.endpoint, response.Header.Get("Location"))
+		return nil, c.errorf(catalog.BadInput, "%s redirects to %q, and a token is not sent on; "+
+			"if that is the server, give its base URL as --url", c.endpoint, response.Header.Get("Location"))
 	case codeOfStatus(status) == catalog.Unavailable:
 		return nil, c.errorf(catalog.Unavailable, "%s is unavailable (HTTP %d); try again shortly", c.endpoint, status)
 	default:
-		return nil, c.errorf(codeOfStatus(status), "%s gave no GraphQL answer (HTTP %d, content type %q); check that --url is the base URL of a Precept server, without /graphql",
+		return nil, c.errorf(codeOfStatus(status), "%s gave no GraphQL answer (HTTP %d, content type %q); "+
+			"check that --url is the base URL of a Precept server, without /graphql",
 			c.endpoint, status, response.Header.Get("Content-Type"))
 	}
 }
@@ -178,9 +198,11 @@ func codeOfStatus(status int) catalog.Code {
 
 func (c *Client) tokenRefused() error {
 	if c.token == "" {
-		return c.errorf(catalog.Unauthenticated, "%s needs a token; get one from `precept token USER`, and pass it as --token or PRECEPT_TOKEN", c.endpoint)
+		return c.errorf(catalog.Unauthenticated, "%s needs a token; "+
+			"get one from `precept token USER`, and pass it as --token or PRECEPT_TOKEN", c.endpoint)
 	}
-	return c.errorf(catalog.Unauthenticated, "%s refused the token (HTTP 401); get a new one from `precept token USER` or your identity provider", c.endpoint)
+	return c.errorf(catalog.Unauthenticated, "%s refused the token (HTTP 401); "+
+		"get a new one from `precept token USER` or your identity provider", c.endpoint)
 }
 
 func (c *Client) unreachable(ctx context.Context, err error) error {
@@ -191,13 +213,15 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 		err = wrapper.Err
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
-		return c.errorf(catalog.BadInput, "the server at %s does not speak TLS; start it with --tls-cert-file and --tls-key-file, or start --url with http://", c.endpoint)
+		return c.errorf(catalog.BadInput, "the server at %s does not speak TLS; "+
+			"start it with --tls-cert-file and --tls-key-file, or start --url with http://", c.endpoint)
 	}
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows) {
 		return c.errorf(catalog.Unavailable, "nothing listens at %s (connection refused); start `precept serve`, or correct --url", c.endpoint)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return c.errorf(catalog.BadInput, "the certificate of %s is not trusted (%v); correct --url, or name its authority with --ca-file", c.endpoint, err)
+		return c.errorf(catalog.BadInput, "the certificate of %s is not trusted (%v); "+
+			"correct --url, or name its authority with --ca-file", c.endpoint, err)
 	}
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return c.errorf(catalog.LimitExceeded, "the answer of %s is longer than %d bytes; ask for less at once", c.endpoint, maxAnswerBytes)

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,8 +9,8 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// An AccessQuestion is the input of dataAccess.
-type AccessQuestion struct {
+// An AccessRequest is the input of dataAccess.
+type AccessRequest struct {
 	Metalake string       `json:"metalake"`
 	Table    string       `json:"table"`
 	Columns  []string     `json:"columns"`
@@ -41,9 +40,9 @@ type Explanation struct {
 		Expression string `json:"expression"`
 		Policy     *Named `json:"policy"`
 	} `json:"masks"`
-	Notices []string `json:"notices"`
-	Real    bool     `json:"-"` // it was no probe, so LOG and ALERT actions ran
-	Trace   []struct {
+	Notices    []string `json:"notices"`
+	RealAccess bool     `json:"-"` // it was no probe, so LOG and ALERT actions ran
+	Trace      []struct {
 		Policy    Named   `json:"policy"`
 		Column    *string `json:"column"`
 		MatchType *string `json:"matchType"`
@@ -61,21 +60,35 @@ const explainQuery = `query Explain($input: DataAccessInput!) {
 }`
 
 // Explain asks as a probe, which logs nothing, or else as any engine would.
-func (c *Client) Explain(ctx context.Context, question AccessQuestion) (*Explanation, error) {
+func (c *Client) Explain(ctx context.Context, request AccessRequest) (*Explanation, error) {
+	request.Probe = true
+	explanation, err := c.dataAccess(ctx, request)
+	if err != nil && catalog.CodeOf(err) != catalog.Forbidden {
+		return nil, err
+	}
+	if explanation != nil {
+		return explanation, nil
+	}
+
+	request.Probe = false
+	explanation, err = c.dataAccess(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if explanation == nil {
+		return nil, c.errorf(catalog.NotFound, "the metalake %q does not exist, or you may not see it; check --metalake", request.Metalake)
+	}
+	explanation.RealAccess = true
+	return explanation, nil
+}
+
+// dataAccess returns nil for a metalake that the caller cannot see.
+func (c *Client) dataAccess(ctx context.Context, request AccessRequest) (*Explanation, error) {
 	var data struct{ DataAccess *Explanation }
-	variables := map[string]*AccessQuestion{"input": &question}
-	question.Probe = true
-	err := c.Do(ctx, explainQuery, variables, &data)
-	if catalog.CodeOf(err) == catalog.Forbidden || err == nil && data.DataAccess == nil {
-		question.Probe = false
-		if err = c.Do(ctx, explainQuery, variables, &data); data.DataAccess != nil {
-			data.DataAccess.Real = true
-		}
+	if err := c.Do(ctx, explainQuery, map[string]AccessRequest{"input": request}, &data); err != nil {
+		return nil, err
 	}
-	if err == nil && data.DataAccess == nil {
-		err = c.errorf(catalog.NotFound, "the metalake %q does not exist, or you may not see it; check --metalake", question.Metalake)
-	}
-	return data.DataAccess, err
+	return data.DataAccess, nil
 }
 
 // Write shows the explanation to a person. who is the subject of a sentence.
@@ -99,7 +112,11 @@ func (e *Explanation) Write(w io.Writer, who string) error {
 	}
 	masks := [][]string{{"COLUMN", "MASK", "POLICY"}}
 	for _, mask := range e.Masks {
-		masks = append(masks, []string{mask.Column, mask.MaskType, cmp.Or(mask.Policy, &Named{"(hidden)"}).Name})
+		policy := "(hidden)"
+		if mask.Policy != nil {
+			policy = mask.Policy.Name
+		}
+		masks = append(masks, []string{mask.Column, mask.MaskType, policy})
 	}
 	steps := [][]string{{"POLICY", "COLUMN", "TAG", "OUTCOME", "WHY"}}
 	for _, step := range e.Trace {
@@ -115,4 +132,9 @@ func (e *Explanation) Write(w io.Writer, who string) error {
 	return err
 }
 
-func textOr(text *string, otherwise string) string { return *cmp.Or(text, &otherwise) }
+func textOr(text *string, otherwise string) string {
+	if text == nil {
+		return otherwise
+	}
+	return *text
+}

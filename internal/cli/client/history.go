@@ -51,7 +51,8 @@ func (c *Client) History(ctx context.Context, metalake, name string) ([]Version,
 			return nil, err
 		}
 		if data.Policy == nil {
-			return nil, c.errorf(catalog.NotFound, "the metalake %q has no policy %q that you may read; check the name and --metalake", metalake, name)
+			return nil, c.errorf(catalog.NotFound, "the metalake %q has no policy %q that you may read; check the name and --metalake",
+				metalake, name)
 		}
 		if len(data.Policy.Versions) == 0 {
 			return versions, nil
@@ -70,11 +71,11 @@ func WriteHistory(w io.Writer, versions []Version) error {
 			heading += ": " + *version.Reason
 		}
 		lines = append(lines, heading)
-		before, after := leaves{}, version.leaves()
+		before := leaves{}
 		if i+1 < len(versions) {
 			before = versions[i+1].leaves()
 		}
-		lines = append(lines, differences(before, after)...)
+		lines = append(lines, differences(before, version.leaves())...)
 	}
 	return writeLines(w, lines)
 }

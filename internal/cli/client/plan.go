@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -14,14 +15,16 @@ var actionSigns = map[catalog.ChangeAction]string{catalog.Created: "+", catalog.
 // WritePlan shows each thing that changes, and below it what changes about it.
 func WritePlan(w io.Writer, items []catalog.ChangedItem) error {
 	var order []string
-	details, signs := map[string][]string{}, map[string]string{}
+	details := map[string][]string{}
+	signs := map[string]string{}
 	for _, item := range items {
 		thing := fmt.Sprintf("%s %q", strings.ToLower(string(item.Kind)), item.Name)
 		if item.ObjectType != nil {
 			thing = item.ObjectType.Noun() + " " + item.Name
 		}
 		if signs[thing] == "" {
-			order, signs[thing] = append(order, thing), actionSigns[item.Action]
+			order = append(order, thing)
+			signs[thing] = actionSigns[item.Action]
 		}
 		if item.Action != catalog.Deleted {
 			before, after := sideLeaves(item.Before), sideLeaves(item.After)
@@ -55,6 +58,9 @@ type side struct {
 	}
 }
 
+// sideKeys are the keys that a side has fields for.
+var sideKeys = []string{"owner", "policies", "tags", "attachedPolicies", "members", "grants"}
+
 // sideLeaves gives each item of those lists a path of its own, in words, and no value.
 func sideLeaves(text catalog.JSON) leaves {
 	var lists side
@@ -64,9 +70,7 @@ func sideLeaves(text catalog.JSON) leaves {
 		return found
 	}
 	for key, value := range all {
-		switch key {
-		case "version", "owner", "policies", "tags", "attachedPolicies", "members", "grants":
-		default:
+		if key != "version" && !slices.Contains(sideKeys, key) {
 			found.add(key, value)
 		}
 	}
@@ -84,16 +88,17 @@ func sideLeaves(text catalog.JSON) leaves {
 		found[fmt.Sprintf("policy %q", name)] = ""
 	}
 	for _, tag := range lists.Tags {
-		found[fmt.Sprintf("tag %q%s", tag.Name, valued(" = ", tag.Value))] = ""
+		found[fmt.Sprintf("tag %q%s", tag.Name, withValue(" = ", tag.Value))] = ""
 	}
 	for _, attached := range lists.AttachedPolicies {
-		found[fmt.Sprintf("policy %q%s", attached.Policy, valued(" for the value ", attached.Value))] = ""
+		found[fmt.Sprintf("policy %q%s", attached.Policy, withValue(" for the value ", attached.Value))] = ""
 	}
 	for _, member := range lists.Members {
 		found["member "+principal(member)] = ""
 	}
 	for _, grant := range lists.Grants {
-		found[fmt.Sprintf("grant %s %s on %s %s", grant.Effect, grant.Privilege, strings.ToLower(string(grant.On.Type)), grant.On.Name)] = ""
+		kind := strings.ToLower(string(grant.On.Type))
+		found[fmt.Sprintf("grant %s %s on %s %s", grant.Effect, grant.Privilege, kind, grant.On.Name)] = ""
 	}
 	return found
 }
@@ -102,7 +107,7 @@ func principal(p catalog.Principal) string {
 	return fmt.Sprintf("%s %q", strings.ToLower(string(p.Type)), p.Name)
 }
 
-func valued(words, value string) string {
+func withValue(words, value string) string {
 	if value == "" {
 		return ""
 	}

@@ -47,7 +47,9 @@ const effectivePoliciesQuery = `query EffectivePolicies($metalake: String!, $typ
 
 // EffectivePolicies returns the policies that reach an object and that the caller may read, nearest
 // first, and whether the object is registered.
-func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref catalog.Ref) (_ []EffectivePolicy, registered bool, _ error) {
+func (c *Client) EffectivePolicies(
+	ctx context.Context, metalake string, ref catalog.Ref,
+) (_ []EffectivePolicy, registered bool, _ error) {
 	var data struct {
 		MetadataObject *struct {
 			Registered        bool
@@ -69,7 +71,8 @@ func (c *Client) EffectivePolicies(ctx context.Context, metalake string, ref cat
 		return nil, false, err
 	}
 	if data.MetadataObject == nil {
-		return nil, false, c.errorf(catalog.NotFound, "the metalake %q has no %s %s that you may see; check the name and --metalake, or ask its owner for access",
+		return nil, false, c.errorf(catalog.NotFound, "the metalake %q has no %s %s that you may see; "+
+			"check the name and --metalake, or ask its owner for access",
 			metalake, ref.Type.Noun(), ref.FullName)
 	}
 	policies := make([]EffectivePolicy, len(data.MetadataObject.EffectivePolicies))

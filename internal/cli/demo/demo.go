@@ -78,7 +78,9 @@ func (s *seeder) policy(definition catalog.Definition, on ...catalog.Ref) {
 	definition.Enabled = true
 	do(s, s.writes.CreatePolicy, govern.CreatePolicyInput{Request: request, Definition: definition})
 	for _, target := range on {
-		do(s, s.writes.AssociatePolicies, govern.AssociatePoliciesInput{Request: request, Object: target, PoliciesToAdd: []string{definition.Name}})
+		do(s, s.writes.AssociatePolicies, govern.AssociatePoliciesInput{
+			Request: request, Object: target, PoliciesToAdd: []string{definition.Name},
+		})
 	}
 }
 
@@ -116,7 +118,8 @@ func grant(on catalog.SecurableType, name string, privileges ...catalog.Privileg
 func (s *seeder) role(name, group, comment string, grants ...govern.PrivilegeGrantInput) {
 	do(s, s.writes.CreateRole, govern.CreateMetalakeRoleInput{Request: request, Name: name, Comment: &comment})
 	do(s, s.writes.GrantPrivileges, govern.ChangePrivilegesInput{Request: request, Role: name, Grants: grants})
-	do(s, s.writes.AssignRole, govern.AssignMetalakeRoleInput{Request: request, Role: name, MembersToAdd: []catalog.Principal{{Type: catalog.GroupPrincipal, Name: group}}})
+	members := []catalog.Principal{{Type: catalog.GroupPrincipal, Name: group}}
+	do(s, s.writes.AssignRole, govern.AssignMetalakeRoleInput{Request: request, Role: name, MembersToAdd: members})
 }
 
 func (s *seeder) roles() {

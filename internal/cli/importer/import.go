@@ -80,7 +80,9 @@ const (
 	metalakeQuery    = `query ImportMetalake($name: String!) { metalake(name: $name) { name } }`
 	createMutation   = `mutation ImportCreateMetalake($name: String!) { createMetalake(input: {name: $name}) { revision } }`
 	registerMutation = `mutation ImportObjects($metalake: String!, $objects: [MetadataObjectInput!]!) {
-  registerMetadataObjects(input: {metalake: $metalake, objects: $objects, reason: "precept import"}) { created updated unchanged warnings revision }
+  registerMetadataObjects(input: {metalake: $metalake, objects: $objects, reason: "precept import"}) {
+    created updated unchanged warnings revision
+  }
 }`
 )
 

@@ -70,7 +70,8 @@ func (im *importer) registeredTypes(ctx context.Context, as catalog.ObjectType, 
 			return nil, err
 		}
 		for i, name := range chunk {
-			if object := found[alias(i)]; object != nil && object.Registered {
+			object := found[alias(i)]
+			if object != nil && object.Registered {
 				types[name] = object.Type
 			}
 		}

@@ -7,7 +7,9 @@ import "github.com/precept-gql/precept/internal/catalog"
 // Version is the version of the format.
 const Version = 1
 
-// A Bundle is a state to reach. In its entries, a nil owner or list stays as it is.
+// A Bundle is a state for a metalake to reach: the tags, policies and roles that it should have.
+// Applying one changes only what differs, so applying it again changes nothing. In its entries,
+// a nil owner or list stays as it is, while an empty list removes what is there.
 type Bundle struct {
 	Version  int       `json:"version"`
 	Tags     []*Tag    `json:"tags"`

@@ -16,18 +16,23 @@ import (
 // left at its zero value, in its place, so that the rest can still be checked.
 func Decode(given *document.Value, problems *Problems) (*Bundle, error) {
 	decoded := &Bundle{}
-	if version := given.Get("version"); version != nil && version.Kind == document.Number && version.Text != strconv.Itoa(Version) {
-		problems.addf("/version", "this release reads bundles of version %d, not %.20s; upgrade Precept, or correct the version", Version, version.Text)
+	version := given.Get("version")
+	if version != nil && version.Kind == document.Number && version.Text != strconv.Itoa(Version) {
+		problems.addf("/version", "this release reads bundles of version %d, not %.20s; upgrade Precept, or correct the version",
+			Version, version.Text)
 		return decoded, nil
 	}
-	return decoded, json.Unmarshal([]byte(problems.conform(given, rootType, "").JSON()), decoded)
+	conformed := problems.conform(given, rootType, "")
+	err := json.Unmarshal([]byte(conformed.JSON()), decoded)
+	return decoded, err
 }
 
 var null = &document.Value{Kind: document.Null}
 
 // conform returns a value as its type has it, or null after a problem.
 func (p *Problems) conform(value *document.Value, wanted *ast.Type, at Pointer) *document.Value {
-	switch input := shapeOf(wanted, ast.InputObject); {
+	input := shapeOf(wanted, ast.InputObject)
+	switch {
 	case value.Kind == document.Null:
 		if wanted.NonNull {
 			p.addf(at, "%s has no value; give it one", subject(at))
@@ -71,29 +76,32 @@ func (p *Problems) conformMembers(value *document.Value, input *ast.Definition, 
 			// That is what remains of a list in YAML when its last item is deleted.
 			member = &document.Value{Kind: document.List}
 		}
-		conformed.Members = append(conformed.Members, document.Member{Key: field.Name, Value: p.conform(member, field.Type, at.Key(field.Name))})
+		member = p.conform(member, field.Type, at.Key(field.Name))
+		conformed.Members = append(conformed.Members, document.Member{Key: field.Name, Value: member})
 	}
 	return conformed
 }
 
 func (p *Problems) conformLeaf(value *document.Value, wanted *ast.Type, at Pointer) *document.Value {
-	var sound bool
-	switch enum := shapeOf(wanted, ast.Enum); wanted.NamedType {
+	switch wanted.NamedType {
 	case "JSON":
-		sound = true
+		return value
 	case "Boolean":
-		sound = p.expect(value, document.Bool, at)
+		if !p.expect(value, document.Bool, at) {
+			return null
+		}
+		return value
 	case "Int":
 		return p.wholeNumber(value, 32, at)
 	case "BigInt":
 		return p.wholeNumber(value, 64, at)
-	default:
-		if sound = p.expect(value, document.String, at); sound && enum != nil && !slices.Contains(valueNames(enum), value.Text) {
-			p.addf(at, "%s cannot be %.80q; use one of %s", subject(at), value.Text, strings.Join(valueNames(enum), ", "))
-			return null
-		}
 	}
-	if !sound {
+	if !p.expect(value, document.String, at) {
+		return null
+	}
+	enum := shapeOf(wanted, ast.Enum)
+	if enum != nil && !slices.Contains(valueNames(enum), value.Text) {
+		p.addf(at, "%s cannot be %.80q; use one of %s", subject(at), value.Text, strings.Join(valueNames(enum), ", "))
 		return null
 	}
 	return value
@@ -101,7 +109,8 @@ func (p *Problems) conformLeaf(value *document.Value, wanted *ast.Type, at Point
 
 // wholeNumber takes a BigInt in quotes too, as the API does.
 func (p *Problems) wholeNumber(value *document.Value, bits int, at Pointer) *document.Value {
-	if (value.Kind != document.String || bits != 64) && !p.expect(value, document.Number, at) {
+	quotedBigInt := value.Kind == document.String && bits == 64
+	if !quotedBigInt && !p.expect(value, document.Number, at) {
 		return null
 	}
 	number, err := strconv.ParseInt(value.Text, 10, bits)
@@ -135,7 +144,8 @@ func subject(at Pointer) string {
 	last := steps[len(steps)-1]
 	if _, err := strconv.Atoi(last); err == nil {
 		return "an item of " + steps[len(steps)-2]
-	} else if last == "" {
+	}
+	if last == "" {
 		return "the bundle"
 	}
 	return last
@@ -153,17 +163,27 @@ func defaultOf(literal *ast.Value) *document.Value {
 func Blanks(root *document.Value) []document.Remark { return blanks(root, rootType) }
 
 func blanks(value *document.Value, shape *ast.Type) (found []document.Remark) {
-	for i := 0; shape.Elem != nil && i < len(value.Items); i++ {
-		found = append(found, blanks(value.Items[i], shape.Elem)...)
-	}
-	for i, input := 0, shapeOf(shape, ast.InputObject); input != nil && i < len(value.Members); i++ {
-		switch member, field := value.Members[i], input.Fields.ForName(value.Members[i].Key); {
-		case field == nil:
-		case member.Value.Blank && !field.Type.NonNull && field.Type.Elem == nil:
-			found = append(found, document.Remark{Line: member.Line, Message: member.Key + " has nothing after it; give it a value, or remove the key"})
-		default:
-			found = append(found, blanks(member.Value, field.Type)...)
+	if shape.Elem != nil {
+		for _, item := range value.Items {
+			found = append(found, blanks(item, shape.Elem)...)
 		}
+		return found
+	}
+	input := shapeOf(shape, ast.InputObject)
+	if input == nil {
+		return nil
+	}
+	for _, member := range value.Members {
+		field := input.Fields.ForName(member.Key)
+		if field == nil {
+			continue
+		}
+		if member.Value.Blank && !field.Type.NonNull && field.Type.Elem == nil {
+			message := member.Key + " has nothing after it; give it a value, or remove the key"
+			found = append(found, document.Remark{Line: member.Line, Message: message})
+			continue
+		}
+		found = append(found, blanks(member.Value, field.Type)...)
 	}
 	return found
 }

@@ -34,14 +34,16 @@ func Arrange(text catalog.JSON) (*document.Value, error) {
 
 func arrange(value *document.Value, shape *ast.Type) *document.Value {
 	arranged := &document.Value{Kind: value.Kind}
-	switch input := shapeOf(shape, ast.InputObject); {
+	input := shapeOf(shape, ast.InputObject)
+	switch {
 	case shape.Elem != nil:
 		for _, item := range value.Items {
 			arranged.Items = append(arranged.Items, arrange(item, shape.Elem))
 		}
 	case input != nil:
 		for _, field := range input.Fields {
-			if member := value.Get(field.Name); member != nil && !saysNothing(member, input, field) {
+			member := value.Get(field.Name)
+			if member != nil && !canBeLeftOut(member, input, field) {
 				arranged.Members = append(arranged.Members, document.Member{Key: field.Name, Value: arrange(member, field.Type)})
 			}
 		}
@@ -57,7 +59,7 @@ func arrange(value *document.Value, shape *ast.Type) *document.Value {
 	return arranged
 }
 
-func saysNothing(value *document.Value, parent *ast.Definition, field *ast.FieldDefinition) bool {
+func canBeLeftOut(value *document.Value, parent *ast.Definition, field *ast.FieldDefinition) bool {
 	emptyList := value.Kind == document.List && value.Items == nil && !tellsEmptyFromAbsent(parent, field)
 	emptyJSON := value.Kind == document.Map && value.Members == nil && field.Type.NamedType == "JSON"
 	return !field.Type.NonNull && (value.Kind == document.Null || emptyList || emptyJSON)

@@ -33,7 +33,8 @@ var scalarTypes = map[string][]string{
 func JSONSchema() *Schema {
 	all := definitions{}
 	root := all.define(shapes()[rootType.NamedType])
-	root.Dialect, root.Definitions = "https://json-schema.org/draft/2020-12/schema", all
+	root.Dialect = "https://json-schema.org/draft/2020-12/schema"
+	root.Definitions = all
 	root.Properties["version"].Const = Version
 	return root
 }
@@ -44,10 +45,16 @@ func (all definitions) define(named *ast.Definition) *Schema {
 	if named.Kind == ast.Enum {
 		return &Schema{Description: oneLine(named.Description), Enum: valueNames(named)}
 	}
-	defined := &Schema{Description: oneLine(named.Description), Type: []string{"object"}, Properties: map[string]*Schema{}, AdditionalProperties: new(false)}
+	defined := &Schema{
+		Description:          oneLine(named.Description),
+		Type:                 []string{"object"},
+		Properties:           map[string]*Schema{},
+		AdditionalProperties: new(false),
+	}
 	for _, field := range named.Fields {
 		property := all.of(field.Type)
-		property.Description, defined.Properties[field.Name] = oneLine(field.Description), property
+		property.Description = oneLine(field.Description)
+		defined.Properties[field.Name] = property
 		if field.DefaultValue != nil {
 			property.Default = defaultOf(field.DefaultValue).JSON()
 		} else if field.Type.NonNull {

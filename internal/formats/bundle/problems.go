@@ -24,7 +24,8 @@ func (p Pointer) Item(key string, index int) Pointer { return p.Key(key).Index(i
 // Index returns the pointer to an item.
 func (p Pointer) Index(index int) Pointer { return Pointer(fmt.Sprintf("%s/%d", p, index)) }
 
-// Problems collects all that is wrong with a bundle. Its zero value is ready to use.
+// Problems collects all that is wrong with a bundle, each at the pointer of its value. A value that
+// has a problem is not checked further, so one mistake is reported once. Its zero value is ready to use.
 type Problems struct {
 	list    []catalog.Problem
 	code    catalog.Code     // of the first
@@ -41,7 +42,8 @@ func (p *Problems) Add(at Pointer, err error) {
 		p.more = true
 		return
 	case p.list == nil:
-		p.code, p.tainted = catalog.CodeOf(err), map[Pointer]bool{}
+		p.code = catalog.CodeOf(err)
+		p.tainted = map[Pointer]bool{}
 	}
 	p.list = append(p.list, catalog.Problem{Pointer: string(at), Message: err.Error()})
 	for ; len(at) > 1; at = Pointer(path.Dir(string(at))) {

@@ -35,7 +35,8 @@ var rootType = ast.NonNullNamedType("Bundle", nil)
 
 // shapeOf returns the definition of a named type if it is of this kind.
 func shapeOf(named *ast.Type, kind ast.DefinitionKind) *ast.Definition {
-	if definition := shapes()[named.NamedType]; definition != nil && definition.Kind == kind {
+	definition := shapes()[named.NamedType]
+	if definition != nil && definition.Kind == kind {
 		return definition
 	}
 	return nil

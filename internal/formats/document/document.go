@@ -23,7 +23,9 @@ const (
 	Map    Kind = "a mapping"
 )
 
-// A Value is a node of the tree. One that YAML aliases is shared, so treat it as read-only.
+// A Value is a node of the tree: a scalar, a list or a mapping, as Kind says. It is the same whether
+// the file was YAML or JSON, and its Line lets a message point at it. One that YAML aliases is
+// shared, so treat it as read-only.
 type Value struct {
 	Kind    Kind
 	Line    int

@@ -50,14 +50,20 @@ func (p *jsonParser) value(depth int) (*Value, error) {
 		return nil, errTooDeep
 	}
 	token, err := p.token()
+	if err != nil {
+		return nil, err
+	}
 	value := &Value{Kind: Null, Line: p.line}
 	switch token := token.(type) {
 	case bool:
-		value.Kind, value.Text = Bool, strconv.FormatBool(token)
+		value.Kind = Bool
+		value.Text = strconv.FormatBool(token)
 	case json.Number:
-		value.Kind, value.Text = Number, token.String()
+		value.Kind = Number
+		value.Text = token.String()
 	case string:
-		value.Kind, value.Text = String, token
+		value.Kind = String
+		value.Text = token
 	case json.Delim:
 		if token == '[' {
 			err = p.items(value, depth)
@@ -69,7 +75,8 @@ func (p *jsonParser) value(depth int) (*Value, error) {
 }
 
 func (p *jsonParser) items(list *Value, depth int) error {
-	for list.Kind = List; p.decoder.More(); {
+	list.Kind = List
+	for p.decoder.More() {
 		item, err := p.value(depth + 1)
 		if err != nil {
 			return err
@@ -82,14 +89,16 @@ func (p *jsonParser) items(list *Value, depth int) error {
 
 func (p *jsonParser) members(mapping *Value, depth int) error {
 	lines := map[string]int{}
-	for mapping.Kind = Map; p.decoder.More(); {
+	mapping.Kind = Map
+	for p.decoder.More() {
 		key, err := p.token()
 		if err != nil {
 			return err
 		}
 		member := Member{Line: p.line}
 		member.Key, _ = key.(string) // the decoder allows nothing else here
-		if member.Value, err = p.value(depth + 1); err != nil {
+		member.Value, err = p.value(depth + 1)
+		if err != nil {
 			return err
 		}
 		p.addMember(mapping, lines, member)

@@ -38,11 +38,14 @@ type expansion struct {
 func parseYAML(text []byte) ([]*Value, []Remark) {
 	p := &yamlParser{anchored: map[*yaml.Node]*expansion{}}
 	var documents []*Value
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
 		var root yaml.Node
-		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&root)
+		if errors.Is(err, io.EOF) {
 			return documents, p.remarks
-		} else if err != nil {
+		}
+		if err != nil {
 			p.add(faultLine(err, text), "the YAML cannot be read: %s", causeOf(err))
 			return nil, p.remarks
 		}
@@ -81,7 +84,8 @@ func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
 		if read == nil {
 			return nil, fmt.Errorf("the alias *%s stands for a key, or for something that holds it", node.Value)
 		}
-		if p.size += read.size; p.size > catalog.MaxBodyBytes {
+		p.size += read.size
+		if p.size > catalog.MaxBodyBytes {
 			return nil, fmt.Errorf("with its aliases written out, the file would pass the limit of %d MiB; use fewer", catalog.MaxBodyBytes>>20)
 		}
 		if depth+read.depth > catalog.MaxDocumentDepth {
@@ -92,7 +96,8 @@ func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
 	if depth > catalog.MaxDocumentDepth {
 		return nil, errTooDeep
 	}
-	read, start := &expansion{value: &Value{Line: node.Line}}, p.size
+	read := &expansion{value: &Value{Line: node.Line}}
+	start := p.size
 	p.size += len(node.Value) + nodeBytes
 	var children []*Value
 	for i, child := range node.Content {
@@ -104,36 +109,46 @@ func (p *yamlParser) expand(node *yaml.Node, depth int) (*expansion, error) {
 		if err != nil {
 			return nil, err
 		}
-		children, read.depth = append(children, below.value), max(read.depth, below.depth+1)
+		children = append(children, below.value)
+		read.depth = max(read.depth, below.depth+1)
 	}
-	switch tag := node.ShortTag(); {
+	tag := node.ShortTag()
+	switch {
 	case node.Kind == yaml.ScalarNode:
 		p.scalar(read.value, node)
 	case tag == "!!seq":
-		read.value.Kind, read.value.Items = List, children
+		read.value.Kind = List
+		read.value.Items = children
 	case tag == "!!map":
 		p.mapping(read.value, node, children)
 	default:
 		return nil, fmt.Errorf("the YAML tag %.40s has no meaning here; remove it", tag)
 	}
-	if read.size = p.size - start; node.Anchor != "" {
+	read.size = p.size - start
+	if node.Anchor != "" {
 		p.anchored[node] = read
 	}
 	return read, nil
 }
 
 func (p *yamlParser) scalar(value *Value, node *yaml.Node) {
-	value.Kind, value.Text = String, node.Value
-	switch tag := node.ShortTag(); {
+	value.Kind = String
+	value.Text = node.Value
+	tag := node.ShortTag()
+	switch {
 	case node.Style == 0 && jsonNumber.MatchString(node.Value):
 		value.Kind = Number
 	case tag == "!!str" || tag == "!!timestamp":
+		return
 	case node.Style != 0:
 		p.add(node.Line, "the YAML tag %.40s has no meaning here; remove it, or put the text in quotes", tag)
 	case tag == "!!null":
-		value.Kind, value.Text, value.Blank = Null, "", node.Value == ""
+		value.Kind = Null
+		value.Text = ""
+		value.Blank = node.Value == ""
 	case tag == "!!bool":
-		value.Kind, value.Text = Bool, strings.ToLower(node.Value)
+		value.Kind = Bool
+		value.Text = strings.ToLower(node.Value)
 	case tag != "!!merge":
 		p.add(node.Line, "%.40s could be a number or text; write it as JSON would, or put it in quotes", node.Value)
 	}
@@ -145,7 +160,8 @@ func (p *yamlParser) mapping(mapping *Value, node *yaml.Node, values []*Value) {
 	lines := map[string]int{}
 	var merged []*Value
 	for i, value := range values {
-		switch key := node.Content[2*i]; {
+		key := node.Content[2*i]
+		switch {
 		case key.Kind != yaml.ScalarNode:
 			p.add(key.Line, "a key must be plain text; put text that starts with a bracket or * in quotes")
 		case key.ShortTag() != "!!merge":

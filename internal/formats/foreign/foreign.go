@@ -16,7 +16,9 @@ type Options struct {
 	Catalog string // the bare name of the catalog that a Ranger export is about
 }
 
-// A Conversion is what became of one document.
+// A Conversion is what became of one document. Warnings tell of what was skipped, or means something
+// a little different here. Problems are what could not be carried over without loosening a restriction
+// or guessing.
 type Conversion struct {
 	Policies []Policy
 	Warnings []document.Remark
@@ -60,15 +62,19 @@ const (
 
 // formatOf goes by keys that neither a bundle nor its entries have.
 func formatOf(v *document.Value) format {
-	policyType, hasContent := v.Get("policyType"), v.Get("content") != nil
+	policyType := v.Get("policyType")
+	hasContent := v.Get("content") != nil
 	switch {
 	case v.Get("policies") != nil:
+		return unknownFormat
 	case hasContent && policyType != nil:
 		return gravitinoFormat
 	case hasContent:
+		return unknownFormat
 	case v.Get("resources") != nil && v.Get("name") != nil, policyType != nil && policyType.Kind == document.Number:
 		return rangerFormat
-	case v.Get("scopeType") != nil, policyType != nil && (v.Get("rules") != nil || strings.EqualFold(policyType.Text, string(catalog.AccessControl))):
+	case v.Get("scopeType") != nil,
+		policyType != nil && (v.Get("rules") != nil || strings.EqualFold(policyType.Text, string(catalog.AccessControl))):
 		return rowSecurityFormat
 	case policyType != nil:
 		return gravitinoFormat
@@ -97,14 +103,16 @@ func (c *converter) policies(values []*document.Value) {
 		switch formatOf(v) {
 		case gravitinoFormat:
 			definition, warnings, problems := GravitinoDefinition(v)
-			c.warnings, c.problems = append(c.warnings, warnings...), append(c.problems, problems...)
+			c.warnings = append(c.warnings, warnings...)
+			c.problems = append(c.problems, problems...)
 			c.add(&bundle.Policy{Definition: definition}, v.Line)
 		case rowSecurityFormat:
 			c.rowSecurity(v)
 		case rangerFormat:
 			fromRanger = append(fromRanger, v)
 		case unknownFormat:
-			c.open(v, "the entry", "").refuse("", "this entry is not a policy of Gravitino or Ranger, nor a row-level-security document; give it a policyType")
+			c.open(v, "the entry", "").refuse("", "this entry is not a policy of Gravitino or Ranger, nor a row-level-security document; "+
+				"give it a policyType")
 		}
 	}
 	c.rangerPolicies(fromRanger, nil)
@@ -112,22 +120,26 @@ func (c *converter) policies(values []*document.Value) {
 
 func (c *converter) add(policy *bundle.Policy, line int) {
 	key := catalog.Fold(policy.Name)
-	if first, taken := c.policyLines[key]; taken && key != "" {
-		c.problems = append(c.problems, remark(line, "policy %.300q: the policy on line %d has this name too, letter case aside; rename one", policy.Name, first))
+	first, taken := c.policyLines[key]
+	if taken && key != "" {
+		c.problems = append(c.problems, remark(line, "policy %.300q: the policy on line %d has this name too, letter case aside; "+
+			"rename one", policy.Name, first))
 		return
 	}
 	c.policyLines[key] = line
 	c.converted = append(c.converted, Policy{policy, line})
 }
 
-// keepApart refuses a name that the other system tells from an earlier one, while here they would be one.
-func (c *converter) keepApart(in *mapping, key, kind, name string) {
+// refuseCaseClash refuses a name that the other system tells from an earlier one, while here they would be one.
+func (c *converter) refuseCaseClash(in *mapping, key, kind, name string) {
 	id := kind + " " + catalog.Fold(name)
-	switch first, known := c.spellings[id]; {
+	first, known := c.spellings[id]
+	switch {
 	case !known:
 		c.spellings[id] = spelling{name, in.line(key)}
 	case first.name != name:
-		in.refuse(key, "the %s %.300q and %.300q on line %d would become one, as letter case does not count here; rename one", kind, name, first.name, first.line)
+		in.refuse(key, "the %s %.300q and %.300q on line %d would become one, as letter case does not count here; rename one",
+			kind, name, first.name, first.line)
 	}
 }
 

@@ -17,7 +17,8 @@ func GravitinoDefinition(body *document.Value) (definition catalog.Definition, w
 	var found report
 	m, name := found.openPolicy(body)
 	definition = catalog.Definition{Name: name, Comment: m.optional("comment"), Enabled: m.flag("enabled", true)}
-	if content := typedContent(m, "content"); content != nil {
+	content := typedContent(m, "content")
+	if content != nil {
 		definition.Content = *content
 	}
 	m.skip("audit", "inherited") // of a policy that was read from Gravitino
@@ -63,12 +64,15 @@ func compactionContent(m *mapping) catalog.PolicyContent {
 
 func encryptionContent(m *mapping) catalog.PolicyContent {
 	m.need("schemaVersion")
-	if version := m.integer("schemaVersion", 1); version != 1 {
+	version := m.integer("schemaVersion", 1)
+	if version != 1 {
 		m.refuse("schemaVersion", "schemaVersion is %d, but only 1 is known", version)
 	}
-	content := &catalog.EncryptionContent{AllowedKeys: []catalog.KmsKey{}, Enforcement: catalog.Report, Required: new(m.flag("required", true))}
-	switch enforcement := m.optional("enforcement"); {
+	content := &catalog.EncryptionContent{AllowedKeys: []catalog.KmsKey{}, Required: new(m.flag("required", true))}
+	enforcement := m.optional("enforcement")
+	switch {
 	case enforcement == nil, *enforcement == "report":
+		content.Enforcement = catalog.Report
 	case *enforcement == "deny-create":
 		content.Enforcement = catalog.DenyCreate
 	default:

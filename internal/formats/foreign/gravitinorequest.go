@@ -31,10 +31,12 @@ func GravitinoUpdates(body *document.Value) (update GravitinoUpdate, problems []
 	m := found.open(body, "the body", "")
 	m.need("updates")
 	for _, item := range m.children("updates") {
-		switch kind := item.required("@type"); kind {
+		kind := item.required("@type")
+		switch kind {
 		case "rename":
 			update.NewName = new(item.required("newName"))
-			if err := catalog.CheckName("policy", *update.NewName); err != nil && *update.NewName != "" {
+			err := catalog.CheckName("policy", *update.NewName)
+			if err != nil && *update.NewName != "" {
 				item.refuse("newName", "%v", err)
 			}
 		case "updateComment":

@@ -82,8 +82,8 @@ func (m *mapping) has(key string) bool {
 	return v != nil && v.Kind != document.Null
 }
 
-// says reports whether a key has a value other than false or an empty one, which exports write for what is unused.
-func (m *mapping) says(key string) bool {
+// inUse reports whether a key has a value other than false or an empty one, which exports write for what is unused.
+func (m *mapping) inUse(key string) bool {
 	if !m.has(key) {
 		return false
 	}
@@ -111,13 +111,20 @@ func (m *mapping) need(key string) {
 }
 
 func (m *mapping) optional(key string) *string {
-	if v := m.get(key, document.String); v != nil {
+	v := m.get(key, document.String)
+	if v != nil {
 		return new(v.Text)
 	}
 	return nil
 }
 
-func (m *mapping) text(key string) string { return *cmp.Or(m.optional(key), new("")) }
+func (m *mapping) text(key string) string {
+	text := m.optional(key)
+	if text == nil {
+		return ""
+	}
+	return *text
+}
 
 func (m *mapping) required(key string) string {
 	m.need(key)
@@ -132,7 +139,8 @@ func (m *mapping) required(key string) string {
 }
 
 func (m *mapping) flag(key string, byDefault bool) bool {
-	if v := m.get(key, document.Bool); v != nil {
+	v := m.get(key, document.Bool)
+	if v != nil {
 		return v.Text == "true"
 	}
 	return byDefault
@@ -152,7 +160,8 @@ func (m *mapping) whole(key string, bits int) *int64 {
 }
 
 func (m *mapping) integer(key string, byDefault int) int {
-	if number := m.whole(key, 32); number != nil {
+	number := m.whole(key, 32)
+	if number != nil {
 		return int(*number)
 	}
 	return byDefault
@@ -160,14 +169,16 @@ func (m *mapping) integer(key string, byDefault int) int {
 
 // json returns a mapping as it is.
 func (m *mapping) json(key string) catalog.JSON {
-	if v := m.get(key, document.Map); v != nil {
+	v := m.get(key, document.Map)
+	if v != nil {
 		return v.JSON()
 	}
 	return catalog.EmptyObject
 }
 
 func (m *mapping) items(key string) []*document.Value {
-	if v := m.get(key, document.List); v != nil {
+	v := m.get(key, document.List)
+	if v != nil {
 		return v.Items
 	}
 	return nil
@@ -223,7 +234,7 @@ func (m *mapping) ignore(keys ...string) {
 // skip warns of keys that restrict nothing and have no place here.
 func (m *mapping) skip(keys ...string) {
 	for _, key := range keys {
-		if m.says(key) {
+		if m.inUse(key) {
 			m.warn(key, "%s has no use here, and is skipped", key)
 		}
 	}
@@ -231,7 +242,7 @@ func (m *mapping) skip(keys ...string) {
 
 // forbid refuses a key that is in use.
 func (m *mapping) forbid(key, wayOut string) {
-	if m.says(key) {
+	if m.inUse(key) {
 		m.refuse(key, "%s cannot be carried over; %s", key, wayOut)
 	}
 }

@@ -18,8 +18,8 @@ const (
 )
 
 func isRangerExport(root *document.Value) bool {
-	for _, mark := range []string{"metaDataInfo", "serviceName", "serviceDef", "tagPolicies"} {
-		if root.Get(mark) != nil {
+	for _, key := range []string{"metaDataInfo", "serviceName", "serviceDef", "tagPolicies"} {
+		if root.Get(key) != nil {
 			return true
 		}
 	}
@@ -30,7 +30,8 @@ func isRangerExport(root *document.Value) bool {
 func (c *converter) rangerExport(root *document.Value) {
 	m := c.open(root, "an export", "")
 	policies := slices.Clone(m.items("policies"))
-	if total := m.integer("totalCount", 0); total > len(policies) {
+	total := m.integer("totalCount", 0)
+	if total > len(policies) {
 		m.refuse("totalCount", "this is one page, with %d of %d policies; export them all", len(policies), total)
 	}
 	// A plugin's download has the first key, and the files of Ranger's policy engine the second.
@@ -59,11 +60,11 @@ func closeService(m *mapping) {
 // A ranger converts the policies of one service, and those on tags.
 type ranger struct {
 	*converter
-	definition  *document.Value // of the service; nil if the file has none
-	service     string
-	serviceType string // such as hive, in lower case; empty while unknown
-	guessed     bool   // the type is only the first that a tag policy named
-	askedFor    bool   // the missing catalog has been reported
+	definition      *document.Value // of the service; nil if the file has none
+	service         string
+	serviceType     string // such as hive, in lower case; empty while unknown
+	typeGuessed     bool   // the type is only the first that a tag policy named
+	catalogReported bool   // the missing catalog has been reported
 }
 
 func textOf(v *document.Value) string {
@@ -102,7 +103,8 @@ func (r *ranger) policy(v *document.Value) {
 		skipPolicy(m, kind, policy.Enabled)
 		return
 	}
-	if description := m.text("description"); description != "" {
+	description := m.text("description")
+	if description != "" {
 		policy.Comment = &description
 	}
 	if policy.Priority != 0 && policy.Priority != 1 {
@@ -118,10 +120,12 @@ func (r *ranger) policy(v *document.Value) {
 		m.forbid(key, "grant or deny access through a role")
 	}
 	m.skip("policyLabels")
-	m.ignore("id", "guid", "version", "createdBy", "updatedBy", "createTime", "updateTime", "resourceSignature", "service", "serviceType", "isAuditEnabled")
+	m.ignore("id", "guid", "version", "createdBy", "updatedBy", "createTime", "updateTime", "resourceSignature",
+		"service", "serviceType", "isAuditEnabled")
 	m.close()
 	if !hasRules {
-		m.warn("", "it has no item that decides anything here, and is skipped; if an earlier import stored it, that stays in force until you delete it")
+		m.warn("", "it has no item that decides anything here, and is skipped; "+
+			"if an earlier import stored it, that stays in force until you delete it")
 		return
 	}
 	r.add(policy, v.Line)
@@ -136,12 +140,15 @@ func skipPolicy(m *mapping, kind int, enabled bool) {
 	before := len(m.report.problems)
 	m.forbid("dataMaskPolicyItems", "a policy with masks needs policyType 1")
 	m.forbid("rowFilterPolicyItems", "a policy with row filters needs policyType 2")
+	if len(m.report.problems) > before {
+		return
+	}
 	switch {
-	case len(m.report.problems) > before:
 	case kind == rangerAudit:
 		m.warn("", "an audit policy is skipped; log access with an ACCESS_CONTROL policy")
-	case enabled && (m.says("denyPolicyItems") || m.says("isDenyAllElse")):
-		m.warn("", "an access policy is skipped, and this one DENIES access; deny the same through a role before you grant its objects to anyone")
+	case enabled && (m.inUse("denyPolicyItems") || m.inUse("isDenyAllElse")):
+		m.warn("", "an access policy is skipped, and this one DENIES access; "+
+			"deny the same through a role before you grant its objects to anyone")
 	default:
 		m.warn("", "an access policy is skipped; grant its privileges through a role")
 	}
@@ -160,7 +167,8 @@ func (r *ranger) content(m *mapping, kind int, policy *bundle.Policy) bool {
 		if resources.value.Get("database") != nil {
 			level = "database"
 		}
-		schemas, tables = r.patterns(resources, level, kind), r.patterns(resources, "table", kind)
+		schemas = r.patterns(resources, level, kind)
+		tables = r.patterns(resources, "table", kind)
 		if kind == rangerMask {
 			columns = r.patterns(resources, "column", kind)
 		}

@@ -31,13 +31,14 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 	for _, item := range r.items(policy, "dataMaskPolicyItems", "dataMaskInfo") {
 		info := item.info
 		written := info.required("dataMaskType")
-		name, own := r.own(info, "dataMaskType", written)
+		name, own := r.stripServiceType(info, "dataMaskType", written)
 		if !own {
 			item.warn("", "an item with the mask %.80q is for another type of service, and is skipped", written)
 			continue
 		}
 		rule := &catalog.ColumnMaskRule{Audience: item.audience, MaskType: maskTypes[strings.ToUpper(name)]}
-		switch expression := info.text("valueExpr"); {
+		expression := info.text("valueExpr")
+		switch {
 		case rule.MaskType == "" && written != "":
 			rule.MaskType = catalog.Nullify
 			info.warn("dataMaskType", "the mask type %.80q is unknown here, and becomes NULLIFY", written)
@@ -58,7 +59,8 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 func (r *ranger) filters(policy *mapping) []*catalog.RowFilterRule {
 	var rules []*catalog.RowFilterRule
 	for _, item := range r.items(policy, "rowFilterPolicyItems", "rowFilterInfo") {
-		switch expression := item.info.optional("filterExpr"); {
+		expression := item.info.optional("filterExpr")
+		switch {
 		case expression == nil:
 			item.warn("", "an item without a filterExpr decides nothing, and is skipped")
 		case *expression == "":
@@ -81,7 +83,8 @@ func (r *ranger) items(policy *mapping, key, infoKey string) []item {
 			m.warn("", "an item for another type of service is skipped")
 			continue
 		}
-		audience, info := r.audience(m), m.child(infoKey)
+		audience := r.audience(m)
+		info := m.child(infoKey)
 		m.forbid("conditions", "remove them, and give the rule a condition in CEL after importing")
 		m.skip("delegateAdmin")
 		m.close()
@@ -100,27 +103,31 @@ func (r *ranger) items(policy *mapping, key, infoKey string) []item {
 	return items
 }
 
-// own strips the type of service that a tag policy puts before a name, and reports whether it is this service's.
-func (r *ranger) own(in *mapping, key, written string) (name string, own bool) {
+// stripServiceType strips the type of service that a tag policy puts before a name, and reports whether it is this service's.
+func (r *ranger) stripServiceType(in *mapping, key, written string) (name string, own bool) {
 	prefix, name, prefixed := strings.Cut(written, ":")
 	if !prefixed {
 		return written, true
 	}
 	prefix = strings.ToLower(prefix)
 	if r.serviceType == "" {
-		r.serviceType, r.guessed = prefix, true
+		r.serviceType = prefix
+		r.typeGuessed = true
 	}
-	if prefix != r.serviceType && r.guessed {
-		in.refuse(key, "%.80q is for another type of service than %.80q, and the file does not say which is meant; keep the items of one", written, r.serviceType)
+	if prefix != r.serviceType && r.typeGuessed {
+		in.refuse(key, "%.80q is for another type of service than %.80q, and the file does not say which is meant; "+
+			"keep the items of one", written, r.serviceType)
 	}
-	return name, prefix == r.serviceType || r.guessed
+	return name, prefix == r.serviceType || r.typeGuessed
 }
 
 // selects is false for an item whose accesses are all another service's. It refuses any other that is not about reading.
 func (r *ranger) selects(item *mapping) bool {
-	accesses, foreign, selects := item.children("accesses"), 0, false
+	accesses := item.children("accesses")
+	foreign := 0
+	selects := false
 	for _, access := range accesses {
-		name, own := r.own(access, "type", access.required("type"))
+		name, own := r.stripServiceType(access, "type", access.required("type"))
 		allowed := access.flag("isAllowed", true)
 		access.close()
 		if !own {
@@ -149,7 +156,7 @@ func (r *ranger) audience(item *mapping) catalog.Audience {
 		}
 	}
 	for _, role := range audience.Roles {
-		r.keepApart(item, "roles", "roles", role)
+		r.refuseCaseClash(item, "roles", "roles", role)
 	}
 	return audience
 }

@@ -15,20 +15,21 @@ func (r *ranger) attachToTags(resources *mapping, policy *bundle.Policy) {
 		if strings.ContainsAny(tag, "*?") {
 			resources.refuse("tag", "the tag %.300q has a wildcard; list the tags by name", tag)
 		}
-		r.keepApart(resources, "tag", "tags", tag)
+		r.refuseCaseClash(resources, "tag", "tags", tag)
 		policy.AttachedTags = append(policy.AttachedTags, bundle.TagTarget{Tag: tag})
 	}
 }
 
 func (r *ranger) attachToCatalog(m, resources *mapping, policy *bundle.Policy) {
 	service := m.text("service")
-	if r.service = cmp.Or(r.service, service); service != "" && service != r.service {
+	r.service = cmp.Or(r.service, service)
+	if service != "" && service != r.service {
 		m.refuse("service", "it is of the service %.80q, and others are of %.80q; export one service for each catalog", service, r.service)
 	}
 	name := r.options.Catalog
 	path, err := catalog.NewPath(catalog.Catalog, []string{name})
-	if err != nil && !r.askedFor {
-		r.askedFor = true
+	if err != nil && !r.catalogReported {
+		r.catalogReported = true
 		if name == "" {
 			m.refuse("", "a Ranger export does not say which catalog it is about; name that with --catalog")
 		} else {
@@ -39,12 +40,17 @@ func (r *ranger) attachToCatalog(m, resources *mapping, policy *bundle.Policy) {
 	if !resources.has("catalog") {
 		return
 	}
-	switch catalogs := distinct(levelValues(resources, "catalog"), catalog.Fold); {
-	case err != nil, len(catalogs) == 0:
+	catalogs := distinct(levelValues(resources, "catalog"), catalog.Fold)
+	if err != nil || len(catalogs) == 0 {
+		return
+	}
+	switch {
 	case !catalog.NewPatterns(catalogs).Match(catalog.Fold(name)):
-		resources.refuse("catalog", "it is about the catalogs %.80q, not %q; put it in a file of its own, and apply that with its --catalog", catalogs, name)
+		resources.refuse("catalog", "it is about the catalogs %.80q, not %q; "+
+			"put it in a file of its own, and apply that with its --catalog", catalogs, name)
 	case len(catalogs) > 1 || strings.ContainsAny(catalogs[0], "*?"):
-		resources.warn("catalog", "it is about the catalogs %.80q, but is attached to %q alone; attach it to the others yourself", catalogs, name)
+		resources.warn("catalog", "it is about the catalogs %.80q, but is attached to %q alone; attach it to the others yourself",
+			catalogs, name)
 	}
 }
 
@@ -76,7 +82,8 @@ func (r *ranger) patterns(resources *mapping, level string, kind int) []string {
 	values := levelValues(resources, level)
 	for _, value := range values {
 		if value != "*" && strings.ContainsAny(value, "*?") && r.wildcardsOff(level, kind) {
-			resources.refuse(level, "the service takes the %s %.300q letter for letter, but here it would be a pattern; list the names", level, value)
+			resources.refuse(level, "the service takes the %s %.300q letter for letter, but here it would be a pattern; list the names",
+				level, value)
 		}
 	}
 	return values

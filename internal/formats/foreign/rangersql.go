@@ -13,7 +13,8 @@ var (
 	sqlString     = regexp.MustCompile(`'[^']*'`)
 
 	// showCall matches a call of one of Hive's two functions on the column, with literal arguments.
-	showCall = regexp.MustCompile(`(?i)(^|[^\w.])mask_show_(first|last)_n\s*\(\s*(?-i:\{col\})(?:\s*,\s*(\d{1,4})(?:\s*,\s*(?:'[^']'|-?\d+))*)?\s*\)`)
+	showCall = regexp.MustCompile(`(?i)(^|[^\w.])mask_show_(first|last)_n\s*\(\s*(?-i:\{col\})` +
+		`(?:\s*,\s*(\d{1,4})(?:\s*,\s*(?:'[^']'|-?\d+))*)?\s*\)`)
 )
 
 // isHive reports whether a policy's SQL was written for Hive.
@@ -36,7 +37,8 @@ func translate(in *mapping, key, expression string, hive bool) string {
 		in.warn(key, "{USER} in %s is plain text, as in Ranger; the user's name is ${{USER._name}}", key)
 	}
 	if hive && (strings.Contains(plain, `\`) || strings.Contains(sqlString.ReplaceAllString(plain, ""), `"`)) {
-		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; write strings in single quotes, without escapes", key)
+		in.refuse(key, "%s has a double quote or a backslash, which Hive reads otherwise than standard SQL; "+
+			"write strings in single quotes, without escapes", key)
 	}
 	expression = hiveEquals.ReplaceAllStringFunc(expression, func(found string) string {
 		if hive && found == "==" {
@@ -50,11 +52,13 @@ func translate(in *mapping, key, expression string, hive bool) string {
 			in.refuse(key, "the macro %.200q has no counterpart here; only ${{USER.x}} has, so write this policy in a bundle", written)
 			return written
 		}
-		switch attribute := cmp.Or(found[1:]...); attribute {
+		attribute := cmp.Or(found[1:]...)
+		switch attribute {
 		case "_name":
 			return placeholderFor("name")
 		case "name", "groups", "roles":
-			in.refuse(key, "the macro %.200q is an attribute, but %s here is the user's own %s; rename the attribute", written, placeholderFor(attribute), attribute)
+			in.refuse(key, "the macro %.200q is an attribute, but %s here is the user's own %s; rename the attribute",
+				written, placeholderFor(attribute), attribute)
 			return written
 		default:
 			return placeholderFor(attribute)
@@ -67,7 +71,9 @@ func translate(in *mapping, key, expression string, hive bool) string {
 func withoutShowCalls(in *mapping, key, expression string) string {
 	return showCall.ReplaceAllStringFunc(expression, func(call string) string {
 		found := showCall.FindStringSubmatch(call)
-		before, end, shown := found[1], strings.ToLower(found[2]), cmp.Or(found[3], "4")
+		before := found[1]
+		end := strings.ToLower(found[2])
+		shown := cmp.Or(found[3], "4")
 		in.warn(key, "Hive's mask_show_%s_n becomes SQL that turns every character but the %[1]s %s into x", end, shown)
 		if end == "first" {
 			return before + "rpad(substr({col}, 1, " + shown + "), length({col}), 'x')"

@@ -21,7 +21,8 @@ var (
 	modes     = map[string]catalog.EnforcementMode{"HARD_ENFORCE": catalog.HardEnforce, "MONITOR": catalog.Monitor}
 	operators = map[string]catalog.Operator{"EQUALS": catalog.Equals, "CONTAINS": catalog.Contains, "REGEX": catalog.Regex}
 	actions   = map[string]catalog.ActionType{
-		"BLOCK": catalog.BlockAction, "MASK": catalog.MaskAction, "LOG": catalog.LogAction, "ALERT": catalog.AlertAction, "NOTIFY": catalog.NotifyAction,
+		"BLOCK": catalog.BlockAction, "MASK": catalog.MaskAction, "LOG": catalog.LogAction,
+		"ALERT": catalog.AlertAction, "NOTIFY": catalog.NotifyAction,
 	}
 	// scopes gives the type of the objects that a scope lists, if it lists objects.
 	scopes = map[string]catalog.ObjectType{
@@ -72,7 +73,9 @@ func inOrder(list []*mapping) []*mapping {
 
 func attachToScope(m *mapping, policy *bundle.Policy) {
 	written := m.required("scopeType")
-	scope, objectType, entities := strings.ToUpper(written), choice(m, "scopeType", written, scopes), m.texts("scopeEntities")
+	scope := strings.ToUpper(written)
+	objectType := choice(m, "scopeType", written, scopes)
+	entities := m.texts("scopeEntities")
 	switch {
 	case scope == "GLOBAL":
 		policy.Global = true
@@ -100,7 +103,8 @@ func attachToScope(m *mapping, policy *bundle.Policy) {
 }
 
 func addRule(rule *mapping, position int, content *catalog.AccessControlContent) {
-	name, enabled := cmp.Or(rule.text("name"), fmt.Sprintf("rule %d", position)), rule.flag("enabled", true)
+	name := cmp.Or(rule.text("name"), fmt.Sprintf("rule %d", position))
+	enabled := rule.flag("enabled", true)
 	rule.prefix += fmt.Sprintf("rule %.80q: ", name)
 	m := rule.child("parameters")
 	// The parameters of an unknown type of rule would only repeat its problem.
@@ -108,9 +112,11 @@ func addRule(rule *mapping, position int, content *catalog.AccessControlContent)
 		p := readParameters(m)
 		switch {
 		case p.expression != nil:
-			content.RowFilters = append(content.RowFilters, &catalog.AccessFilter{Name: name, Enabled: enabled, When: p.test(), Expression: p.givenFilter()})
+			filter := &catalog.AccessFilter{Name: name, Enabled: enabled, When: p.test(), Expression: p.givenFilter()}
+			content.RowFilters = append(content.RowFilters, filter)
 		case p.column != nil || p.fromUser():
-			content.RowFilters = append(content.RowFilters, &catalog.AccessFilter{Name: name, Enabled: enabled, When: p.test(), Expression: p.columnFilter()})
+			filter := &catalog.AccessFilter{Name: name, Enabled: enabled, When: p.test(), Expression: p.columnFilter()}
+			content.RowFilters = append(content.RowFilters, filter)
 		case p.test() != nil:
 			content.Requirements = append(content.Requirements, &catalog.AccessRequirement{Name: name, Enabled: enabled, Test: *p.test()})
 		default:
@@ -134,13 +140,15 @@ func readParameters(m *mapping) parameters {
 		in: m, attribute: m.optional("attribute"), column: m.optional("column"), expression: m.optional("filterExpression"),
 		operator: choice(m, "operator", cmp.Or(m.text("operator"), "equals"), operators),
 	}
-	if v := m.value.Get("value"); m.has("value") && (v.Kind == document.Number || v.Kind == document.Bool) {
+	v := m.value.Get("value")
+	if m.has("value") && (v.Kind == document.Number || v.Kind == document.Bool) {
 		p.value = new(v.Text)
 	} else {
 		p.value = m.optional("value")
 	}
 	if p.value != nil && !p.fromUser() && strings.Contains(*p.value, "${") {
-		m.refuse("value", "the value %.200q has no counterpart here; give plain text, or one whole placeholder such as ${user.region}", *p.value)
+		m.refuse("value", "the value %.200q has no counterpart here; give plain text, or one whole placeholder such as ${user.region}",
+			*p.value)
 	}
 	m.close()
 	return p
@@ -166,7 +174,8 @@ func (p parameters) givenFilter() string {
 	case p.attribute == nil && p.value != nil:
 		p.in.refuse("value", "the value is compared with nothing; give an attribute, or remove it")
 	case p.attribute != nil && p.value == nil && !strings.Contains(*p.expression, placeholderFor(*p.attribute)):
-		p.in.refuse("attribute", "the attribute %.80q is compared with nothing; give a value, or use it in the filterExpression", *p.attribute)
+		p.in.refuse("attribute", "the attribute %.80q is compared with nothing; give a value, or use it in the filterExpression",
+			*p.attribute)
 	}
 	if p.column != nil {
 		p.in.warn("column", "column is skipped, as the filterExpression says which rows pass")
@@ -177,9 +186,11 @@ func (p parameters) givenFilter() string {
 // columnFilter returns the predicate that a column holds the value, by default the user's attribute.
 func (p parameters) columnFilter() string {
 	if p.operator != catalog.Equals && p.operator != "" {
-		p.in.refuse("operator", "a column can only be compared with equals; write the comparison for %s as a filterExpression", strings.ToLower(string(p.operator)))
+		p.in.refuse("operator", "a column can only be compared with equals; write the comparison for %s as a filterExpression",
+			strings.ToLower(string(p.operator)))
 	}
-	column, value := cmp.Or(p.column, p.attribute), ""
+	column := cmp.Or(p.column, p.attribute)
+	var value string
 	switch {
 	case column == nil, p.attribute == nil && p.value == nil:
 		p.in.refuse("", "attribute is missing")
@@ -189,7 +200,8 @@ func (p parameters) columnFilter() string {
 	case p.value != nil:
 		value = "'" + strings.ReplaceAll(*p.value, "'", "''") + "'"
 	default:
-		if value = placeholderFor(*p.attribute); !placeholder.MatchString(value) {
+		value = placeholderFor(*p.attribute)
+		if !placeholder.MatchString(value) {
 			p.in.refuse("attribute", "the attribute %.80q cannot be a placeholder; use a name without quotes, braces and $", *p.attribute)
 		}
 	}

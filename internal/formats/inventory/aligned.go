@@ -38,7 +38,8 @@ func (a aligned) split(cells []string, line string, more func() (string, error))
 		for i, part := range parts {
 			// psql puts a plus in the margin of a cell that has another line.
 			if strings.HasSuffix(part, "+") && strings.HasPrefix(part, " ") && (i < len(a)-1 || uniseg.StringWidth(part) >= a[i]) {
-				part, goesOn = part[:len(part)-1], true
+				part = part[:len(part)-1]
+				goesOn = true
 			}
 			texts[i] = append(texts[i], strings.TrimRight(strings.TrimPrefix(part, " "), " "))
 		}
@@ -46,9 +47,11 @@ func (a aligned) split(cells []string, line string, more func() (string, error))
 			break
 		}
 		var err error
-		if line, err = more(); errors.Is(err, io.EOF) {
+		line, err = more()
+		if errors.Is(err, io.EOF) {
 			return nil, errors.New("the file ends inside a cell; export it again")
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -65,14 +68,17 @@ func (a aligned) cut(line string) []string {
 		return pieces
 	}
 	var parts []string
-	first, width := 0, -1
+	first := 0
+	width := -1 // the first piece has no bar before it
 	for i, piece := range pieces {
 		if len(parts) == len(a)-1 {
 			return append(parts, strings.Join(pieces[i:], "|"))
 		}
-		if width += 1 + uniseg.StringWidth(piece); width == a[len(parts)] {
+		width += 1 + uniseg.StringWidth(piece)
+		if width == a[len(parts)] {
 			parts = append(parts, strings.Join(pieces[first:i+1], "|"))
-			first, width = i+1, -1
+			first = i + 1
+			width = -1
 		}
 	}
 	return nil

@@ -13,16 +13,16 @@ import (
 // A builder gathers records, in any order, into objects. Where rows disagree, the first stands.
 type builder struct {
 	*Inventory
-	warnings WarningList
-	file     *textfile.File
-	opts     Options
-	textIDs  map[string]textID
-	places   map[place]int32
-	respelt  map[spelling]bool // those already warned of
+	warnings        WarningList
+	file            *textfile.File
+	opts            Options
+	textIDs         map[string]textID
+	indexes         map[objectKey]int32
+	warnedSpellings map[spelling]bool // those already warned of
 }
 
-// A place is what the server tells objects apart by.
-type place struct {
+// An objectKey is what the server tells objects apart by.
+type objectKey struct {
 	parent    int32
 	namespace textID
 	folded    string
@@ -35,13 +35,13 @@ type spelling struct {
 
 func newBuilder(file *textfile.File, opts Options) *builder {
 	return &builder{
-		Inventory: &Inventory{FileName: file.Name(), texts: []string{""}},
-		warnings:  WarningList{FileName: file.Name()},
-		opts:      opts,
-		file:      file,
-		textIDs:   map[string]textID{"": 0},
-		places:    map[place]int32{},
-		respelt:   map[spelling]bool{},
+		Inventory:       &Inventory{FileName: file.Name(), texts: []string{""}},
+		warnings:        WarningList{FileName: file.Name()},
+		opts:            opts,
+		file:            file,
+		textIDs:         map[string]textID{"": 0},
+		indexes:         map[objectKey]int32{},
+		warnedSpellings: map[spelling]bool{},
 	}
 }
 
@@ -67,16 +67,19 @@ func (b *builder) add(lineNumber int, rec record) error {
 	if err != nil {
 		return err
 	}
-	line, at := uint32(lineNumber), int32(noParent)
+	line := uint32(lineNumber)
+	at := int32(noParent)
 	for level, name := range e.path.Parts {
 		at = b.child(at, e.path.TypeAt(level), name, line)
 	}
 	o := &b.objects[at]
-	if e.typed {
-		if o.typed && o.objectType != e.path.Type {
-			return fmt.Errorf("%s is a %s in an earlier row, and a table and a view cannot share a name; correct or remove one", e.path, o.objectType.Noun())
+	if e.typeStated {
+		if o.typeStated && o.objectType != e.path.Type {
+			return fmt.Errorf("%s is a %s in an earlier row, and a table and a view cannot share a name; correct or remove one",
+				e.path, o.objectType.Noun())
 		}
-		o.objectType, o.typed = e.path.Type, true
+		o.objectType = e.path.Type
+		o.typeStated = true
 	}
 	for _, comment := range e.objectComments {
 		if !fill(&o.comment, b.intern(comment)) {
@@ -96,16 +99,19 @@ func (b *builder) add(lineNumber int, rec record) error {
 
 // child finds or adds an object, and returns its index.
 func (b *builder) child(parent int32, objectType catalog.ObjectType, name string, line uint32) int32 {
-	key := place{parent, b.intern(objectType.Namespace()), catalog.Fold(name)}
-	at, known := b.places[key]
+	key := objectKey{parent, b.intern(objectType.Namespace()), catalog.Fold(name)}
+	at, known := b.indexes[key]
 	if !known {
-		at, key.folded = int32(len(b.objects)), strings.Clone(key.folded)
-		b.places[key] = at
+		at = int32(len(b.objects))
+		key.folded = strings.Clone(key.folded)
+		b.indexes[key] = at
 		b.objects = append(b.objects, object{objectType: objectType, parent: parent, name: b.keep(name), line: line})
 	}
-	if o := &b.objects[at]; b.texts[o.name] != name {
-		if other := (spelling{at, b.intern(name)}); !b.respelt[other] {
-			b.respelt[other] = true
+	o := &b.objects[at]
+	if b.texts[o.name] != name {
+		other := spelling{at, b.intern(name)}
+		if !b.warnedSpellings[other] {
+			b.warnedSpellings[other] = true
 			b.warnings.Addf(line, "%q is taken to be %s of line %d, as names ignore case and Unicode form", name, b.path(o), o.line)
 		}
 	}
@@ -121,11 +127,14 @@ func fill(kept *textID, given textID) bool {
 // finish does what needs all of an object's rows.
 func (b *builder) finish() (*Inventory, error) {
 	b.Warnings = b.file.Warnings()
-	given := place{noParent, b.intern(catalog.Catalog.Namespace()), catalog.Fold(b.opts.Catalog)}
-	if _, used := b.places[given]; b.opts.Catalog != "" && !used {
+	given := objectKey{noParent, b.intern(catalog.Catalog.Namespace()), catalog.Fold(b.opts.Catalog)}
+	_, used := b.indexes[given]
+	if b.opts.Catalog != "" && !used {
 		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: --catalog %q is not used, as every row names another", b.FileName, b.opts.Catalog))
 	}
-	b.textIDs, b.places = nil, nil // the largest part of a builder, and no longer needed
+	// These are the largest part of a builder, and the rest does without them.
+	b.textIDs = nil
+	b.indexes = nil
 	for i := range b.objects {
 		o := &b.objects[i]
 		b.mergeColumns(o)
@@ -148,19 +157,23 @@ func (b *builder) mergeColumns(o *object) {
 		folded := catalog.Fold(name)
 		at, repeated := seen[folded]
 		if !repeated {
-			seen[folded], kept = len(kept), append(kept, c)
+			seen[folded] = len(kept)
+			kept = append(kept, c)
 			continue
 		}
 		first := &kept[at]
 		if first.ordinal == noOrdinal {
 			first.ordinal = c.ordinal
 		}
-		sameType, sameComment := fill(&first.dataType, c.dataType), fill(&first.comment, c.comment)
+		sameType := fill(&first.dataType, c.dataType)
+		sameComment := fill(&first.comment, c.comment)
 		switch {
 		case c.name != first.name:
-			b.warnings.Addf(c.line, "the column %q of %s is taken to be %q of line %d, as names ignore case and Unicode form", name, b.path(o), b.texts[first.name], first.line)
+			b.warnings.Addf(c.line, "the column %q of %s is taken to be %q of line %d, as names ignore case and Unicode form",
+				name, b.path(o), b.texts[first.name], first.line)
 		case !sameType || !sameComment || c.ordinal != noOrdinal && c.ordinal != first.ordinal:
-			b.warnings.Addf(c.line, "the column %q of %s has another data type, comment or position on line %d, which stands", name, b.path(o), first.line)
+			b.warnings.Addf(c.line, "the column %q of %s has another data type, comment or position on line %d, which stands",
+				name, b.path(o), first.line)
 		}
 	}
 	o.columns = kept
@@ -172,7 +185,8 @@ func (b *builder) checkSize(o *object) error {
 		return b.file.ErrorAt(int(o.columns[catalog.MaxColumns].line), catalog.Errorf(catalog.LimitExceeded,
 			"%s has %d columns; the limit is %d, so leave some out", b.path(o), len(o.columns), catalog.MaxColumns))
 	}
-	if size := b.unpack(o).EncodedSize(); size > maxObjectBytes {
+	size := b.unpack(o).EncodedSize()
+	if size > maxObjectBytes {
 		return b.file.ErrorAt(int(o.line), catalog.Errorf(catalog.LimitExceeded,
 			"%s takes %d bytes with its columns; the limit is %d, so shorten their comments", b.path(o), size, maxObjectBytes))
 	}

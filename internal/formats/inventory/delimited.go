@@ -19,23 +19,35 @@ var (
 )
 
 func (d delimited) split(cells []string, line string, more func() (string, error)) ([]string, error) {
-	for found := true; found; {
-		var cell string
-		if opened, quoted := strings.CutPrefix(strings.TrimLeft(line, " "), `"`); quoted {
-			var after string
-			var err error
-			if cell, line, err = unquote(opened, more); err != nil {
-				return nil, err
-			}
-			if after, line, found = strings.Cut(line, string(d)); strings.TrimSpace(after) != "" {
-				return nil, errAfterQuote
-			}
-		} else {
-			cell, line, found = strings.Cut(line, string(d))
+	for {
+		cell, rest, found, err := d.cutCell(line, more)
+		if err != nil {
+			return nil, err
 		}
 		cells = append(cells, cell)
+		if !found {
+			return cells, nil
+		}
+		line = rest
 	}
-	return cells, nil
+}
+
+// cutCell returns the first cell of a line and what follows its separator, if a separator is found.
+func (d delimited) cutCell(line string, more func() (string, error)) (cell, rest string, found bool, err error) {
+	opened, quoted := strings.CutPrefix(strings.TrimLeft(line, " "), `"`)
+	if !quoted {
+		cell, rest, found = strings.Cut(line, string(d))
+		return cell, rest, found, nil
+	}
+	cell, rest, err = unquote(opened, more)
+	if err != nil {
+		return "", "", false, err
+	}
+	afterQuote, rest, found := strings.Cut(rest, string(d))
+	if strings.TrimSpace(afterQuote) != "" {
+		return "", "", false, errAfterQuote
+	}
+	return cell, rest, found, nil
 }
 
 // unquote reads from after an opening quote, and returns what is left of the last line.
@@ -52,9 +64,11 @@ func unquote(line string, more func() (string, error)) (cell, rest string, err e
 			return text.String(), after, nil
 		default:
 			text.WriteByte('\n')
-			if line, err = more(); errors.Is(err, io.EOF) {
+			line, err = more()
+			if errors.Is(err, io.EOF) {
 				return "", "", errOpenQuote
-			} else if err != nil {
+			}
+			if err != nil {
 				return "", "", err
 			}
 		}

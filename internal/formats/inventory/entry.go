@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -19,15 +18,18 @@ const noOrdinal = math.MaxUint32
 
 // An entry is a record that has been checked on its own.
 type entry struct {
-	path     catalog.Path // of an object that is not a column
-	typed    bool         // the record gave the path's type
-	column   string       // empty if the record is about the object itself
-	dataType string
-	comment  string // of the column
-	ordinal  uint32
+	path       catalog.Path // of an object that is not a column
+	typeStated bool         // the record gave the path's type
+	column     string       // empty if the record is about the object itself
+	dataType   string
+	comment    string // of the column
+	ordinal    uint32
 
 	objectComments [2]string // what table_comment says, and comment where there is no column
 }
+
+// containerDepths says how many names the types above a table have.
+var containerDepths = map[catalog.ObjectType]int{catalog.Catalog: 1, catalog.Schema: 2}
 
 func parseEntry(rec record) (entry, error) {
 	e := entry{column: rec[columnField], dataType: rec[dataTypeField]}
@@ -41,20 +43,24 @@ func parseEntry(rec record) (entry, error) {
 	if err != nil {
 		return entry{}, err
 	}
-	objectType, parts := catalog.Table, []string{rec[catalogField], rec[schemaField], rec[tableField]}
-	if e.typed = stated != "" && stated != catalog.Column; e.typed {
+	objectType := catalog.Table
+	parts := []string{rec[catalogField], rec[schemaField], rec[tableField]}
+	e.typeStated = stated != "" && stated != catalog.Column
+	if e.typeStated {
 		objectType = stated
 	}
 	if parts[0] == "" {
 		return entry{}, errors.New("the row names no catalog; fill it in, or name one with --catalog")
 	}
-	if depth := slices.Index([]catalog.ObjectType{catalog.Catalog, catalog.Schema}, objectType) + 1; depth > 0 {
-		if below := strings.Join(parts[depth:], ""); below != "" {
-			return entry{}, fmt.Errorf("the row is a %s, but names something below one; empty that cell, or change its table_type", objectType.Noun())
+	if depth, ok := containerDepths[objectType]; ok {
+		if strings.Join(parts[depth:], "") != "" {
+			return entry{}, fmt.Errorf("the row is a %s, but names something below one; empty that cell, or change its table_type",
+				objectType.Noun())
 		}
 		parts = parts[:depth]
 	}
-	if e.path, err = catalog.NewPath(objectType, parts); err != nil {
+	e.path, err = catalog.NewPath(objectType, parts)
+	if err != nil {
 		return entry{}, err
 	}
 	if e.column != "" || stated == catalog.Column {
@@ -62,13 +68,24 @@ func parseEntry(rec record) (entry, error) {
 			return entry{}, err
 		}
 		if !objectType.HasColumns() {
-			return entry{}, fmt.Errorf("%s has the column %q, but only tables and views have columns; empty that cell, or change its table_type", e.path, e.column)
+			return entry{}, fmt.Errorf("%s has the column %q, but only tables and views have columns; "+
+				"empty that cell, or change its table_type", e.path, e.column)
 		}
-		if e.ordinal, err = parseOrdinal(rec[ordinalField]); err != nil {
+		e.ordinal, err = parseOrdinal(rec[ordinalField])
+		if err != nil {
 			return entry{}, err
 		}
 	}
-	return e, cmp.Or(catalog.CheckText("data type", &e.dataType), catalog.CheckText("comment", &rec[commentField]), catalog.CheckText("table comment", &rec[tableCommentField]))
+	if err := catalog.CheckText("data type", &e.dataType); err != nil {
+		return entry{}, err
+	}
+	if err := catalog.CheckText("comment", &rec[commentField]); err != nil {
+		return entry{}, err
+	}
+	if err := catalog.CheckText("table comment", &rec[tableCommentField]); err != nil {
+		return entry{}, err
+	}
+	return e, nil
 }
 
 // tableWords end the names that engines have for kinds of table: BASE TABLE, PostgreSQL's

@@ -54,7 +54,8 @@ func newHeader(cells []string) *header {
 	for f, names := range headings {
 		h.position[f] = -1
 		for _, name := range names {
-			if h.position[f] = slices.Index(h.keys, headingKey(name)); h.position[f] >= 0 {
+			h.position[f] = slices.Index(h.keys, headingKey(name))
+			if h.position[f] >= 0 {
 				h.named++
 				break
 			}

@@ -41,7 +41,7 @@ type object struct {
 	name       textID
 	comment    textID
 	line       uint32 // of its first row
-	typed      bool   // a row gave its type
+	typeStated bool   // a row gave its type
 }
 
 type column struct {

@@ -57,7 +57,8 @@ func (j *jsonRows) Read(p []byte) (int, error) {
 		return 0, errLongRow
 	}
 	n, err := j.text.Read(p[:min(len(p), jsonChunk)])
-	j.fed, j.fedEnds = j.fed+int64(n), j.fedEnds+countEnds(p[:n])
+	j.fed += int64(n)
+	j.fedEnds += countEnds(p[:n])
 	return n, err
 }
 
@@ -106,26 +107,31 @@ func (j *jsonRows) addObject(line int, object gjson.Result) error {
 	if !object.IsObject() {
 		return fmt.Errorf(`%.40q is not an object; write each row as {"table_catalog": …, "table_schema": …, "table_name": …}`, object.Raw)
 	}
-	keys, values := make([]string, 0, len(j.keys)), make([]gjson.Result, 0, len(j.keys))
+	keys := make([]string, 0, len(j.keys))
+	values := make([]gjson.Result, 0, len(j.keys))
 	for key, value := range object.ForEach {
-		keys, values = append(keys, key.Str), append(values, value)
+		keys = append(keys, key.Str)
+		values = append(values, value)
 	}
 	if !slices.ContainsFunc(values, func(value gjson.Result) bool { return value.String() != "" }) {
 		return nil
 	}
 	if !slices.Equal(keys, j.keys) {
-		j.keys, j.header = keys, newHeader(keys)
+		j.keys = keys
+		j.header = newHeader(keys)
 		if err := j.header.check("object", j.opts); err != nil {
 			return err
 		}
 	}
 	cells := make([]string, len(values))
 	for f, at := range j.header.position {
-		switch {
-		case at < 0 || values[at].Type == gjson.Null:
-		case values[at].Type == gjson.String:
+		if at < 0 || values[at].Type == gjson.Null {
+			continue
+		}
+		switch values[at].Type {
+		case gjson.String:
 			cells[at] = values[at].Str
-		case values[at].Type == gjson.Number:
+		case gjson.Number:
 			cells[at] = values[at].Raw
 		default:
 			return fmt.Errorf("the %s is %.40q; make it a string", headings[f][0], values[at].Raw)
@@ -143,7 +149,8 @@ func (j *jsonRows) malformed(err error) error {
 	if _, isSyntax := errors.AsType[*json.SyntaxError](err); isSyntax {
 		// The decoder's own offset leaves out what it has read as tokens.
 		ahead, _ := io.ReadAll(j.decoder.Buffered())
-		if again, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(ahead, new(json.RawMessage))); ok && again.Error() == err.Error() {
+		again, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(ahead, new(json.RawMessage)))
+		if ok && again.Error() == err.Error() {
 			line += int(countEnds(ahead[:max(0, again.Offset-1)]))
 		}
 		err = fmt.Errorf("the JSON is not valid (%w); correct it, or export it again", err)

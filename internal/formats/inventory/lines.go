@@ -26,6 +26,7 @@ func (l *lines) next() (string, error) {
 		case line.Len() > catalog.MaxRowBytes:
 			return "", errLongRow
 		case errors.Is(err, bufio.ErrBufferFull):
+			continue
 		case err == nil || errors.Is(err, io.EOF) && line.Len() > 0:
 			return strings.TrimSuffix(line.String(), "\n"), nil
 		default:

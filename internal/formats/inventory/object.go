@@ -58,7 +58,7 @@ func (inv *Inventory) unpack(o *object) Object {
 	for i, c := range o.columns {
 		columns[i] = Column{Name: inv.texts[c.name], DataType: inv.texts[c.dataType], Comment: inv.texts[c.comment]}
 	}
-	return Object{Ref: inv.path(o).Ref(), Comment: inv.texts[o.comment], Columns: columns, Line: o.line, TypeStated: o.typed}
+	return Object{Ref: inv.path(o).Ref(), Comment: inv.texts[o.comment], Columns: columns, Line: o.line, TypeStated: o.typeStated}
 }
 
 // EncodedSize is at least the number of bytes that the object takes in a request.

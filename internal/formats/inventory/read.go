@@ -17,7 +17,8 @@ import (
 // MaxBytes is the limit to open an inventory with.
 const MaxBytes = catalog.MaxInventoryBytes
 
-var errLongRow = catalog.Errorf(catalog.LimitExceeded, "the row is longer than %d bytes; look for a quote that is never closed, or export fewer columns", catalog.MaxRowBytes)
+var errLongRow = catalog.Errorf(catalog.LimitExceeded, "the row is longer than %d bytes; "+
+	"look for a quote that is never closed, or export fewer columns", catalog.MaxRowBytes)
 
 // Options supply what a file may lack.
 type Options struct {
@@ -35,10 +36,12 @@ func Read(file *textfile.File, opts Options) (*Inventory, error) {
 			return nil, fmt.Errorf("--catalog: %w", err)
 		}
 	}
-	text, b := bufio.NewReader(file), newBuilder(file, opts)
+	text := bufio.NewReader(file)
+	b := newBuilder(file, opts)
 	read := readTable
 	// The file repeats a failure to the read that gets that far.
-	if start, _ := text.Peek(text.Size()); jsonStart.Match(start) {
+	start, _ := text.Peek(text.Size())
+	if jsonStart.Match(start) {
 		read = readJSON
 	}
 	if err := read(text, b); err != nil {

@@ -16,7 +16,8 @@ import (
 const maxTitleLines = 50
 
 var (
-	errNoHeader = errors.New("found no header that names table_catalog, table_schema and table_name; export a table with its header, or JSON that starts with [ or {")
+	errNoHeader = errors.New("found no header that names table_catalog, table_schema and table_name; " +
+		"export a table with its header, or JSON that starts with [ or {")
 
 	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"])"?[,;\t|]*$`)
 	// footer is the count of rows that psql prints in the user's language, or the end of a Markdown block.
@@ -45,9 +46,10 @@ func readTable(text *bufio.Reader, b *builder) error {
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err == nil {
-			cells, err = t.readRow(cells[:0], line)
+		if err != nil {
+			return b.file.ErrorAt(start, err)
 		}
+		cells, err = t.readRow(cells[:0], line)
 		if err != nil {
 			return b.file.ErrorAt(start, err)
 		}
@@ -62,7 +64,8 @@ func readTable(text *bufio.Reader, b *builder) error {
 // If there is none, the fault is that of the line that came nearest.
 func (t *table) findHeader() error {
 	candidates := separators
-	fault, nearest := t.file.ErrorAt(1, errNoHeader), 1 // a title may well name one field
+	fault := t.file.ErrorAt(1, errNoHeader)
+	mostNamed := 1 // a title may well name one field
 	for titles := 0; titles <= maxTitleLines; {
 		line, err := t.next()
 		switch {
@@ -76,7 +79,8 @@ func (t *table) findHeader() error {
 			continue
 		}
 		titles++
-		if stated := separatorLine.FindStringSubmatch(line); stated != nil {
+		stated := separatorLine.FindStringSubmatch(line)
+		if stated != nil {
 			candidates = append([]delimited{delimited(stated[1])}, separators...)
 		}
 		for _, separator := range candidates {
@@ -85,13 +89,15 @@ func (t *table) findHeader() error {
 				continue
 			}
 			h := newHeader(cells)
-			if err = h.check("header", t.opts); err == nil {
+			err = h.check("header", t.opts)
+			if err == nil {
 				t.layout = separator
 				t.setHeader(h, cells, t.number)
 				return nil
 			}
-			if h.named > nearest {
-				fault, nearest = t.file.ErrorAt(t.number, err), h.named
+			if h.named > mostNamed {
+				fault = t.file.ErrorAt(t.number, err)
+				mostNamed = h.named
 			}
 		}
 	}
@@ -99,15 +105,19 @@ func (t *table) findHeader() error {
 }
 
 func (t *table) setHeader(h *header, cells []string, line int) {
-	t.header, t.headerLine, t.heading = h, line, h.record(cells)[tableField]
+	t.header = h
+	t.headerLine = line
+	t.heading = h.record(cells)[tableField]
 }
 
 // readRow returns the cells, for their memory to be used again.
 func (t *table) readRow(cells []string, line string) ([]string, error) {
-	start, size := t.number, len(line)
+	start := t.number
+	size := len(line)
 	switch {
 	case isRule(line):
-		if _, isAligned := t.layout.(aligned); start == t.headerLine+1 && (isAligned || t.layout == delimited("|")) {
+		_, isAligned := t.layout.(aligned)
+		if start == t.headerLine+1 && (isAligned || t.layout == delimited("|")) {
 			t.layout = newAligned(line)
 		}
 		return cells, nil
@@ -116,20 +126,26 @@ func (t *table) readRow(cells []string, line string) ([]string, error) {
 	}
 	cells, err := t.layout.split(cells, line, func() (string, error) {
 		next, err := t.next()
-		if size += len(next) + 1; size > catalog.MaxRowBytes {
+		size += len(next) + 1
+		if size > catalog.MaxRowBytes {
 			return "", errLongRow
 		}
 		return next, err
 	})
-	if err != nil || !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
-		return cells, err
+	if err != nil {
+		return nil, err
 	}
-	if h := t.laterHeader(cells); h != nil {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimSpace(cell) != "" }) {
+		return cells, nil
+	}
+	h := t.laterHeader(cells)
+	if h != nil {
 		t.setHeader(h, cells, start)
 		return cells, h.check("header", t.opts)
 	}
 	if len(cells) != len(t.header.keys) {
-		return nil, fmt.Errorf("the row has %d cells, but the header on line %d has %d; give each row every cell, and quote those that hold the separator",
+		return nil, fmt.Errorf("the row has %d cells, but the header on line %d has %d; "+
+			"give each row every cell, and quote those that hold the separator",
 			len(cells), t.headerLine, len(t.header.keys))
 	}
 	return cells, t.add(start, withoutNulls(t.header.record(cells)))
@@ -143,7 +159,8 @@ func (t *table) laterHeader(cells []string) *header {
 	}) {
 		return nil
 	}
-	if h := newHeader(cells); h.standard() || slices.Equal(h.keys, t.header.keys) {
+	h := newHeader(cells)
+	if h.standard() || slices.Equal(h.keys, t.header.keys) {
 		return h
 	}
 	return nil

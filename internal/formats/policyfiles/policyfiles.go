@@ -20,17 +20,19 @@ import (
 // The lists of a bundle, and what each has.
 var sections = map[string]string{"tags": "tag", "policies": "policy", "roles": "role"}
 
-// A Set is the files read so far. Its zero value is ready to use.
+// A Set is the files read so far: bundles, and other systems' policies converted to a bundle's
+// entries. Reading never stops at a problem, so that Problems can list them all at once. Its zero
+// value is ready to use.
 type Set struct {
 	Encoding  encoding.Encoding // of the files, if the user named one
 	Options   foreign.Options
 	Warnings  []string
 	HasBundle bool // one of the documents is a bundle
 
-	problems []problem
-	files    []string
-	entries  map[string][]origin // by section
-	needed   []origin            // tags that converted policies are attached to
+	problems   []problem
+	files      []string
+	entries    map[string][]origin // by section
+	neededTags []origin            // tags that converted policies are attached to
 }
 
 // An origin is an entry and its file. Every line of a converted one is that of its source.
@@ -57,11 +59,13 @@ func (s *Set) Read(path string, stdin io.Reader) {
 	}
 	s.Warnings = append(s.Warnings, file.Warnings()...)
 	documents, faults := document.Parse(text)
-	if s.refuse(name, faults); len(documents)+len(faults) == 0 {
+	s.refuse(name, faults)
+	if len(documents)+len(faults) == 0 {
 		s.problems = append(s.problems, problem{name, 1, `the file is empty; a bundle starts with "version: 1"`})
 	}
 	for _, root := range documents {
-		if conversion, isForeign := foreign.Convert(root, s.Options); isForeign {
+		conversion, isForeign := foreign.Convert(root, s.Options)
+		if isForeign {
 			s.addConversion(name, conversion)
 		} else {
 			s.HasBundle = true
@@ -86,7 +90,8 @@ func (s *Set) add(section string, entry origin) {
 // addBundle checks what is around the entries, and leaves those to the server.
 func (s *Set) addBundle(file string, root *document.Value) {
 	if root.Kind != document.Map {
-		s.problems = append(s.problems, problem{file, root.Line, `this is neither a bundle, which starts with "version: 1", nor a Gravitino policy, a row-level-security document or a Ranger export`})
+		s.problems = append(s.problems, problem{file, root.Line, `this is neither a bundle, which starts with "version: 1", ` +
+			`nor a Gravitino policy, a row-level-security document or a Ranger export`})
 		return
 	}
 	s.refuse(file, bundle.Blanks(root))
@@ -103,9 +108,15 @@ func (s *Set) addBundle(file string, root *document.Value) {
 			s.problems = append(s.problems, problem{file, lineAt(frame, steps(p.Pointer)), p.Message})
 		}
 	}
+	if !found.Sound("/version") {
+		return
+	}
 	for _, member := range root.Members {
-		for i := 0; i < len(member.Value.Items) && sections[member.Key] != "" && found.Sound("/version"); i++ {
-			s.add(member.Key, origin{file: file, value: member.Value.Items[i]})
+		if sections[member.Key] == "" {
+			continue
+		}
+		for _, item := range member.Value.Items {
+			s.add(member.Key, origin{file: file, value: item})
 		}
 	}
 }
@@ -117,15 +128,15 @@ func (s *Set) addConversion(file string, conversion *foreign.Conversion) {
 	}
 	for _, policy := range conversion.Policies {
 		text, err := (&bundle.Bundle{Policies: []*bundle.Policy{policy.Policy}}).JSON()
-		parsed, _ := document.ParseJSON([]byte(text))
 		if err != nil {
 			s.problems = append(s.problems, problem{file, policy.Line, err.Error()})
 			continue
 		}
+		parsed, _ := document.ParseJSON([]byte(text)) // it was encoded just above
 		s.add("policies", origin{file, parsed[0].Get("policies").Items[0], policy.Line})
 		for _, target := range policy.AttachedTags {
 			name := document.Member{Key: "name", Value: &document.Value{Kind: document.String, Text: target.Tag}}
-			s.needed = append(s.needed, origin{file, &document.Value{Kind: document.Map, Members: []document.Member{name}}, policy.Line})
+			s.neededTags = append(s.neededTags, origin{file, &document.Value{Kind: document.Map, Members: []document.Member{name}}, policy.Line})
 		}
 	}
 }
@@ -136,13 +147,15 @@ func (s *Set) Bundle() catalog.JSON {
 	for _, tag := range s.entries["tags"] {
 		named[catalog.Fold(nameOf(tag.value))] = true
 	}
-	for _, tag := range s.needed {
-		if name := catalog.Fold(nameOf(tag.value)); !named[name] {
+	for _, tag := range s.neededTags {
+		name := catalog.Fold(nameOf(tag.value))
+		if !named[name] {
 			named[name] = true
 			s.add("tags", tag)
 		}
 	}
-	joined := &document.Value{Kind: document.Map, Members: []document.Member{{Key: "version", Value: &document.Value{Kind: document.Number, Text: strconv.Itoa(bundle.Version)}}}}
+	version := &document.Value{Kind: document.Number, Text: strconv.Itoa(bundle.Version)}
+	joined := &document.Value{Kind: document.Map, Members: []document.Member{{Key: "version", Value: version}}}
 	for section, entries := range s.entries {
 		list := &document.Value{Kind: document.List}
 		for _, entry := range entries {
@@ -154,7 +167,8 @@ func (s *Set) Bundle() catalog.JSON {
 }
 
 func nameOf(entry *document.Value) string {
-	if name := entry.Get("name"); name != nil {
+	name := entry.Get("name")
+	if name != nil {
 		return name.Text
 	}
 	return ""

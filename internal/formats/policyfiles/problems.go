@@ -33,16 +33,30 @@ func (s *Set) AddServerProblems(err error) {
 }
 
 func (s *Set) locate(found catalog.Problem) problem {
-	if path := steps(found.Pointer); len(path) >= 2 {
-		if index, err := strconv.Atoi(path[1]); err == nil && index >= 0 && index < len(s.entries[path[0]]) {
-			entry := s.entries[path[0]][index]
-			if name := nameOf(entry.value); name != "" {
-				found.Message = fmt.Sprintf("%s %.300q: %s", sections[path[0]], name, found.Message)
-			}
-			return problem{entry.file, cmp.Or(entry.line, lineAt(entry.value, path[2:])), found.Message}
-		}
+	path := steps(found.Pointer)
+	if len(path) < 2 {
+		return problem{message: found.Message}
 	}
-	return problem{message: found.Message}
+	section := path[0]
+	index, ok := parseIndex(path[1], len(s.entries[section]))
+	if !ok {
+		return problem{message: found.Message}
+	}
+	entry := s.entries[section][index]
+	name := nameOf(entry.value)
+	if name != "" {
+		found.Message = fmt.Sprintf("%s %.300q: %s", sections[section], name, found.Message)
+	}
+	return problem{entry.file, cmp.Or(entry.line, lineAt(entry.value, path[2:])), found.Message}
+}
+
+// parseIndex reports false unless a step of a pointer is an index into a list of this length.
+func parseIndex(step string, length int) (int, bool) {
+	index, err := strconv.Atoi(step)
+	if err != nil || index < 0 || index >= length {
+		return 0, false
+	}
+	return index, true
 }
 
 // Problems returns each problem as "file:line: cause", in the order of the files and their lines.
@@ -52,7 +66,8 @@ func (s *Set) Problems() []string {
 	})
 	lines := make([]string, len(s.problems))
 	for i, p := range s.problems {
-		if lines[i] = p.message; p.line > 0 {
+		lines[i] = p.message
+		if p.line > 0 {
 			lines[i] = fmt.Sprintf("%s:%d: %s", p.file, p.line, p.message)
 		}
 	}
@@ -73,13 +88,18 @@ func steps(pointer string) []string {
 func lineAt(value *document.Value, path []string) int {
 	line := value.Line
 	for _, step := range path {
-		if i := slices.IndexFunc(value.Members, func(member document.Member) bool { return member.Key == step }); i >= 0 {
-			line, value = value.Members[i].Line, value.Members[i].Value
-		} else if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(value.Items) {
-			line, value = value.Items[i].Line, value.Items[i]
-		} else {
+		i := slices.IndexFunc(value.Members, func(member document.Member) bool { return member.Key == step })
+		if i >= 0 {
+			line = value.Members[i].Line
+			value = value.Members[i].Value
+			continue
+		}
+		i, ok := parseIndex(step, len(value.Items))
+		if !ok {
 			break
 		}
+		value = value.Items[i]
+		line = value.Line
 	}
 	return line
 }

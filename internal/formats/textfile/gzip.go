@@ -8,7 +8,8 @@ import (
 )
 
 var errSwells = catalog.Errorf(catalog.LimitExceeded,
-	"the gzip file swells to more than %d times its size, which is the limit; if that is as it should be, unpack it first", catalog.MaxSwelling)
+	"the gzip file swells to more than %d times its size, which is the limit; "+
+		"if that is as it should be, unpack it first", catalog.MaxSwelling)
 
 // An unzipper stops as soon as its text is out of proportion to the gzip that it came from.
 type unzipper struct {
