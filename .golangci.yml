@@ -23,179 +23,71 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports follow the arrows in docs/architecture.md. A file must pass every rule that matches it.
-    # A name is a prefix, unless it ends in $.
+    # Each layer may import only those below it, in the order of docs/architecture.md. A file must pass every rule
+    # that matches it, and a name is a prefix.
     depguard:
       rules:
-        base:
+        bottom:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/{catalog,version}/**", "${config-path}/schema/**"]
-          deny: &ours
-            - pkg: github.com/precept-gql/precept/
-              desc: imports follow the arrows in docs/architecture.md; .golangci.yml lists what each layer may use
-        stores:
+          files: ["!$test", "${config-path}/{internal/catalog,internal/version,schema,examples}/**"]
+          deny: &ours [{ pkg: github.com/precept-gql/precept/, desc: imports point down the layers of docs/architecture.md }]
+        store:
           list-mode: lax
-          files:
-            - "!$test"
-            - "${config-path}/internal/store/*/**"
-            - "${config-path}/internal/store/backup/**"
-            - "!${config-path}/internal/store/*test/**"
+          files: ["!$test", "${config-path}/internal/store/**", "!${config-path}/internal/store/*test/**"]
           deny: *ours
-          allow: [
-            &catalog github.com/precept-gql/precept/internal/catalog,
-            &store github.com/precept-gql/precept/internal/store$,
-            &version github.com/precept-gql/precept/internal/version,
-          ]
-        record:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/store/record/**"]
-          deny: *ours
-          allow: [*catalog, *store]
+          allow:
+            - &catalog github.com/precept-gql/precept/internal/catalog
+            - &version github.com/precept-gql/precept/internal/version
+            - &store github.com/precept-gql/precept/internal/store
         loaders:
           list-mode: lax
-          files: ["!$test", "${config-path}/loaders/**"]
+          files: ["!$test", "${config-path}/{loaders,authz}/**"]
           deny: *ours
-          allow: [
-            *catalog, *store,
-            &record github.com/precept-gql/precept/internal/store/record,
-          ]
-        rights:
+          allow: [*catalog, *store]
+        access:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/access/rights/**"]
+          files: ["!$test", "${config-path}/internal/access/**"]
           deny: *ours
-          allow: [
-            *catalog,
-            &authz github.com/precept-gql/precept/authz,
-            &loaders github.com/precept-gql/precept/loaders,
-          ]
-        enforce:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/access/enforce/**"]
-          deny: *ours
-          allow: [
-            *catalog, *authz,
-            &sqlguard github.com/precept-gql/precept/internal/access/sql,
-          ]
-        protection:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/access/protection/**"]
-          deny: *ours
-          allow: [
-            *catalog, *authz, *loaders, *record,
-            &rights github.com/precept-gql/precept/internal/access/rights,
-            &enforce github.com/precept-gql/precept/internal/access/enforce,
-          ]
-        audit:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/access/accesslog/**"]
-          deny: *ours
-          allow: [*catalog, *authz, *store]
+          allow:
+            - *catalog
+            - *store
+            - &loaders github.com/precept-gql/precept/loaders
+            - &authz github.com/precept-gql/precept/authz
+            - &access github.com/precept-gql/precept/internal/access
         formats:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/{bundle,foreign,policyfiles}/**"]
+          files: ["!$test", "${config-path}/internal/formats/**"]
           deny: *ours
-          allow: [
-            *catalog, *sqlguard,
-            &schema github.com/precept-gql/precept/schema,
-            &document github.com/precept-gql/precept/internal/formats/document,
-            &textfile github.com/precept-gql/precept/internal/formats/textfile,
-            &bundle github.com/precept-gql/precept/internal/formats/bundle,
-            &foreign github.com/precept-gql/precept/internal/formats/foreign,
-          ]
+          allow:
+            - *catalog
+            - *access
+            - &schema github.com/precept-gql/precept/schema
+            - &formats github.com/precept-gql/precept/internal/formats
         reads-and-writes:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/{query,govern}/**"]
           deny: *ours
-          allow: [
-            *catalog, *authz, *store, *record, *loaders, *rights, *sqlguard, *enforce, *document, *bundle,
-            &protection github.com/precept-gql/precept/internal/access/protection,
-            &audit github.com/precept-gql/precept/internal/access/accesslog,
-          ]
-        compat:
+          allow: [*catalog, *store, *loaders, *authz, *access, *formats, &govern github.com/precept-gql/precept/internal/govern]
+        cli:
           list-mode: lax
-          files: ["!$test", "${config-path}/internal/server/compat/**"]
+          files: ["!$test", "${config-path}/internal/cli/**"]
           deny: *ours
-          allow: [
-            *catalog, *authz, *sqlguard, *document, *foreign,
-            &query github.com/precept-gql/precept/internal/query,
-            &govern github.com/precept-gql/precept/internal/govern,
-            &compat github.com/precept-gql/precept/internal/server/compat,
-          ]
+          allow: [*catalog, *formats, *govern, github.com/precept-gql/precept/internal/cli]
         graphql:
           list-mode: lax
-          files: ["!$test", "${config-path}/graph/**", "${config-path}/resolvers/**"]
+          files: ["!$test", "${config-path}/{graph,resolvers}/**"]
           deny: *ours
-          allow: [
-            *catalog, *authz, *schema, *sqlguard, *enforce, *audit, *query, *govern,
-            &graph github.com/precept-gql/precept/graph,
-          ]
-        demo:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/cli/demo/**"]
-          deny: *ours
-          allow: [*catalog, *govern]
-        console:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/server/console/**"]
-          deny: *ours
-          allow: [
-            &identity github.com/precept-gql/precept/internal/server/identity,
-          ]
-        inventory:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/formats/inventory/**"]
-          deny: *ours
-          allow: [
-            *catalog, *textfile,
-            &client github.com/precept-gql/precept/internal/cli/client,
-          ]
-        telemetry:
-          list-mode: lax
-          files: ["!$test", "${config-path}/internal/server/telemetry/**"]
-          deny: *ours
-          allow: [*catalog, *store, *loaders, *version]
+          allow:
+            - *catalog
+            - *authz
+            - *access
+            - *schema
+            - *govern
+            - github.com/precept-gql/precept/internal/query
+            - github.com/precept-gql/precept/graph
         server:
-          list-mode: lax
           files: ["!$test", "${config-path}/internal/server/**"]
-          deny: *ours
-          allow: [
-            *catalog, *version, *authz, *store, *loaders, *audit, *query, *govern, *compat, *graph, *identity,
-            &resolvers github.com/precept-gql/precept/resolvers,
-            &executor github.com/precept-gql/precept/internal/server/executor,
-            &console github.com/precept-gql/precept/internal/server/console,
-            &telemetry github.com/precept-gql/precept/internal/server/telemetry,
-            &backup github.com/precept-gql/precept/internal/store/backup,
-          ]
-        commands:
-          list-mode: lax
-          files: ["!$test", "${config-path}/cmd/**"]
-          deny: *ours
-          allow: [
-            *catalog, *version, *authz, *schema, *store, *document, *textfile, *bundle, *identity, *client, *telemetry, *backup,
-            &bolt github.com/precept-gql/precept/internal/store/bolt,
-            &mongo github.com/precept-gql/precept/internal/store/mongo$,
-            &server github.com/precept-gql/precept/internal/server,
-            &demo github.com/precept-gql/precept/internal/cli/demo,
-            &inventory github.com/precept-gql/precept/internal/formats/inventory,
-            &policyfiles github.com/precept-gql/precept/internal/formats/policyfiles,
-            &tlsfiles github.com/precept-gql/precept/internal/server/tlsfiles,
-          ]
-        # Every other package, and so a new one until it is given a layer above.
-        leaves:
-          list-mode: lax
-          files:
-            - $all
-            - "!$test"
-            - "!${config-path}/{cmd,examples,graph,loaders,resolvers,test}/**"
-            - "!${config-path}/internal/{audit,backup,bundle,compat,console,demo,enforce,foreign,govern,inventory}/**"
-            - "!${config-path}/internal/{policyfiles,protection,query,record,rights,server,telemetry}/**"
-            - "!${config-path}/internal/store/*/**"
-          deny: *ours
-          allow: [*catalog]
-        examples:
-          list-mode: lax
-          files: ["!$test", "${config-path}/examples/**"]
-          deny: *ours
+          deny: [{ pkg: github.com/precept-gql/precept/internal/cli, desc: the server knows nothing of the command line }]
 
         mongodb:
           files: [$all, "!$test", &tests "!${config-path}/test/**", "!${config-path}/internal/store/{mongo,mongotest}/**"]
@@ -210,21 +102,24 @@ linters:
           files: [$all, "!$test", *tests, "!${config-path}/{graph,resolvers,internal/server}/**"]
           deny: [{ pkg: github.com/99designs/gqlgen, desc: only the GraphQL layer and server know gqlgen }]
         test-code:
-          files: [$all, "!$test", *tests, "!${config-path}/internal/*/*test/**"]
+          files: [$all, "!$test", *tests, "!${config-path}/internal/**/*test/**"]
           deny:
-            - { pkg: testing, desc: the product imports no test code }
-            - { pkg: github.com/precept-gql/precept/internal/server/identity/issuertest, desc: the product imports no test code }
-        no-io:
-          files: ["!$test", "${config-path}/authz/**", "${config-path}/internal/{catalog,enforce,sqlguard}/**"]
+            - { pkg: testing, desc: &shipped the product imports no test code }
+            - { pkg: github.com/precept-gql/precept/test, desc: *shipped }
+            - { pkg: github.com/precept-gql/precept/internal/server/identity/issuertest, desc: *shipped }
+        pure:
+          files: ["!$test", "${config-path}/{authz,internal/catalog,internal/access/enforce,internal/access/sql}/**"]
           deny:
-            - { pkg: os, desc: this package does no I/O }
-            - { pkg: net$, desc: this package does no I/O }
-            - { pkg: net/http, desc: this package does no I/O }
-            - { pkg: io/fs, desc: this package does no I/O }
-            - { pkg: io/ioutil, desc: this package does no I/O }
-            - { pkg: database, desc: this package does no I/O }
-            - { pkg: log, desc: this package does no I/O }
-            - { pkg: syscall, desc: this package does no I/O }
+            - { pkg: os, desc: &pure this package does no I/O }
+            - { pkg: net$, desc: *pure }
+            - { pkg: net/http, desc: *pure }
+            - { pkg: io/fs, desc: *pure }
+            - { pkg: io/ioutil, desc: *pure }
+            - { pkg: database, desc: *pure }
+            - { pkg: log, desc: *pure }
+            - { pkg: syscall, desc: *pure }
+            - { pkg: *store, desc: *pure }
+            - { pkg: *loaders, desc: *pure }
   exclusions:
     generated: lax
     presets:

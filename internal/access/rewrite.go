@@ -60,7 +60,7 @@ func (d *Decision) checkRewritable() error {
 
 // spelledAsRegistered tells a table from a view whose name differs only in case, as it can in PostgreSQL.
 func (d *Decision) spelledAsRegistered() bool {
-	if d.Dialect != sql.PostgreSQL {
+	if !d.Dialect.CaseSensitiveNames() {
 		return true
 	}
 	return slices.EqualFunc(d.Path.Parts, d.Object.Path().Parts, func(asked, registered string) bool {
