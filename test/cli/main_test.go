@@ -5,9 +5,13 @@ import (
 	"testing"
 
 	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	defer postgres.Stop()
+	harness.Main(m)
+}
 
 type M = harness.M
 

@@ -1,4 +1,4 @@
-package postgres_test
+package cli
 
 import (
 	"os"
@@ -12,7 +12,7 @@ import (
 	"github.com/precept-gql/precept/test/support/postgres"
 )
 
-const shop = `
+const shopSchema = `
 CREATE SCHEMA "eu:retail";
 CREATE TABLE "eu:retail"."orders.v2" (id bigint, gone int, "say ""hi""" text, "größe, 名前|x" numeric(10,2), "NULL" text[]);
 ALTER TABLE "eu:retail"."orders.v2" DROP COLUMN gone;
@@ -29,8 +29,8 @@ CREATE FOREIGN DATA WRAPPER nowhere;
 CREATE SERVER far FOREIGN DATA WRAPPER nowhere;
 CREATE FOREIGN TABLE remote (id int) SERVER far;`
 
-// shell runs a line as a user would, with the database in the environment and precept and psql on PATH.
-func shell(t *testing.T, admin *harness.Caller, url, line string) harness.Outcome {
+// runWithPsql runs a line as a user would, with the database in the environment and precept and psql on PATH.
+func runWithPsql(t *testing.T, admin *harness.Caller, url, line string) harness.Outcome {
 	t.Helper()
 	harness.NeedPrograms(t, "sh")
 	like, command := admin.Command(t), exec.Command("sh", "-c", line)
@@ -53,8 +53,8 @@ func documentedExport(t *testing.T) string {
 	return string(block[1])
 }
 
-// listing describes each table and view, and then its columns, without the name of the catalog.
-func listing(admin *harness.Caller) (lines []string) {
+// tableListing describes each table and view, and then its columns, without the name of the catalog.
+func tableListing(admin *harness.Caller) (lines []string) {
 	for _, name := range admin.Objects(harness.M{"types": []string{"TABLE", "VIEW"}}, 100) {
 		_, short, _ := strings.Cut(name, ".")
 		object := admin.Object("TABLE "+name, "type comment children { nodes { name dataType comment } }")
@@ -67,8 +67,11 @@ func listing(admin *harness.Caller) (lines []string) {
 }
 
 func TestDocumentedExportImportsAWholeDatabase(t *testing.T) {
-	url, server, documented := postgres.URL(t), harness.Start(t), documentedExport(t)
-	postgres.Exec(t, url, shop)
+	t.Parallel()
+	url := postgres.URL(t)
+	server := harness.Start(t)
+	documented := documentedExport(t)
+	postgres.Exec(t, url, shopSchema)
 	harness.Holds(t, documented, "--csv")
 	for name, format := range map[string]string{
 		"as documented": "--csv",
@@ -78,10 +81,10 @@ func TestDocumentedExportImportsAWholeDatabase(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			admin := server.NewLake(t)
-			outcome := shell(t, admin, url, strings.Replace(documented, "--csv", format, 1))
+			outcome := runWithPsql(t, admin, url, strings.Replace(documented, "--csv", format, 1))
 			outcome.Succeeded(t)
 			harness.Equal(t, outcome.Stderr, "")
-			harness.Are(t, listing(admin),
+			harness.Are(t, tableListing(admin),
 				`TABLE "eu:retail"."orders.v2" All orders; "final" | C++`,
 				"- id bigint", "- say \"hi\" text Two lines,\nit's 5 €", "- größe, 名前|x numeric(10,2)", "- NULL text[]",
 				"TABLE public.bare",
@@ -94,17 +97,19 @@ func TestDocumentedExportImportsAWholeDatabase(t *testing.T) {
 }
 
 func TestWholeViewsOfInformationSchemaImportOneAfterTheOther(t *testing.T) {
-	url, admin := postgres.URL(t), harness.Start(t).NewLake(t)
+	t.Parallel()
+	url := postgres.URL(t)
+	admin := harness.Start(t).NewLake(t)
 	// information_schema fails on a foreign table whose wrapper has no handler.
-	postgres.Exec(t, url, shop+"DROP FOREIGN TABLE remote")
+	postgres.Exec(t, url, shopSchema+"DROP FOREIGN TABLE remote")
 	for _, export := range []string{
 		`--csv -c "SELECT * FROM information_schema.tables WHERE table_schema = 'public'"`,
 		`-At -c "SELECT json_agg(c) FROM information_schema.columns c WHERE table_schema = 'public'"`,
 	} {
-		outcome := shell(t, admin, url, `psql "$DATABASE_URL" -X `+export+" | precept import -")
+		outcome := runWithPsql(t, admin, url, `psql "$DATABASE_URL" -X `+export+" | precept import -")
 		outcome.Succeeded(t)
 		harness.Equal(t, outcome.Stderr, "")
 	}
-	harness.Are(t, listing(admin), "TABLE public.bare", "TABLE public.events", "- day date",
+	harness.Are(t, tableListing(admin), "TABLE public.bare", "TABLE public.events", "- day date",
 		"VIEW public.recent", "- id bigint")
 }
