@@ -2,11 +2,9 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -33,53 +31,51 @@ func readForeign(t *testing.T, path string) string {
 	return string(text)
 }
 
-// publishedPolicy returns the one policy among the examples of a manual's page, which lies in a folder beside the outside data.
-func publishedPolicy(t *testing.T, page string) string {
-	t.Helper()
-	paths, _ := filepath.Glob(filepath.Join(harness.OutsideData(t, ".."), "*", page)) // the pattern is well formed
-	if len(paths) == 0 {
-		t.Skipf("this test needs the outside file %s, in a folder beside that of PRECEPT_TEST_DATA", page)
-	}
-	text := readForeign(t, paths[0])
-	var policies []string
-	for _, start := range regexp.MustCompile(`\{\s*"name"`).FindAllStringIndex(text, -1) {
-		var example json.RawMessage
-		if json.NewDecoder(strings.NewReader(text[start[0]:])).Decode(&example) == nil && gjson.GetBytes(example, "policyType").Exists() {
-			policies = append(policies, string(example))
+func TestPolicyInGravitinosFormatAppliesAndKeepsAttachments(t *testing.T) {
+	t.Parallel()
+	const example = `{
+		"policyType": "custom", "name": "nightly_copy", "enabled": true, "comment": "Copied to the second site",
+		"content": {
+			"supportedObjectTypes": ["CATALOG", "SCHEMA", "TABLE"], "properties": {"team": "storage"}, "customRules": {"copies": 2}
 		}
-	}
-	harness.Equal(t, len(policies), 1)
-	return policies[0]
-}
-
-func TestGravitinosPublishedExampleAppliesAsItStandsAndKeepsAttachments(t *testing.T) {
-	example := publishedPolicy(t, "000_ed4e66a324a44eb0.txt")
+	}`
 	admin := harness.Start(t).NewLake(t)
 	admin.Register("CATALOG lake")
 	applyForeign(t, admin, example).Succeeded(t)
-	harness.Is(t, admin.Policy("retention_30d", "policyType enabled content { rules properties }"),
-		`{"policyType": "CUSTOM", "enabled": true, "content": {"rules": {"retentionDays": 30}, "properties": {"owner": "platform"}}}`)
-	admin.Attach("CATALOG lake", "retention_30d")
+	harness.Is(t, admin.Policy("nightly_copy", "policyType enabled content { rules properties }"),
+		`{"policyType": "CUSTOM", "enabled": true, "content": {"rules": {"copies": 2}, "properties": {"team": "storage"}}}`)
+	admin.Attach("CATALOG lake", "nightly_copy")
 	applyForeign(t, admin, example).Succeeded(t)
-	harness.Are(t, admin.Effective("CATALOG lake"), "retention_30d")
-	harness.Is(t, admin.Policy("retention_30d", "version"), `{"version": 1}`)
+	harness.Are(t, admin.Effective("CATALOG lake"), "nightly_copy")
+	harness.Is(t, admin.Policy("nightly_copy", "version"), `{"version": 1}`)
 }
 
-func TestPublishedRowSecurityExampleAppliesAsItStandsAndFiltersRows(t *testing.T) {
-	example := publishedPolicy(t, "003_78431442c0ae16cf.txt")
+func TestScopedRowSecurityPolicyAppliesAndFiltersRows(t *testing.T) {
+	t.Parallel()
+	const example = `{
+		"name": "Staff of my office", "policyType": "ACCESS_CONTROL", "enforcementMode": "HARD_ENFORCE",
+		"scopeType": "TABLE", "scopeEntities": ["lake.hr.staff"],
+		"enforcementActions": [{"order": 1, "actionType": "LOG", "parameters": {"logLevel": "WARN"}}],
+		"rules": [{
+			"order": 1, "enabled": true, "name": "Same office", "ruleType": "ATTRIBUTE_MATCH",
+			"parameters": {"attribute": "office", "operator": "equals", "value": "${user.office}"}
+		}]
+	}`
 	admin := harness.Start(t).NewLake(t)
-	admin.Register("TABLE delta.sales.customers")
+	admin.Register("TABLE lake.hr.staff")
 	outcome := applyForeign(t, admin, example)
 	outcome.Succeeded(t)
 	harness.Holds(t, outcome.Stderr, "logLevel")
 	filter := func(attributes M) string {
-		return admin.Ask("dataAccess", M{"table": "delta.sales.customers", "subject": M{"user": harness.Admin, "attributes": attributes}}, "rowFilter").Get("rowFilter").String()
+		subject := M{"user": harness.Admin, "attributes": attributes}
+		return admin.Ask("dataAccess", M{"table": "lake.hr.staff", "subject": subject}, "rowFilter").Get("rowFilter").String()
 	}
-	harness.Holds(t, filter(M{"region": []string{"EU", "US"}}), `"region" IN ('EU', 'US')`)
+	harness.Holds(t, filter(M{"office": []string{"Lima", "Oslo"}}), `"office" IN ('Lima', 'Oslo')`)
 	harness.Equal(t, filter(M{}), "FALSE")
 }
 
 func TestForeignFileWithProblemsListsThemAllAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	admin.Register("CATALOG lake")
 	applyForeign(t, admin, `[
@@ -117,6 +113,7 @@ func rangerDecision(t *testing.T, admin *harness.Caller, test gjson.Result) (str
 }
 
 func TestRangersOwnDecisionsPickItsPolicyUnlessOverrideMeetsATag(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	masks := map[string]string{"MASK": "REDACT", "SHUFFLE": "NULLIFY", "CUSTOM": "CUSTOM"}
 	var differences []string

@@ -10,8 +10,8 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 )
 
-// Trait is the text of a type's interface, key or union member.
-const Trait = "a trait"
+// traitText is the text of a type's interface, key or union member.
+const traitText = "a trait"
 
 // OfSDL returns the types, fields, arguments, enum values and traits of a GraphQL schema.
 func OfSDL(t testing.TB, sdl string) Set {
@@ -45,7 +45,7 @@ func OfSDL(t testing.TB, sdl string) Set {
 }
 
 func (s Set) addTraits(d *ast.Definition) {
-	trait := Shape{Text: Trait, Parent: d.Name}
+	trait := Shape{Text: traitText, Parent: d.Name}
 	for _, name := range d.Interfaces {
 		s[d.Name+" implements "+name] = trait
 	}

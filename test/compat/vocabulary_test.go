@@ -3,7 +3,6 @@ package compat
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,16 +10,15 @@ import (
 	"github.com/precept-gql/precept/test/support/harness"
 )
 
-// passage returns a part of the notes on the engines' protocols.
-func passage(t *testing.T, from, to string) string {
+// vocabulary returns the names that an engine can send, from a file that has one on each line.
+// Trino's are those of its OPA plugin in late 2025, and Polaris's those of its PolarisAuthorizableOperation.
+func vocabulary(t *testing.T, file string) []string {
 	t.Helper()
-	text, err := os.ReadFile(harness.OutsideData(t, filepath.Join("..", "reference", "engines.md")))
+	text, err := os.ReadFile(filepath.Join("testdata", file))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, rest, _ := strings.Cut(string(text), from)
-	part, _, _ := strings.Cut(rest, to)
-	return part
+	return strings.Fields(string(text))
 }
 
 func ownedBySam(t *testing.T) *Caller {
@@ -31,13 +29,14 @@ func ownedBySam(t *testing.T) *Caller {
 }
 
 func TestEveryOperationOfTrinoIsMapped(t *testing.T) {
+	t.Parallel()
 	sam := ownedBySam(t)
 	everything := M{
 		"user": M{"user": "sam"}, "catalog": M{"name": "lake"}, "schema": harness.TrinoTable(ordersName), "table": harness.TrinoTable(ordersName),
 		"function": harness.TrinoTable(ordersName, M{"functionName": "OPTIMIZE"}),
 	}
-	operations := regexp.MustCompile(`\b([A-Z][a-z]+){2,}\b`).FindAllString(passage(t, "| resource shape |", "- `*` = batchable"), -1)
-	holds(t, len(operations) > 55)
+	operations := vocabulary(t, "trino_operations.txt")
+	harness.Equal(t, len(operations), 63)
 	for _, operation := range operations {
 		input := harness.TrinoInput(M{"operation": operation, "resource": everything, "targetResource": everything})
 		if sam.Engine("trino/allow", input).Bool() == strings.HasPrefix(operation, "Get") {
@@ -46,26 +45,11 @@ func TestEveryOperationOfTrinoIsMapped(t *testing.T) {
 	}
 }
 
-func expandBraces(word string) (words []string) {
-	before, rest, found := strings.Cut(word, "{")
-	if !found {
-		return []string{word}
-	}
-	choices, after, _ := strings.Cut(rest, "}")
-	for choice := range strings.SplitSeq(choices, ",") {
-		words = append(words, expandBraces(before+choice+after)...)
-	}
-	return words
-}
-
 func TestEveryActionOfPolarisIsMapped(t *testing.T) {
+	t.Parallel()
 	sam := ownedBySam(t)
-	text := strings.Replace(passage(t, "braces expand):", "### 4.2"), "the same five", "CATALOG,NAMESPACE,TABLE,VIEW,POLICY", 1)
-	var actions []string
-	for _, word := range regexp.MustCompile(`([A-Z_]|\{[A-Z_,]+\}){4,}|(\{[A-Z_,]+\}|[A-Z_]){2,}`).FindAllString(text, -1) {
-		actions = append(actions, expandBraces(word)...)
-	}
-	holds(t, len(actions) > 110)
+	actions := vocabulary(t, "polaris_actions.txt")
+	harness.Equal(t, len(actions), 117)
 	targets := []string{"CATALOG lake", "NAMESPACE lake/sales", ordersEntity, "SEMANTIC_MODEL lake/sales/m"}
 	for _, action := range actions {
 		if !slices.ContainsFunc(targets, func(target string) bool {
