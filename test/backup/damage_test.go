@@ -13,6 +13,7 @@ import (
 )
 
 func TestValueThatIsNoLongerJSONFailsTheBackup(t *testing.T) {
+	t.Parallel()
 	for _, value := range []string{"{\"days\"\x1a30}", `{"days":30`} {
 		s := harness.Embedded(t)
 		put(t, s, "a", row("k", "sound"))
@@ -28,6 +29,7 @@ func TestValueThatIsNoLongerJSONFailsTheBackup(t *testing.T) {
 }
 
 func TestLostFileDoesNotPassForAHealthyStore(t *testing.T) {
+	t.Parallel()
 	p := embeddedPlace(t)
 	must(t, p.fill(t, small(t, "k")))
 	dir := p.flags[1]

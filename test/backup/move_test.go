@@ -42,6 +42,7 @@ func moveAndBack(t *testing.T, first *harness.Process, check func(*harness.Proce
 }
 
 func TestLakesGoToMongoDBAndBackWithTheSameAnswers(t *testing.T) {
+	t.Parallel()
 	first := harness.Serve(t)
 	admin, other := first.NewLake(t), first.NewLake(t)
 	admin.FillSample()
@@ -54,6 +55,7 @@ func TestLakesGoToMongoDBAndBackWithTheSameAnswers(t *testing.T) {
 }
 
 func TestMongoDBsVariableWinsOverTheDataFolders(t *testing.T) {
+	t.Parallel()
 	file, uri := filepath.Join(t.TempDir(), "file"), mongotest.URI(t)
 	must(t, os.WriteFile(file, small(t, "k"), 0o600))
 	for _, arguments := range [][]string{{"restore", file}, {"backup", "again"}} {
@@ -64,6 +66,7 @@ func TestMongoDBsVariableWinsOverTheDataFolders(t *testing.T) {
 }
 
 func TestBackupCommandIsSureOfItsSourceAndItsFile(t *testing.T) {
+	t.Parallel()
 	server, dir := harness.Serve(t), t.TempDir()
 	admin, file := server.NewLake(t), filepath.Join(dir, "file")
 	run(t, "backup", file).Failed(t, "there is no store at", "--url")

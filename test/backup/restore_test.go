@@ -35,6 +35,7 @@ func small(t *testing.T, keys ...string) []byte {
 }
 
 func TestUnsoundFileIsRefusedBeforeTheStoreIsOpened(t *testing.T) {
+	t.Parallel()
 	file := small(t, "k1", "k2")
 	restore := func(file []byte) error {
 		_, err := backup.Restore(t.Context(), bytes.NewReader(file), func(context.Context) (store.Restorer, error) {
@@ -83,6 +84,7 @@ func TestUnsoundFileIsRefusedBeforeTheStoreIsOpened(t *testing.T) {
 }
 
 func TestStoreWithDataOrItsRemainsIsRefusedAndLeftAlone(t *testing.T) {
+	t.Parallel()
 	eachPlace(t, func(t *testing.T, p place) {
 		file := small(t, "k")
 		must(t, p.fill(t, file))
@@ -121,6 +123,7 @@ func (p place) fillUpToTheEnd(t *testing.T, file []byte, then func() error) erro
 }
 
 func TestInterruptedRestoreServesNothingAndLeavesNothingToTheNext(t *testing.T) {
+	t.Parallel()
 	eachPlace(t, func(t *testing.T, p place) {
 		fails(t, p.fillUpToTheEnd(t, small(t, "left", "over"), func() error { return context.Canceled }), "did not finish")
 		run(t, append([]string{"serve", "--listen", "127.0.0.1:0"}, p.flags...)...).Failed(t, "restore that did not finish", "precept restore")
@@ -133,6 +136,7 @@ func TestInterruptedRestoreServesNothingAndLeavesNothingToTheNext(t *testing.T) 
 }
 
 func TestRunningServerSeesNothingOfARestoreUntilItIsWhole(t *testing.T) {
+	t.Parallel()
 	p, overtaking := mongoPlace(t), small(t, "k")
 	running := p.opened(t)
 	fails(t, p.fillUpToTheEnd(t, small(t, "slow"), func() error {
@@ -144,6 +148,7 @@ func TestRunningServerSeesNothingOfARestoreUntilItIsWhole(t *testing.T) {
 }
 
 func TestMetalakeMadeDuringARestoreIsKept(t *testing.T) {
+	t.Parallel()
 	p, file := mongoPlace(t), small(t, "k")
 	running := p.opened(t)
 	fails(t, p.fillUpToTheEnd(t, file, func() error { put(t, running, "new", row("k", "v")); return nil }), "during the restore")
@@ -153,6 +158,7 @@ func TestMetalakeMadeDuringARestoreIsKept(t *testing.T) {
 }
 
 func TestWarmCacheIsNotTrustedAtARestoredRevisionOfTheSameNumber(t *testing.T) {
+	t.Parallel()
 	lost := &swapped{Store: harness.Embedded(t)}
 	admin := harness.Start(t, harness.On(lost)).NewLake(t)
 	admin.CreatePolicy("p")

@@ -47,6 +47,7 @@ func (w watchedSnapshot) Scan(ctx context.Context, ranges []store.Range, limit i
 }
 
 func TestBackupReadsBoundedPagesOfOneStateWhileOthersWriteAndSweep(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		large := strings.Repeat("x", 2<<20)
 		put(t, s, "a", row("k1", large), row("k2", large), row("k3", "old"), row("k4", "to sweep"))
@@ -71,6 +72,7 @@ func TestBackupReadsBoundedPagesOfOneStateWhileOthersWriteAndSweep(t *testing.T)
 }
 
 func TestBackupThatOutlastsMongoDBsHistoryFailsWithAdvice(t *testing.T) {
+	t.Parallel()
 	s, err := mongo.Open(t.Context(), mongotest.StartReplicaSet(t, 1, "--setParameter", "minSnapshotHistoryWindowInSeconds=0").URI())
 	must(t, err)
 	defer s.Close()
@@ -100,6 +102,7 @@ func bulky(t *testing.T) store.Store {
 }
 
 func TestBackupThatFailsHalfWayCannotPassForWhole(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t, harness.On(watched{bulky(t), func(_ context.Context, page []store.Row) error {
 		if len(page) == 0 {
 			return store.ErrUnavailable
@@ -118,6 +121,7 @@ func TestBackupThatFailsHalfWayCannotPassForWhole(t *testing.T) {
 }
 
 func TestBackupOfAStoreThatCannotBeReachedAsksToTryAgain(t *testing.T) {
+	t.Parallel()
 	s := watched{bulky(t), func(context.Context, []store.Row) error { return store.ErrUnavailable }}
 	response := harness.Start(t, harness.On(s)).Caller(t, "", harness.Admin).Send(http.MethodGet, "/backup", nil)
 	harness.Equal(t, response.Status, http.StatusServiceUnavailable)
@@ -126,6 +130,7 @@ func TestBackupOfAStoreThatCannotBeReachedAsksToTryAgain(t *testing.T) {
 }
 
 func TestRouteIsForOneServiceAdminAtATimeAndEndsOnShutdown(t *testing.T) {
+	t.Parallel()
 	reading, ended := make(chan struct{}), make(chan error, 1)
 	s := watched{bulky(t), func(ctx context.Context, page []store.Row) error {
 		if len(page) == 0 {

@@ -9,6 +9,7 @@ import (
 const ordersEntity = "TABLE_LIKE " + ordersName
 
 func TestNoCredentialsForARestrictedTable(t *testing.T) {
+	t.Parallel()
 	for name, restriction := range map[string]M{"mask": mask("@eu", "HASH", M{"columns": "email"}), "filter": filter("@eu", "id > 1"), "limit": harness.Control(M{"maxRows": 1})} {
 		admin := newLake(t)
 		admin.Allow("sam", lake, "MODIFY_TABLE", "CREATE_TABLE")
@@ -25,6 +26,7 @@ func TestNoCredentialsForARestrictedTable(t *testing.T) {
 }
 
 func TestNoCredentialsForAnUnsaidNameThatCouldMeetAPattern(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("sam", sales, "CREATE_TABLE")
 	admin.Enforce("rows", sales, filter("@public", "id > 1", M{"tables": "pii_*"}))
@@ -33,6 +35,7 @@ func TestNoCredentialsForAnUnsaidNameThatCouldMeetAPattern(t *testing.T) {
 }
 
 func TestTheActionSaysWhetherItIsAView(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("SCHEMA lake.eu:retail")
 	admin.Allow("@viewers", "SCHEMA lake.eu:retail", "SELECT_VIEW")
@@ -42,6 +45,7 @@ func TestTheActionSaysWhetherItIsAView(t *testing.T) {
 }
 
 func TestAWriterCanNeitherExpireSnapshotsNorRenameAMaskedColumn(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("sam", orders, "MODIFY_TABLE")
 	admin.Allow("@janitors", orders, "MAINTAIN_TABLE")
@@ -55,6 +59,7 @@ func TestAWriterCanNeitherExpireSnapshotsNorRenameAMaskedColumn(t *testing.T) {
 }
 
 func TestARenameToAnUnsaidNameCouldMeetAPattern(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Give(sales, "sam")
 	holds(t, polaris(admin, "RENAME_TABLE", ordersEntity))

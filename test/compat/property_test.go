@@ -133,6 +133,7 @@ func (w *world) compareRestrictions(name string, groups, columns []string) {
 }
 
 func TestNoRouteGivesMoreThanGraphQL(t *testing.T) {
+	t.Parallel()
 	server, w := harness.Start(t), &world{T: t, Rand: rand.New(rand.NewPCG(7, 7)), seen: map[string]bool{}}
 	for range *worlds {
 		w.admin = server.NewLake(t)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestTrinosOwnThingsAreOpenAndNoMore(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	admin.CreatePolicy("everywhere", filter("@public", "tenant = 1"), M{"global": true})
 	function := func(schema string) M {
@@ -26,6 +27,7 @@ func TestTrinosOwnThingsAreOpenAndNoMore(t *testing.T) {
 }
 
 func TestWhatMayNotBeReadHasNoRowsAndNoValues(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("TABLE lake.sales.capped", "TABLE other.s.t")
 	admin.Enforce("cap", "TABLE lake.sales.capped", harness.Control(M{"maxRows": 10}))
@@ -37,6 +39,7 @@ func TestWhatMayNotBeReadHasNoRowsAndNoValues(t *testing.T) {
 }
 
 func TestMasksFollowTheTypeThatTrinoSends(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("hash", lake, mask("@public", "HASH", M{"columns": "email"}))
 	const null = `CASE WHEN FALSE THEN "email" END`
@@ -55,6 +58,7 @@ func TestMasksFollowTheTypeThatTrinoSends(t *testing.T) {
 }
 
 func TestAMetadataTableIsNoWayRoundAPolicy(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	holds(t, selects(admin, "lake/sales/orders$files", "lower_bounds"))
 	admin.Enforce("hash", orders, mask("@public", "HASH"))
@@ -64,6 +68,7 @@ func TestAMetadataTableIsNoWayRoundAPolicy(t *testing.T) {
 }
 
 func TestANestedSchemaIsFoundWithColonsOrDots(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("SCHEMA lake.eu:retail")
 	admin.Enforce("rows", "SCHEMA lake.eu:retail", filter("@public", "id > 1"))
@@ -72,6 +77,7 @@ func TestANestedSchemaIsFoundWithColonsOrDots(t *testing.T) {
 }
 
 func TestRenamingSomeColumnNeedsTheRightForEveryColumn(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Give(sales, "sam")
 	admin.Enforce("ssn", lake, mask("@public", "HASH", M{"columns": "ssn"}))
@@ -85,6 +91,7 @@ func TestRenamingSomeColumnNeedsTheRightForEveryColumn(t *testing.T) {
 }
 
 func TestCreatingCannotReplaceSomeoneElsesTable(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("sam", sales, "CREATE_TABLE", "MANAGE_GRANTS")
 	holds(t, trino(admin, "CreateTable", table("lake/sales/new")), !trino(admin, "CreateTable", table(ordersName)),
@@ -92,6 +99,7 @@ func TestCreatingCannotReplaceSomeoneElsesTable(t *testing.T) {
 }
 
 func TestAFilterThatDependsOnWhichColumnsAreReadDeniesThatRead(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("narrow", orders, M{"content": M{"rowFilter": M{"filters": M{"audience": M{"groups": "public", "condition": `!("id" in columns)`}, "expression": "id > 1"}}}})
 	are(t, admin.TrinoFilters(ordersName))
@@ -99,6 +107,7 @@ func TestAFilterThatDependsOnWhichColumnsAreReadDeniesThatRead(t *testing.T) {
 }
 
 func TestAConditionOnColumnsHoldsWhereTheyAreNotRegistered(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	when := func(condition string) M { return M{"groups": "public", "condition": condition} }
 	admin.Enforce("wide", lake, M{"content": M{"rowFilter": M{"filters": M{"audience": when(`"region" in columns`), "expression": "id > 1"}}}})
@@ -115,6 +124,7 @@ func requirement(condition string) M {
 }
 
 func TestAReadIsDeniedWhereTrinoWouldDropItsMask(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("together", orders, requirement(`!("email" in columns) || "id" in columns`))
 	holds(t, !selects(admin, ordersName, "email"), selects(admin, ordersName, "id", "email"))
@@ -123,6 +133,7 @@ func TestAReadIsDeniedWhereTrinoWouldDropItsMask(t *testing.T) {
 }
 
 func TestAReadIsDeniedRatherThanLeftWithoutRows(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("never", orders, requirement(`!("email" in columns)`))
 	are(t, admin.TrinoFilters(ordersName), "FALSE")
@@ -130,6 +141,7 @@ func TestAReadIsDeniedRatherThanLeftWithoutRows(t *testing.T) {
 }
 
 func TestAHiddenColumnNeedsAnUnrestrictedRead(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	holds(t, selects(admin, ordersName, "$path"))
 	admin.Enforce("hash", lake, mask("@public", "HASH", M{"columns": "region"}))
@@ -137,17 +149,20 @@ func TestAHiddenColumnNeedsAnUnrestrictedRead(t *testing.T) {
 }
 
 func TestAColumnThatCannotBeNamedClosesAlone(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	are(t, admin.TrinoMasks(ordersName, []string{"id bigint", "total\t varchar"}), "", "CAST(NULL AS varchar)")
 	holds(t, selects(admin, ordersName, "id"), !selects(admin, ordersName, "id", "total\t"))
 }
 
 func TestOnlyTheSystemTablesThatTrinoFiltersAreOpen(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	holds(t, selects(admin, "system/metadata/table_comments", "comment"), !selects(admin, "system/metadata/materialized_views", "definition"))
 }
 
 func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	for name, want := range map[string]string{ordersName: "[0,1]", "other/s/t": "[]"} {
 		action := M{"operation": "FilterColumns", "filterResources": []M{table(name, M{"columns": []string{"id", "email"}})}}
@@ -156,6 +171,7 @@ func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
 }
 
 func TestOnlyTheReadIsLogged(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("log", orders, harness.Control(nil, "LOG"))
 	holds(t, trino(admin, "ShowColumns", table(ordersName)), selects(admin, ordersName, "id"))
@@ -165,6 +181,7 @@ func TestOnlyTheReadIsLogged(t *testing.T) {
 }
 
 func TestNoFailureReadsAsAnAnswer(t *testing.T) {
+	t.Parallel()
 	embedded := harness.Embedded(t)
 	admin := newLake(t, harness.On(embedded))
 	admin.Allow("auditor", "METALAKE", "VIEW_AUDIT")
@@ -206,6 +223,7 @@ func TestNoFailureReadsAsAnAnswer(t *testing.T) {
 }
 
 func TestABatchTakesAFixedNumberOfCommands(t *testing.T) {
+	t.Parallel()
 	s, counter := mongotest.OpenCounting(t)
 	admin := newLake(t, harness.On(harness.Unswept{Store: s}))
 	admin.RegisterTables("lake", 1000)

@@ -8,6 +8,7 @@ import (
 )
 
 func TestTheTreeWorksByKeyboard(t *testing.T) {
+	t.Parallel()
 	v := signIn(t, newLake(t))
 	v.Fill("Search the catalog", "")
 	for _, step := range [][2]string{{"Tab", "catalog1"}, {"ArrowRight", "catalog1"}, {"ArrowRight", "sales"}, {"ArrowRight", "sales"}, {"End", "returns"}, {"ArrowUp", "orders"}} {
@@ -24,6 +25,7 @@ func TestTheTreeWorksByKeyboard(t *testing.T) {
 }
 
 func TestLongListsComeInPages(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.RegisterTables("big", 250)
 	v := signIn(t, admin)
@@ -45,6 +47,7 @@ func TestLongListsComeInPages(t *testing.T) {
 }
 
 func TestThePictureShowsWhereEachPolicyEnters(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	const table = "catalog1.a:b:c:d:e.t"
 	admin.Register("TABLE " + table)
@@ -62,6 +65,7 @@ func TestThePictureShowsWhereEachPolicyEnters(t *testing.T) {
 }
 
 func TestATagBringsAMaskThatAccessShows(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("@staff", lake, "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
 	admin.CreatePolicy("hide", harness.Mask("@public", "NULLIFY"))
@@ -104,6 +108,7 @@ func TestATagBringsAMaskThatAccessShows(t *testing.T) {
 }
 
 func TestAMaskThatComesThroughAColumnIsNotLiftedUnawares(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("pii")
 	admin.Tag("COLUMN catalog1.sales.orders.email", "pii=high")
@@ -122,6 +127,7 @@ func TestAMaskThatComesThroughAColumnIsNotLiftedUnawares(t *testing.T) {
 }
 
 func TestWhatLiesBelowAHiddenLevelOrIsOnlyOwnedCanBeReached(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("TABLE catalog1.eu:retail.t")
 	admin.Allow("sam", lake, "USE_CATALOG")

@@ -50,6 +50,7 @@ func wantSignedInAs(t *testing.T, page *browser.Page, user string) {
 }
 
 func TestOrganizationSignsInWithTheTokenThatIsMeantForTheServer(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	for clientID, want := range map[string]string{issuertest.Audience: "by-id-token", "console": "olga"} {
 		t.Run(clientID, func(t *testing.T) {
@@ -68,6 +69,7 @@ func TestOrganizationSignsInWithTheTokenThatIsMeantForTheServer(t *testing.T) {
 }
 
 func TestAnswerThatIsNotForThisSignInIsRefused(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	server, good := startWithIssuer(t, issuer, "console")
 	type parameters = map[string]string
@@ -96,6 +98,7 @@ func TestAnswerThatIsNotForThisSignInIsRefused(t *testing.T) {
 }
 
 func TestCodeIsWorthlessWithoutItsVerifier(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	server, _ := startWithIssuer(t, issuer, "console")
 	page := browser.Open(t, server.URL, issuer.URL)
@@ -107,6 +110,7 @@ func TestCodeIsWorthlessWithoutItsVerifier(t *testing.T) {
 }
 
 func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	issuer.SetDown(true)
 	server, _ := startSeeking(t, issuer, "console")
@@ -129,6 +133,7 @@ func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *t
 }
 
 func TestOrganizationIsOfferedOnlyWithAClient(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	server, _ := startSeeking(t, issuer, "")
 	page := browser.Open(t, server.URL)
@@ -140,6 +145,7 @@ func TestOrganizationIsOfferedOnlyWithAClient(t *testing.T) {
 }
 
 func TestFlagsSetUpTheClient(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	server := harness.Serve(t, "--oidc-issuer", issuer.URL, "--oidc-audience", "api", "--oidc-client-id", `"><b>`, "--oidc-scope", "email", "--oidc-scope", "groups")
 	response := getAnonymously(t, &server.Server, "/")

@@ -10,6 +10,7 @@ import (
 const stored = "version content { supportedObjectTypes rules properties }"
 
 func TestSavingAnUneditedPolicyChangesNothing(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	audience := M{"users": "ann", "groups": []string{"cn=a,ou=b", "public"}, "condition": `"x" in user.groups`}
 	test := M{"attribute": "level", "operator": "REGEX", "value": "", "condition": "true"}
@@ -38,6 +39,7 @@ func TestSavingAnUneditedPolicyChangesNothing(t *testing.T) {
 }
 
 func TestEveryTypeCanBeCreated(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	v := signIn(t, admin)
 	for policyType, c := range map[string]struct {
@@ -63,6 +65,7 @@ func TestEveryTypeCanBeCreated(t *testing.T) {
 }
 
 func TestARefusedEditKeepsWhatWasTyped(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("p")
 	v := signIn(t, admin)
@@ -76,6 +79,7 @@ func TestARefusedEditKeepsWhatWasTyped(t *testing.T) {
 }
 
 func TestVersionsShowDifferencesAndRollBack(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("p", harness.Filter("@public", "id > 1"))
 	admin.Mutate("updatePolicy", M{"name": "p", "content": harness.Filter("@public", "id > 2")["content"], "reason": "tighter"})
@@ -91,6 +95,7 @@ func TestVersionsShowDifferencesAndRollBack(t *testing.T) {
 }
 
 func TestASearchIsKeptInTheURL(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("alpha")
 	admin.CreatePolicy("beta")

@@ -34,6 +34,7 @@ func (v visit) findItInheritedOnATable() {
 }
 
 func TestQuickStart(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	v := signIn(t, admin)
 	v.Click("Policies")
@@ -77,6 +78,7 @@ func TestQuickStart(t *testing.T) {
 }
 
 func TestQuickStartWithTheRightToApplyOnePolicy(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	for _, name := range []string{"retention_30d", "readable", "hidden"} {
 		admin.CreatePolicy(name)
@@ -111,6 +113,7 @@ func TestQuickStartWithTheRightToApplyOnePolicy(t *testing.T) {
 }
 
 func TestMarkupInNamesIsText(t *testing.T) {
+	t.Parallel()
 	const markup = `<img src=x onerror=alert(1)><b>#?/..%`
 	admin := newLake(t)
 	table := `catalog1.sales."` + markup + `"`

@@ -7,6 +7,7 @@ import (
 )
 
 func TestARoleIsGivenGrantsAndMembers(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	v := signIn(t, admin)
 	v.Click("Roles")

@@ -27,6 +27,7 @@ func (v visit) leaveAsAnswerArrives(answer, view string) (fragment string) {
 }
 
 func TestAViewThatLoadsLateLeavesTheNextURLAlone(t *testing.T) {
+	t.Parallel()
 	v := signIn(t, newLake(t))
 	for _, link := range []string{"Policies", "Access log"} {
 		v.open("tags")
@@ -38,6 +39,7 @@ func TestAViewThatLoadsLateLeavesTheNextURLAlone(t *testing.T) {
 }
 
 func TestAFormThatIsAnsweredLateLeavesTheNextURLAlone(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	v := signIn(t, admin)
 	v.open("policies", "?new=1")
@@ -75,6 +77,7 @@ func (v visit) hold(answer string) (arrived, release func()) {
 }
 
 func TestASearchThatStartsLateLeavesTheNextURLAlone(t *testing.T) {
+	t.Parallel()
 	v := signIn(t, newLake(t))
 	v.open("policies")
 	want := "#/" + v.caller.Metalake + "/policies?new=1"
@@ -91,6 +94,7 @@ func TestASearchThatStartsLateLeavesTheNextURLAlone(t *testing.T) {
 }
 
 func TestTheTreeMarksTheObjectThatWasChosenLast(t *testing.T) {
+	t.Parallel()
 	v := signIn(t, newLake(t))
 	v.open("explore", "table", "catalog1.sales.returns")
 	arrived, release := v.hold("callerOperations")
@@ -104,6 +108,7 @@ func TestTheTreeMarksTheObjectThatWasChosenLast(t *testing.T) {
 }
 
 func TestTypingWhileAFormIsSentDoesNotChangeWhereItLeads(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("p")
 	v := signIn(t, admin)

@@ -23,6 +23,7 @@ func getAnonymously(t *testing.T, server *harness.Server, path string, headers .
 }
 
 func TestEveryFileIsServedWithItsTypeUnderTheStrictPolicy(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	types := map[string]string{".html": "text/html; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".css": "text/css; charset=utf-8", ".svg": "image/svg+xml"}
 	assets, bodies := os.DirFS(filepath.Join(harness.Root(t), "internal", "server", "console", "assets")), map[string]string{}
@@ -67,6 +68,7 @@ func TestEveryFileIsServedWithItsTypeUnderTheStrictPolicy(t *testing.T) {
 }
 
 func TestNothingButThePageAndItsFilesIsServed(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	for _, url := range []string{"/index.html", "/policies", "/console", "/console/", "/console/styles/", "/console/index.html", "/console/package.json"} {
 		if status := getAnonymously(t, server, url).Status; status != http.StatusNotFound {
@@ -83,6 +85,7 @@ func demoWelcome(t *testing.T, flags ...string) (*harness.Process, string) {
 }
 
 func TestLinkThatTheDemoPrintsSignsIn(t *testing.T) {
+	t.Parallel()
 	demo, welcome := demoWelcome(t)
 	link := regexp.MustCompile(regexp.QuoteMeta(demo.URL) + `/#token=\S+`).FindString(welcome)
 	if link == "" {
@@ -96,6 +99,7 @@ func TestLinkThatTheDemoPrintsSignsIn(t *testing.T) {
 }
 
 func TestNoConsoleServesNoPageAndPrintsNoLink(t *testing.T) {
+	t.Parallel()
 	demo, welcome := demoWelcome(t, "--no-console")
 	if strings.Contains(welcome, "#token=") || strings.Contains(welcome, "console") {
 		t.Errorf("the welcome offers the console:\n%s", welcome)

@@ -16,6 +16,7 @@ import (
 var screenshots = flag.String("screenshots", "", "a `folder` for pictures of every view")
 
 func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
+	t.Parallel()
 	const customers = "lake.sales.customers"
 	admin := harness.Start(t, func(s *harness.Settings) { s.Demo = true }).Caller(t, demo.Metalake, harness.Admin)
 	admin.Enforce("own_region", "SCHEMA lake.sales", harness.Filter("@analysts", "region = 'EU'"), M{"comment": "Analysts see their region"})
@@ -52,6 +53,7 @@ func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
 }
 
 func TestWhatIsMissingOrRefusedIsSaid(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("sam", lake, "USE_CATALOG")
 	v := signIn(t, admin.As("sam"))
@@ -71,6 +73,7 @@ func TestWhatIsMissingOrRefusedIsSaid(t *testing.T) {
 }
 
 func TestAPastedTokenSignsInAndKeepsTheURL(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	page := browser.Open(t, admin.Server.URL+"/#/"+admin.Metalake+"/roles")
 	for _, wrong := range []string{"not.a.token", "né"} {

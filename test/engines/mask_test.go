@@ -142,6 +142,7 @@ func masksGiveTheSpecifiedValues(t *testing.T, open engine) {
 }
 
 func TestTheMasksOfTheTestsAreThoseOfTheManual(t *testing.T) {
+	t.Parallel()
 	var got []string
 	for _, maskType := range textMasks[:3] {
 		got = append(got, masked(maskType, "Ab-12 cd3456"))

@@ -46,12 +46,17 @@ func openPostgres(t *testing.T) database {
 }
 
 func TestPostgreSQL(t *testing.T) {
+	t.Parallel()
 	for name, check := range checks {
-		t.Run(name, func(t *testing.T) { check(t, openPostgres) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			check(t, openPostgres)
+		})
 	}
 }
 
 func TestBackslashesStayTextWhenStringsAreNotStandard(t *testing.T) {
+	t.Parallel()
 	l := newLake(t, openPostgres, tenants())
 	l.filter(tenants(), "tenant IN (${user.tenant})")
 	l.must(t, "SET standard_conforming_strings = off")
@@ -64,6 +69,7 @@ func TestBackslashesStayTextWhenStringsAreNotStandard(t *testing.T) {
 }
 
 func TestTheSearchPathCannotSwapATable(t *testing.T) {
+	t.Parallel()
 	l := newShop(t, openPostgres)
 	want := l.must(t, l.rewrite(t, "SELECT r.code, o.id FROM regions r, orders o ORDER BY 1, 2"))
 	l.must(t, "CREATE TEMPORARY VIEW regions AS SELECT ssn AS code FROM sales.customers")
@@ -72,6 +78,7 @@ func TestTheSearchPathCannotSwapATable(t *testing.T) {
 }
 
 func TestAColumnNamedLikeItsTableIsNotTheRawRow(t *testing.T) {
+	t.Parallel()
 	l := newShop(t, openPostgres)
 	l.admin.RegisterObjects(harness.Ref("TABLE "+l.catalog+".sales.customers", harness.Columns("customers text")))
 	_, err := l.query(t, l.rewrite(t, "SELECT * FROM customers"))
@@ -83,6 +90,7 @@ func TestAColumnNamedLikeItsTableIsNotTheRawRow(t *testing.T) {
 }
 
 func TestTheYearOfAnInstantIsTheSameInEveryTimeZone(t *testing.T) {
+	t.Parallel()
 	events := table{"sales", "events", []string{"at:timestamptz"}, [][]string{{"2020-12-31 23:30:00+00"}}}
 	l := newLake(t, openPostgres, events)
 	l.mask(events, "DATE_SHOW_YEAR", "", "at")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAServerThatChecksNoSQLNeverLoadsTheParser(t *testing.T) {
+	t.Parallel()
 	// Other tests load the parser, so this one runs again in a process of its own.
 	if os.Getenv("PRECEPT_TEST_ALONE") == "" {
 		alone := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")

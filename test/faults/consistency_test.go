@@ -24,6 +24,7 @@ var (
 )
 
 func TestReplicasStayLinearizableThroughFaults(t *testing.T) {
+	t.Parallel()
 	set := mongotest.StartDivisible(t)
 	uri, dataDir := set.URI(), t.TempDir()
 	servers := [2]*harness.Process{
@@ -211,6 +212,7 @@ func (s *trusting) Write(ctx context.Context, name string, decide func(store.Rea
 }
 
 func TestCheckerCatchesReplicasThatSkipTheRevisionCheck(t *testing.T) {
+	t.Parallel()
 	check := func(t *testing.T, wrap func(store.Store) store.Store, want porcupine.CheckResult) {
 		shared := mongotest.Open(t)
 		w := startWorkload(t, harness.Start(t, harness.On(wrap(shared))), harness.Start(t, harness.On(wrap(shared))), 0)

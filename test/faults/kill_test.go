@@ -21,6 +21,7 @@ const (
 )
 
 func TestKillLosesNoAcknowledgedWrite(t *testing.T) {
+	// This test runs alone, as it gives each transaction on MongoDB only a second.
 	t.Run("embedded", func(t *testing.T) {
 		server := harness.Serve(t)
 		killUnderWrites(t, server, func(int) { server.Kill() })

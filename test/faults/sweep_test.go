@@ -58,6 +58,7 @@ func untidy(t *testing.T, s store.Store) bool {
 }
 
 func TestKillDuringASweepLeavesNothingVisibleAndNothingBehind(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, server stored) {
 		admin := server.NewLake(t)
 		admin.CreatePolicy("keep")

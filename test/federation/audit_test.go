@@ -8,6 +8,7 @@ import (
 )
 
 func TestEveryMustAndShouldOfGraphQLOverHTTPHolds(t *testing.T) {
+	t.Parallel()
 	ran := map[string]int{}
 	for _, audit := range script(t, "audit.js", M{"url": harness.Start(t).URL + "/graphql"}).Array() {
 		level, _, _ := strings.Cut(audit.Get("name").String(), " ")

@@ -55,6 +55,7 @@ func onRetention(selection string) string {
 func onMetalake(selection string) string { return query("metalake(name: $m) { id " + selection + " }") }
 
 func TestOnlyWithTypePoliciesDoQueriesKeepEachOthersFields(t *testing.T) {
+	t.Parallel()
 	admin := lakehouse(t, harness.Start(t))
 	role := `role(name: "` + admin.Allow("rita", "CATALOG lake", "USE_CATALOG") + `")`
 	var runs [][]string
@@ -88,6 +89,7 @@ func TestOnlyWithTypePoliciesDoQueriesKeepEachOthersFields(t *testing.T) {
 }
 
 func TestOnlyWithTypePoliciesDoThingsOfOneNameStayApart(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	admin, other := lakehouse(t, server), server.NewLake(t)
 	admin.Give("TABLE lake.sales.orders", "sales")
@@ -118,6 +120,7 @@ func TestOnlyWithTypePoliciesDoThingsOfOneNameStayApart(t *testing.T) {
 }
 
 func TestMutationsUpdateWhatTheCacheHolds(t *testing.T) {
+	t.Parallel()
 	admin := lakehouse(t, harness.Start(t))
 	cache := M{"typePolicies": true}
 	after := func(t *testing.T, document, mutation string) gjson.Result {
@@ -149,6 +152,7 @@ func TestMutationsUpdateWhatTheCacheHolds(t *testing.T) {
 }
 
 func TestOnlyWithPossibleTypesDoesAFragmentOnAnInterfaceMatch(t *testing.T) {
+	t.Parallel()
 	admin := lakehouse(t, harness.Start(t))
 	run := []string{onRetention("content { ...Rules }") + " fragment Rules on PolicyContent { rules }"}
 	harness.Is(t, apollo(t, admin, M{"possibleTypes": possibleTypes(t)}, run)[0].Get("data.policy.content"), `{"rules": {"retentionDays": 30}}`)
@@ -156,6 +160,7 @@ func TestOnlyWithPossibleTypesDoesAFragmentOnAnInterfaceMatch(t *testing.T) {
 }
 
 func TestCacheSettingsAgreeWithIntrospection(t *testing.T) {
+	t.Parallel()
 	types := harness.Start(t).NewLake(t).Query("{ __schema { types { name fields { name } possibleTypes { name } } } }", nil).Get("types")
 	for name, fields := range script(t, "names.js", nil).Map() {
 		known := harness.Strings(types.Get(`#(name=="` + name + `").fields.#.name`))
@@ -179,5 +184,6 @@ func TestCacheSettingsAgreeWithIntrospection(t *testing.T) {
 }
 
 func TestPossibleTypesOfNothingIsAnError(t *testing.T) {
+	t.Parallel()
 	harness.Finish(t, node(t, "possible-types.js")).Failed(t, "precept schema")
 }

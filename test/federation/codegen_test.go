@@ -11,6 +11,7 @@ import (
 )
 
 func TestTypesGeneratedFromIntrospectionFitARealAnswer(t *testing.T) {
+	t.Parallel()
 	const document = `query Orders($m: String!) {
 		metadataObject(metalake: $m, type: TABLE, fullName: "lake.sales.orders") {
 			audit { createTime }

@@ -72,6 +72,7 @@ func (r running) as(t *testing.T, token string) *harness.Caller {
 }
 
 func TestExampleStartsItsOwnPreceptAndPrintsCommandsThatWork(t *testing.T) {
+	t.Parallel()
 	harness.NeedPrograms(t, "sh", "curl")
 	temporary := t.TempDir()
 	elsewhere := filepath.Join(temporary, "another-servers-data")
@@ -100,6 +101,7 @@ func TestExampleStartsItsOwnPreceptAndPrintsCommandsThatWork(t *testing.T) {
 }
 
 func TestExampleNamesWhatKeepsItFromStarting(t *testing.T) {
+	t.Parallel()
 	wrongPath := harness.Start(t).URL + "/nowhere"
 	for variable, words := range map[string][]string{
 		"PORT=many":                  {"PORT", `"many"`},

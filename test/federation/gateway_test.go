@@ -68,6 +68,7 @@ func byTable(tables gjson.Result, path string) map[string][]string {
 }
 
 func TestGateway(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	admin, between := lakehouse(t, server), newTap(t, server)
 	started := start(t, "PRECEPT_URL="+between.url, "PRECEPT_METALAKE="+admin.Metalake)
@@ -132,6 +133,7 @@ func TestGateway(t *testing.T) {
 }
 
 func TestGatewayComposesWithIntrospectionOff(t *testing.T) {
+	t.Parallel()
 	node(t) // skips before the binary is built
 	server := harness.Serve(t, "--no-introspection")
 	admin := lakehouse(t, &server.Server)

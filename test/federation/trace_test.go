@@ -27,6 +27,7 @@ func table(caller *harness.Caller, path ...string) M {
 }
 
 func TestApolloDecodesATraceOfEntities(t *testing.T) {
+	t.Parallel()
 	admin := lakehouse(t, harness.Start(t))
 	variables := M{"r": []M{table(admin, "lake", "sales", "customers"), table(admin, "lake", "sales", "orders")}}
 	before := time.Now().Unix()
@@ -53,6 +54,7 @@ func TestApolloDecodesATraceOfEntities(t *testing.T) {
 }
 
 func TestTraceHoldsAnErrorAtItsFieldWithoutTheMessage(t *testing.T) {
+	t.Parallel()
 	answer, trace := traced(t, harness.Start(t).NewLake(t), `query($m: String!) { policies(metalake: $m, first: -1) { totalCount } }`, nil)
 	harness.Holds(t, answer.Get("errors.0.message").String(), "first is -1")
 	harness.Is(t, trace.Get("nodes.policies.errors"), `["<masked>"]`)

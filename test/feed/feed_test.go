@@ -19,6 +19,7 @@ import (
 )
 
 func TestFeedStartsAfterTheRevisionOrElseNow(t *testing.T) {
+	t.Parallel()
 	onEachStoreOverEach(t, func(t *testing.T, s store.Store, follow follower) {
 		admin := harness.Start(t, harness.On(s)).NewLake(t)
 		admin.CreatePolicy("keep")
@@ -39,6 +40,7 @@ func TestFeedStartsAfterTheRevisionOrElseNow(t *testing.T) {
 }
 
 func TestResumingAcrossReplicasAmidWritesHasNoGapOrRepeat(t *testing.T) {
+	t.Parallel()
 	const writesEach = 12
 	overEach(t, func(t *testing.T, follow follower) {
 		uri := mongotest.URI(t)
@@ -78,6 +80,7 @@ func TestResumingAcrossReplicasAmidWritesHasNoGapOrRepeat(t *testing.T) {
 }
 
 func TestFeedNeedsTheRightToAuditAtEveryEvent(t *testing.T) {
+	t.Parallel()
 	onEachStoreOverEach(t, func(t *testing.T, s store.Store, follow follower) {
 		admin := harness.Start(t, harness.On(s)).NewLake(t)
 		follow(admin.WithToken(""), 0).Fails(catalog.Unauthenticated, "needs a token")
@@ -94,6 +97,7 @@ func TestFeedNeedsTheRightToAuditAtEveryEvent(t *testing.T) {
 }
 
 func TestFeedEndsWithItsMetalakeThoughANamesakeFollows(t *testing.T) {
+	t.Parallel()
 	onEachStoreOverEach(t, func(t *testing.T, s store.Store, follow follower) {
 		server := harness.Start(t, harness.On(s))
 		gone, replaced := server.NewLake(t), server.NewLake(t)
@@ -130,6 +134,7 @@ func openFile(t *testing.T, path string) *bolt.Store {
 }
 
 func TestFeedEndsWhenTheDatabaseIsRestored(t *testing.T) {
+	t.Parallel()
 	for name, writesSince := range map[string]int{"behind": 0, "level": 1, "ahead": 2} {
 		t.Run(name, func(t *testing.T) {
 			live, backup := t.TempDir(), t.TempDir()
@@ -154,6 +159,7 @@ func TestFeedEndsWhenTheDatabaseIsRestored(t *testing.T) {
 }
 
 func TestFeedEndsWhenTheTokenExpires(t *testing.T) {
+	t.Parallel()
 	overEach(t, func(t *testing.T, follow follower) {
 		clock, expire := withTokenClock()
 		s := harness.Embedded(t)

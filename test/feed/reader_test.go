@@ -43,6 +43,7 @@ func running(function string) int {
 const following = "server.(*subscription).follow"
 
 func TestReaderThatStallsIsDroppedAndCanResume(t *testing.T) {
+	// This test runs alone, as it counts the goroutines of the process.
 	for name, open := range harness.Transports {
 		t.Run(name, func(t *testing.T) {
 			s := harness.Embedded(t)
@@ -93,6 +94,7 @@ func (s countedSnapshot) Close() {
 }
 
 func TestStalledReadersHoldUpNeitherWritersNorShutdown(t *testing.T) {
+	// This test runs alone, as it counts the goroutines of the process.
 	s := &counted{Store: harness.Embedded(t)}
 	lasting := []goleak.Option{goleak.IgnoreCurrent(), goleak.IgnoreAnyFunction("github.com/maypok86/otter/v2.(*cache[...]).periodicCleanUp")}
 	defer goleak.VerifyNone(t, lasting...) // names those that never end
@@ -130,6 +132,7 @@ func TestStalledReadersHoldUpNeitherWritersNorShutdown(t *testing.T) {
 }
 
 func TestIdleFeedsOfAMetalakeShareOnePoll(t *testing.T) {
+	// This test runs alone, as it counts the goroutines of the process.
 	const feeds = 10
 	s := &counted{Store: harness.Embedded(t)}
 	admin := harness.Start(t, harness.On(s)).NewLake(t)

@@ -27,6 +27,7 @@ func dial(t *testing.T, c *Caller, headers ...string) *harness.Socket {
 }
 
 func TestEveryTransportAnswersAsHTTPDoes(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t, func(s *harness.Settings) { s.NoIntrospection = true }).NewLake(t)
 	for name, open := range harness.Transports {
 		for document, variables := range map[string]M{
@@ -56,6 +57,7 @@ func TestEveryTransportAnswersAsHTTPDoes(t *testing.T) {
 }
 
 func TestAcceptChoosesBetweenEventsAndJSON(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	both := "application/json, text/event-stream"
 	refused := admin.Body(changes, M{"after": 9})
@@ -82,6 +84,7 @@ func TestAcceptChoosesBetweenEventsAndJSON(t *testing.T) {
 }
 
 func TestQuietEventStreamHasHeartbeats(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t, func(s *harness.Settings) { s.Streams.Heartbeat = 10 * time.Millisecond }).NewLake(t)
 	document := fmt.Sprintf("subscription { metalakeChanged(metalake: %q) { revision } }", admin.Metalake)
 	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, admin.Server.URL+"/graphql?query="+url.QueryEscape(document), nil)
@@ -96,6 +99,7 @@ func TestQuietEventStreamHasHeartbeats(t *testing.T) {
 }
 
 func TestSocketThatAnswersNoPingIsDropped(t *testing.T) {
+	// This test runs alone, as it counts the goroutines of the process.
 	admin := harness.Start(t, func(s *harness.Settings) {
 		s.Streams.Heartbeat, s.Streams.Send = 200*time.Millisecond, 2*time.Second
 	}).NewLake(t)
@@ -104,6 +108,7 @@ func TestSocketThatAnswersNoPingIsDropped(t *testing.T) {
 }
 
 func TestSocketClosesWithTheProtocolsCodes(t *testing.T) {
+	t.Parallel()
 	clock, expire := withTokenClock()
 	admin := harness.Start(t, clock).NewLake(t)
 	feed, hello := subscribe(strings.Repeat("é", 100), admin.Body(changes, nil)), M{"type": "connection_init"}
@@ -156,6 +161,7 @@ func TestSocketClosesWithTheProtocolsCodes(t *testing.T) {
 }
 
 func TestSocketTakesItsTokenFromTheHeaderUnlessInitHasOne(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	for user, payload := range map[string]M{harness.Admin: nil, "ann": {"Authorization": "Bearer " + admin.As("ann").Token}} {
 		s := dial(t, admin, "Authorization", "Bearer "+admin.Token)
@@ -167,6 +173,7 @@ func TestSocketTakesItsTokenFromTheHeaderUnlessInitHasOne(t *testing.T) {
 }
 
 func TestSocketObeysTheCORSSetting(t *testing.T) {
+	t.Parallel()
 	closed := harness.Start(t).Caller(t, "", "ann")
 	open := harness.Start(t, func(s *harness.Settings) { s.CORSOrigins = []string{"https://*.app.example"} }).Caller(t, "", "ann")
 	dial(t, closed, "Origin", closed.Server.URL)
@@ -178,6 +185,7 @@ func TestSocketObeysTheCORSSetting(t *testing.T) {
 }
 
 func TestSocketBoundsItsOperationsAndFreesTheCompleted(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	s := admin.Connect()
 	for i := range 33 {

@@ -11,6 +11,7 @@ func associate(c *Caller, target string, add, remove []string) {
 }
 
 func TestAttachingPolicies(t *testing.T) {
+	t.Parallel()
 	play(t, []scenario{
 		{"13 two policies come and go together", func(t *testing.T, admin *Caller) {
 			admin.Attach(lake, "archive", "backup")

@@ -3,6 +3,7 @@ package gravitino
 import "testing"
 
 func TestCompactionContent(t *testing.T) {
+	t.Parallel()
 	compaction := func(members M) M { return M{"content": M{"icebergCompaction": members}} }
 	play(t, []scenario{
 		{"45 empty content gets the defaults", func(t *testing.T, admin *Caller) {

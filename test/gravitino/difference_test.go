@@ -9,6 +9,7 @@ import (
 
 // These are the claims of docs/gravitino.md that no numbered scenario shows.
 func TestFurtherDifferences(t *testing.T) {
+	t.Parallel()
 	play(t, []scenario{
 		{"an unregistered table inherits", func(t *testing.T, admin *Caller) {
 			admin.Attach(lake, "archive")

@@ -7,6 +7,7 @@ import (
 )
 
 func TestInheritance(t *testing.T) {
+	t.Parallel()
 	attachAbove := func(admin *Caller) {
 		admin.Attach(lake, "archive")
 		admin.Attach(sales, "backup")
@@ -62,6 +63,7 @@ func TestInheritance(t *testing.T) {
 }
 
 func TestNestedSchemas(t *testing.T) {
+	t.Parallel()
 	const innermost = "SCHEMA lake.eu:de:berlin"
 	levels := map[string]string{"everywhere": lake, "europe": "SCHEMA lake.eu", "germany": "SCHEMA lake.eu:de", "berlin": innermost}
 	policyOnEachLevel := func(admin *Caller) {

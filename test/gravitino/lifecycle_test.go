@@ -7,6 +7,7 @@ import (
 )
 
 func TestPolicyLifecycle(t *testing.T) {
+	t.Parallel()
 	unknownType := M{"retention": M{"days": 30}}
 	play(t, []scenario{
 		// Gravitino: an error.

@@ -3,6 +3,7 @@ package gravitino
 import "testing"
 
 func TestPolicyPermissions(t *testing.T) {
+	t.Parallel()
 	// The admin owns archive and cleanup; ann gets to own backup.
 	author := func(admin *Caller) *Caller {
 		admin.Allow("ann", "METALAKE", "CREATE_POLICY")

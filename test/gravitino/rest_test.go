@@ -76,6 +76,7 @@ var aboutOnePolicy = [][2]string{
 }
 
 func TestRESTRoutesAnswerInGravitinosFormat(t *testing.T) {
+	t.Parallel()
 	play(t, []scenario{
 		{"each type is written as Gravitino does, and can be sent back", func(t *testing.T, admin *Caller) {
 			for policyType, content := range map[string][2]string{
@@ -175,6 +176,7 @@ func TestRESTRoutesAnswerInGravitinosFormat(t *testing.T) {
 }
 
 func TestRESTFailuresHaveGravitinosTypesAndChangeNothing(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	admin := server.NewLake(t)
 	admin.Register(orders)

@@ -32,6 +32,7 @@ var (
 
 // Two metalakes start alike. One is changed through GraphQL and the other through REST, by a user with random rights.
 func TestRESTShowsAndAllowsJustWhatGraphQLDoesOfGravitinosTypes(t *testing.T) {
+	t.Parallel()
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40"} {
 		if setting := flag.Lookup(name); setting.Value.String() == setting.DefValue {
 			harness.Equal(t, setting.Value.Set(value), nil)

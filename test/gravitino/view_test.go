@@ -7,6 +7,7 @@ import (
 )
 
 func TestViewPermissions(t *testing.T) {
+	t.Parallel()
 	const daily, weekly = "VIEW lake.sales.daily", "VIEW lake.sales.weekly"
 	views := func(c *Caller) []string { return c.Objects(M{"types": "VIEW"}, 10) }
 	owner := func(c *Caller, target string) string {

@@ -37,6 +37,7 @@ func (d definition) has(field string) bool {
 }
 
 func TestEveryTypeWithoutAnIDHasATypePolicy(t *testing.T) {
+	t.Parallel()
 	served := introspect(t)
 	covered := append([]string{"Query", "Mutation", "Subscription", "_Service"}, listItems...)
 	for _, name := range typePolicies(t) {
@@ -51,6 +52,7 @@ func TestEveryTypeWithoutAnIDHasATypePolicy(t *testing.T) {
 }
 
 func TestTypesWithoutATypePolicyAreNamelessListItems(t *testing.T) {
+	t.Parallel()
 	served := introspect(t)
 	for _, name := range listItems {
 		if served[name].Kind != "OBJECT" || served[name].has("name") {

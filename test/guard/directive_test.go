@@ -42,6 +42,7 @@ func keys(definition *ast.Definition) []string {
 }
 
 func TestGuardAcceptsFieldsThatHaveARule(t *testing.T) {
+	t.Parallel()
 	addition := `extend type Query { added: Added @rule(needs: "token") }
 		type Added @rule(needs: "policy READ") { byItsType: Int, byItself: Int @rule(needs: "policy ALTER") }`
 	if _, err := resolvers.NewGuard(load(t, addition), authorizer(t, authz.Rules)); err != nil {
@@ -50,6 +51,7 @@ func TestGuardAcceptsFieldsThatHaveARule(t *testing.T) {
 }
 
 func TestGuardRefusesAFieldWithoutASoundRule(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ addition, field, cause string }{
 		"a query":                    {`extend type Query { added: Int }`, "Query.added", "@rule"},
 		"a mutation":                 {`extend type Mutation { added: Int }`, "Mutation.added", "@rule"},

@@ -80,6 +80,7 @@ func introspect(t *testing.T) types {
 }
 
 func TestEverythingInTheSchemaHasADescription(t *testing.T) {
+	t.Parallel()
 	check := func(name, description string) {
 		if strings.TrimSpace(description) == "" {
 			t.Errorf("%s has no description", name)

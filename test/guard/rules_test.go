@@ -80,6 +80,7 @@ func (r row) matters(t *testing.T, whole *authz.Authorizer) bool {
 }
 
 func TestEveryRowOfTheRuleTableMatters(t *testing.T) {
+	t.Parallel()
 	whole, rows := authorizer(t, authz.Rules), rowsOf(authz.Rules)
 	if len(rows) == 0 {
 		t.Fatal("the rule table has no rows")
@@ -92,12 +93,14 @@ func TestEveryRowOfTheRuleTableMatters(t *testing.T) {
 }
 
 func TestRowThatAnotherImpliesDoesNotMatter(t *testing.T) {
+	t.Parallel()
 	const rules = "table, READ, -, SELECT_TABLE\ntable, READ, X, SELECT_TABLE USE_SCHEMA"
 	whole, rows := authorizer(t, rules), rowsOf(rules)
 	harness.Equal(t, []bool{rows[0].matters(t, whole), rows[1].matters(t, whole)}, []bool{true, false})
 }
 
 func TestServerWithoutARowRefusesWhatThatRowPermits(t *testing.T) {
+	t.Parallel()
 	readerSees := func(rules string) bool {
 		owner := harness.Start(t, func(settings *harness.Settings) { settings.Rules = rules }).NewLake(t)
 		owner.Register("TABLE lake.sales.orders")

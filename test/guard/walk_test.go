@@ -72,6 +72,7 @@ func (s *site) walkInVain(t *testing.T, caller *harness.Caller, codes []catalog.
 var refusals = []catalog.Code{catalog.NotFound, catalog.Forbidden}
 
 func TestWithoutATokenOnlyTheSchemaAnswers(t *testing.T) {
+	t.Parallel()
 	s := walkedSite(t, introspect(t))
 	s.walkInVain(t, s.owner.WithToken(""), []catalog.Code{catalog.Unauthenticated}, func(r request, answer gjson.Result) {
 		refused := answer.Get("errors").Exists() && answer.Get("data.*").Type == gjson.Null
@@ -82,6 +83,7 @@ func TestWithoutATokenOnlyTheSchemaAnswers(t *testing.T) {
 }
 
 func TestStrangerIsAnsweredAsByAnEmptyServer(t *testing.T) {
+	t.Parallel()
 	s := walkedSite(t, introspect(t))
 	elsewhere := harness.Start(t).Caller(t, lake, "stranger", "visitors")
 	s.walkInVain(t, s.owner.As("stranger", "visitors"), refusals, func(r request, answer gjson.Result) {
@@ -93,6 +95,7 @@ func TestStrangerIsAnsweredAsByAnEmptyServer(t *testing.T) {
 
 // A stranger is stopped at the root fields. A member gets past some, and so tries the fields below them.
 func TestMemberWithoutGrantsReadsNoSecretAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := walkedSite(t, introspect(t))
 	reached := map[string]bool{}
 	s.walkInVain(t, s.owner.As(insider), refusals, func(_ request, answer gjson.Result) { noteFields(reached, answer.Get("data")) })
@@ -102,6 +105,7 @@ func TestMemberWithoutGrantsReadsNoSecretAndChangesNothing(t *testing.T) {
 }
 
 func TestOwnerOfAnotherMetalakeReadsNoSecretAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	s := walkedSite(t, introspect(t))
 	s.owner.Server.NewLake(t).Give("METALAKE", "neighbour")
 	reached := map[string]bool{}
@@ -112,6 +116,7 @@ func TestOwnerOfAnotherMetalakeReadsNoSecretAndChangesNothing(t *testing.T) {
 }
 
 func TestStreamingTransportsRefuseWhatHTTPRefuses(t *testing.T) {
+	t.Parallel()
 	s := walkedSite(t, introspect(t))
 	// Fields resolve side by side, so their errors come in any order.
 	outcome := func(answer gjson.Result) []string {
@@ -132,6 +137,7 @@ func TestStreamingTransportsRefuseWhatHTTPRefuses(t *testing.T) {
 
 // The walks above mean something only if the same requests, from the owner, read and change everything.
 func TestOwnersWalkReachesEveryField(t *testing.T) {
+	t.Parallel()
 	served := introspect(t)
 	shared := walkedSite(t, served)
 	reached := map[string]bool{}

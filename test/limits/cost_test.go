@@ -107,6 +107,7 @@ var responseLimits = []limit{
 }
 
 func TestResponseThatIsGivenUpHasNoData(t *testing.T) {
+	t.Parallel()
 	admin := harness.Serve(t).NewLake(t)
 	admin.CreatePolicy("large", M{"content": custom(strings.Repeat("x", 250<<10))})
 	answer := admin.Raw(admin.Operation("mutation", "updatePolicy", M{"name": "large", "priority": 7}, "policy { content {"+repeated(300, "a#: rules")+"} }"))
@@ -116,6 +117,7 @@ func TestResponseThatIsGivenUpHasNoData(t *testing.T) {
 }
 
 func TestErrorsOfRepresentationsCountTowardsTheResponse(t *testing.T) {
+	t.Parallel()
 	query := "query($r: [_Any!]!) {" + repeated(7, "a#: _entities(representations: $r) { __typename }") + "}"
 	answer := harness.Serve(t).NewLake(t).Raw(query, M{"r": listOf(10_000, func(int) M { return M{} })})
 	harness.Is(t, answer.Get("[data,errors.#,errors.0.extensions.code]"), `[null, 1, "LIMIT_EXCEEDED"]`)

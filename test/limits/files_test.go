@@ -32,6 +32,7 @@ func (s swelling) file(t *testing.T, bytes int) string {
 }
 
 func TestGzipThatSwellsIsRefused(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	for _, s := range swellings {
 		admin.Run(t, s.command, s.file(t, 2<<20)).Failed(t, "swells.gz", "more than 200 times its size")

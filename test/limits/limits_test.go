@@ -59,6 +59,7 @@ func (l limit) try(t *testing.T, server *harness.Process, watch func(send func()
 }
 
 func TestEachLimitAdmitsWhatIsBelowAndNamesItselfPastIt(t *testing.T) {
+	// This test runs alone, as it sends the heaviest requests that must finish in time.
 	server := harness.Serve(t)
 	for _, l := range allLimits() {
 		t.Run(l.name, func(t *testing.T) { l.try(t, server, func(send func()) { send() }) })

@@ -37,6 +37,7 @@ func isMiss(t *testing.T, response harness.Response) {
 }
 
 func TestPersistedQueryRunsByItsHashAsWhoeverSendsThat(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	ann, bob := admin.As("ann"), admin.As("bob")
 	isMiss(t, byHash(ann, whoAmI))
@@ -49,6 +50,7 @@ func TestPersistedQueryRunsByItsHashAsWhoeverSendsThat(t *testing.T) {
 }
 
 func TestPersistedMutationNeedsPOST(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	const create = `mutation { createMetalake(input: {name: "other"}) { revision } }`
 	persist(admin, create)
@@ -56,6 +58,7 @@ func TestPersistedMutationNeedsPOST(t *testing.T) {
 }
 
 func TestWrongHashOrVersionIsRefused(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	for words, extensions := range map[string]M{
 		"hash the query exactly": hashOf(whoAmI),
@@ -70,6 +73,7 @@ func TestWrongHashOrVersionIsRefused(t *testing.T) {
 }
 
 func TestAnonymousLongAndInvalidQueriesAreNotPersisted(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	for query, caller := range map[string]*harness.Caller{
 		"{ __typename }": admin.WithToken(""),
@@ -83,6 +87,7 @@ func TestAnonymousLongAndInvalidQueriesAreNotPersisted(t *testing.T) {
 }
 
 func TestPersistedQueriesAreEvicted(t *testing.T) {
+	t.Parallel()
 	admin := harness.Serve(t).NewLake(t)
 	queries := numbered(150, "{ a#: __typename }"+strings.Repeat(" ", 63<<10))
 	for _, query := range queries {

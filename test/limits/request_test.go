@@ -83,6 +83,7 @@ var documentLimits = []limit{
 }
 
 func TestInvalidDocumentGetsAShortAnswer(t *testing.T) {
+	t.Parallel()
 	admin := harness.Serve(t).NewLake(t)
 	long := strings.Repeat("x", 1<<20)
 	for name, invalid := range map[string]struct {
@@ -107,6 +108,7 @@ func TestInvalidDocumentGetsAShortAnswer(t *testing.T) {
 }
 
 func TestIntrospectionNeedsNoTokenAndMayBeDeep(t *testing.T) {
+	t.Parallel()
 	anonymous := harness.Start(t).NewLake(t).WithToken("")
 	harness.Equal(t, anonymous.Query(introspection.Query, nil).Get("queryType.name").String(), "Query")
 	deep := `{ __type(name: "Query") { name ` + nested(30, "ofType {", "name", "}") + "} }"
@@ -114,6 +116,7 @@ func TestIntrospectionNeedsNoTokenAndMayBeDeep(t *testing.T) {
 }
 
 func TestSocketHasTheSameLimits(t *testing.T) {
+	t.Parallel()
 	admin := harness.Serve(t).NewLake(t)
 	admin.OverSocket(ofTable(nested(20, "parent {", "name", "}")), nil).Fails("LIMIT_EXCEEDED", "selection depth")
 	admin.OverSocket("{ __typename }", M{"list": make([]struct{}, 400_000)}).Fails("LIMIT_EXCEEDED", "400000 objects")

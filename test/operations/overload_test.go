@@ -22,6 +22,7 @@ func isBusy(t *testing.T, response harness.Response, limit string) {
 }
 
 func TestPastTheBoundOnRequestsEveryRouteSaysToRetry(t *testing.T) {
+	t.Parallel()
 	slow := &faulty{Store: harness.Embedded(t)}
 	server := harness.Start(t, harness.On(slow), func(s *harness.Settings) { s.MaxRequests = 2 })
 	admin := server.NewLake(t)
@@ -46,6 +47,7 @@ func TestPastTheBoundOnRequestsEveryRouteSaysToRetry(t *testing.T) {
 }
 
 func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
+	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
 	large := typename + strings.Repeat(" ", catalog.MaxBodyBytes-len(typename))
 	var uploads []upload
@@ -64,6 +66,7 @@ func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
 }
 
 func TestTerminationFinishesWhatIsInFlight(t *testing.T) {
+	t.Parallel()
 	server := harness.Serve(t)
 	admin := server.Caller(t, "late", harness.Admin)
 	pending := beginUpload(t, admin, `{"query": "mutation { createMetalake(input: {name: \"late\"}) { revision } }"}`)
@@ -80,6 +83,7 @@ func TestTerminationFinishesWhatIsInFlight(t *testing.T) {
 }
 
 func TestClientsThatDoNotReadHoldNoSlotAndBoundedMemory(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, func(s *harness.Settings) { s.MaxRequests = 1 })
 	admin := server.NewLake(t)
 	path := "/graphql?query={_service{"

@@ -26,6 +26,7 @@ import (
 )
 
 func TestLogsAreJSONWithIDsAndWithoutSecrets(t *testing.T) {
+	t.Parallel()
 	const secret = "s3cret"
 	server := harness.Serve(t, "--log-level", "debug", "--alert-webhook", "http://127.0.0.1:1/"+secret, "--alert-webhook-secret", secret+secret+secret+secret)
 	admin := server.NewLake(t)
@@ -60,6 +61,7 @@ func (cramped) Write(context.Context, string, func(store.Reader) (*store.Commit,
 }
 
 func TestWriteThatIsTooLargeForTheStoreIsLoggedWithItsCause(t *testing.T) {
+	t.Parallel()
 	var log strings.Builder
 	// The server stops as this ends, and then logs no more.
 	t.Run("serving", func(t *testing.T) {
@@ -73,6 +75,7 @@ func TestWriteThatIsTooLargeForTheStoreIsLoggedWithItsCause(t *testing.T) {
 }
 
 func TestMetricsCountWhatHappenedUnderBoundedLabels(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	admin := server.NewLake(t)
 	admin.Register(orders)
@@ -120,6 +123,7 @@ func TestMetricsCountWhatHappenedUnderBoundedLabels(t *testing.T) {
 }
 
 func TestReadinessFollowsTheStore(t *testing.T) {
+	t.Parallel()
 	flaky := &faulty{Store: harness.Embedded(t)}
 	admin := harness.Start(t, harness.On(flaky)).NewLake(t)
 	status := func(path string) int { return admin.Send(http.MethodGet, path, nil).Status }
@@ -133,6 +137,7 @@ func TestReadinessFollowsTheStore(t *testing.T) {
 }
 
 func TestSpansContinueTheCallersTrace(t *testing.T) {
+	t.Parallel()
 	const traceID, parentID, unsampledID = "4bf92f3577b34da6a3ce929d0e0e4737", "00f067aa0ba902b8", "4bf92f3577b34da6a3ce929d0e0e4738"
 	var mu sync.Mutex
 	spans := map[string]*otlp.Span{} // by trace and name

@@ -73,6 +73,7 @@ func answers(admin *Caller) (all []string) {
 }
 
 func TestAnExportAppliedElsewhereExportsTheSame(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		dice, server := rand.New(rand.NewPCG(2, 2)), harness.Start(t, harness.On(s))
 		lakes := [2]*Caller{server.NewLake(t), server.NewLake(t)}
@@ -97,6 +98,7 @@ func TestAnExportAppliedElsewhereExportsTheSame(t *testing.T) {
 const keep = `"content": {"custom": {"supportedObjectTypes": ["TABLE"], "customRules": {"retentionDays": 30}}}`
 
 func TestWhatABundleLeavesOutStaysUnlessItPrunes(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("pii")
 	admin.Tag(email, "pii")
@@ -114,6 +116,7 @@ func TestWhatABundleLeavesOutStaysUnlessItPrunes(t *testing.T) {
 }
 
 func TestANullListIsAnEmptyOne(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	role := admin.Allow("ann", "METALAKE", "USE_CATALOG")
 	apply(admin, `{"version": 1, "roles": [{"name": "`+role+`", "members": null}]}`, nil)
@@ -121,6 +124,7 @@ func TestANullListIsAnEmptyOne(t *testing.T) {
 }
 
 func TestABundleWithProblemsListsThemAllAndChangesNothing(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("doomed")
 	admin.Enforce("typed", orders, mask("sam", "HASH"))
@@ -144,6 +148,7 @@ func TestABundleWithProblemsListsThemAllAndChangesNothing(t *testing.T) {
 }
 
 func TestBundlesAreForTheOwnerAndThePlannedRevision(t *testing.T) {
+	t.Parallel()
 	owner := newLake(t)
 	owner.Allow("ann", "METALAKE", "MANAGE_GRANTS", "VIEW_AUDIT", "ENFORCE_POLICY", "CREATE_POLICY")
 	apply(owner.Refused(conflict, "revision"), `{"version": 1}`, M{"expectedRevision": 1})
@@ -157,6 +162,7 @@ func TestBundlesAreForTheOwnerAndThePlannedRevision(t *testing.T) {
 }
 
 func TestABundleCannotPruneARoleThatARuleIsFor(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Mutate("createMetalakeRole", M{"name": "eu"})
 	bundle := `{"version": 1, "policies": [{"name": "p", "content": {"columnMask": {"masks": [{"audience": {"roles": ["EU", "later"]}, "maskType": "HASH"}]}}}]}`
@@ -165,6 +171,7 @@ func TestABundleCannotPruneARoleThatARuleIsFor(t *testing.T) {
 }
 
 func TestALimitThatABundlePassesHasItsPlace(t *testing.T) {
+	t.Parallel()
 	policies := make([]string, 1001)
 	for i := range policies {
 		policies[i] = fmt.Sprintf(`{"name": "p%d", %s, "attachedObjects": [{"type": "CATALOG", "fullName": "lake"}], "attachedTags": [{"tag": "t"}]}`, i, keep)

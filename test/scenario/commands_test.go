@@ -64,6 +64,7 @@ func askList(t *testing.T, caller *Caller, tables int) {
 }
 
 func TestCommandsDoNotGrowWithTheRequest(t *testing.T) {
+	t.Parallel()
 	c := newCounted(t)
 	coldly := func(ask func(*testing.T, *Caller, int), tables int, groups ...string) int {
 		caller := c.cold(t, groups...)
@@ -83,6 +84,7 @@ func TestCommandsDoNotGrowWithTheRequest(t *testing.T) {
 }
 
 func TestWarmReadTakesOneCommandAndAWriteEndsOnlyWhatItTouched(t *testing.T) {
+	t.Parallel()
 	c := newCounted(t)
 	ann := c.cold(t)
 	ask := func() { askEntities(t, ann, 1000) }

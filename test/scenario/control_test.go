@@ -23,6 +23,7 @@ func allowed(c *Caller, subject M, operation, target string) bool {
 }
 
 func TestAssertedAttributeOverridesTheStoredOneAndAnEmptyOneIsMissing(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("p", orders, control(ownRegion))
 	admin.Mutate("setMetalakeUser", M{"name": "sam", "attributes": M{"region": "EU"}})
@@ -32,6 +33,7 @@ func TestAssertedAttributeOverridesTheStoredOneAndAnEmptyOneIsMissing(t *testing
 }
 
 func TestMaskActionKeepsRowsAndNullsColumnsOnTopOfOtherMasks(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("p", orders, control(M{"rowFilters": ownRegion["rowFilters"], "enforcementActions": M{"actionType": "MASK", "columns": []string{"EMAIL", "id"}}}))
 	admin.Enforce("upper", "TAG pii", M{"content": M{"columnMask": M{"masks": M{"audience": M{"groups": "public"}, "maskType": "CUSTOM", "expression": "upper({col})"}}}})
@@ -41,6 +43,7 @@ func TestMaskActionKeepsRowsAndNullsColumnsOnTopOfOtherMasks(t *testing.T) {
 }
 
 func TestEveryDoubtCloses(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	doubtful := M{"users": "sam", "condition": "context.missing == 1"}
 	admin.Enforce("rows", orders, M{"content": M{"rowFilter": M{"filters": M{"audience": doubtful}}}})
@@ -62,6 +65,7 @@ func TestEveryDoubtCloses(t *testing.T) {
 }
 
 func TestRegexMustMatchAWholeValue(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("p", orders, control(requiring(M{"attribute": "region", "operator": "REGEX", "value": "EU|US"})))
 	for region, want := range map[string]bool{"US": true, "EUR": false, "RUS": false, "EU\n": false} {
@@ -70,6 +74,7 @@ func TestRegexMustMatchAWholeValue(t *testing.T) {
 }
 
 func TestPolicyOnAColumnsTagBindsOnlyReadsOfThatColumn(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("p", "TAG pii", control(requiring(M{"attribute": "clearance", "value": "pii"})))
 	for column, want := range map[string]bool{"id": true, "EMAIL": false} {
@@ -80,6 +85,7 @@ func TestPolicyOnAColumnsTagBindsOnlyReadsOfThatColumn(t *testing.T) {
 }
 
 func TestGlobalPolicyReachesAnUnknownCatalogUntilItStopsBeingGlobal(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.CreatePolicy("few", control(M{"maxRows": 10}), M{"global": true})
 	ask := func() gjson.Result {
@@ -93,6 +99,7 @@ func TestGlobalPolicyReachesAnUnknownCatalogUntilItStopsBeingGlobal(t *testing.T
 }
 
 func TestBadRulesAreRefusedWithTheirPosition(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Refused(badInput, "requirements[0]", "line 2, column 4", "undeclared").CreatePolicy("p", control(requiring(M{"condition": "true &&\nusr.name == 'a'"})))
 	admin.Refused(badInput, "true or false").CreatePolicy("p", control(requiring(M{"condition": "user.name"})))
@@ -106,6 +113,7 @@ func TestBadRulesAreRefusedWithTheirPosition(t *testing.T) {
 }
 
 func TestAnswerAboutOneselfShowsNothingHidden(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("VIEW lake.sales.Secret")
 	admin.Enforce("secret_rule", orders, control(requiring(M{"condition": "false"})))
@@ -123,6 +131,7 @@ func TestAnswerAboutOneselfShowsNothingHidden(t *testing.T) {
 }
 
 func TestAccessLogHasOneEntryForADecisionAndNoneForAProbe(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := openLake(t, harness.On(s))
 		admin.Enforce("logged", lake, control(nil, "LOG"))
@@ -145,6 +154,7 @@ func TestAccessLogHasOneEntryForADecisionAndNoneForAProbe(t *testing.T) {
 }
 
 func TestViolationPostsAnAlert(t *testing.T) {
+	t.Parallel()
 	bodies := make(chan string, 1)
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -161,6 +171,7 @@ func TestViolationPostsAnAlert(t *testing.T) {
 }
 
 func TestLeavingColumnsOutOfAQuestionOpensNothing(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("hide", "TAG pii", mask("@public", "NULLIFY"))
 	for _, named := range [][]string{{}, {"id"}} {
@@ -172,6 +183,7 @@ func TestLeavingColumnsOutOfAQuestionOpensNothing(t *testing.T) {
 }
 
 func TestSchemaWithColonsInSQLIsANestedOneUnlessThatIsInDoubt(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.RegisterObjects(ref("TABLE lake.eu:retail.orders", columns("id")))
 	admin.Enforce("rows", "SCHEMA lake.eu", filter("@public", "id > 7"))

@@ -7,6 +7,7 @@ import (
 )
 
 func TestRollbackRestoresAllButTheNameAsANewVersion(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.CreatePolicy("first", control(M{"maxRows": 5}), M{"global": true, "comment": "one"})
 		admin.Mutate("updatePolicy", M{"name": "first", "newName": "second", "global": false, "comment": nil, "reason": "trial"})
@@ -27,6 +28,7 @@ func TestRollbackRestoresAllButTheNameAsANewVersion(t *testing.T) {
 }
 
 func TestChangesTellBeforeAndAfterToAuditors(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.Mutate("renameMetadataObject", M{"object": ref(orders), "newFullName": "lake.sales.sold", "reason": "tidying"})
 		is(t, admin.Lake("changes(afterRevision: 2) { revision author mutation reason items { nodes { action kind objectType before after } } }").Get("changes"), `[

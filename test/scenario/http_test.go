@@ -19,6 +19,7 @@ func status(c *Caller, document string) int {
 }
 
 func TestIssuersTokenBringsItsUserAndGroups(t *testing.T) {
+	t.Parallel()
 	issuer := issuertest.Start(t)
 	admin := newLake(t, func(s *harness.Settings) {
 		s.Identity.OIDC = identity.OIDCConfig{Issuer: issuer.URL, Audience: issuertest.Audience, UserClaim: "email"}
@@ -35,6 +36,7 @@ func TestIssuersTokenBringsItsUserAndGroups(t *testing.T) {
 }
 
 func TestWithoutAGoodTokenOnlyTheSchemaIsOpen(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	nobody := admin.WithToken("")
 	nobody.Refused(catalog.Unauthenticated, "Bearer").Query(whoAmI, nil)
@@ -48,6 +50,7 @@ func TestWithoutAGoodTokenOnlyTheSchemaIsOpen(t *testing.T) {
 }
 
 func TestServiceAnswersWithIntrospectionOff(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t, func(s *harness.Settings) { s.NoIntrospection = true })
 	admin.Refused("GRAPHQL_VALIDATION_FAILED", "switched off").Query("{ __schema { types { name } } }", nil)
 	harness.Holds(t, admin.WithToken("").Query("{ _service { sdl } }", nil).Get("sdl").String(), "type Policy")
@@ -55,6 +58,7 @@ func TestServiceAnswersWithIntrospectionOff(t *testing.T) {
 }
 
 func TestOnlyNamedOriginsMayCallFromABrowser(t *testing.T) {
+	t.Parallel()
 	const ui = "https://catalog.example.com"
 	allowed := func(c *Caller, origin string) string {
 		return c.Send(http.MethodOptions, "/graphql", nil, "Origin", origin, "Access-Control-Request-Method", "POST",
@@ -67,6 +71,7 @@ func TestOnlyNamedOriginsMayCallFromABrowser(t *testing.T) {
 }
 
 func TestMalformedRequestNamesItsFault(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	for body, words := range map[string]string{
 		`{"query": `:                   "not valid JSON",
@@ -84,6 +89,7 @@ func TestMalformedRequestNamesItsFault(t *testing.T) {
 }
 
 func TestMutationIsNotRunFromAGet(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	response := admin.Send(http.MethodGet, `/graphql?query=mutation{createMetalake(input:{name:"x"}){revision}}`, nil)
 	harness.Equal(t, response.Status, http.StatusMethodNotAllowed)
@@ -91,6 +97,7 @@ func TestMutationIsNotRunFromAGet(t *testing.T) {
 }
 
 func TestNullVariableIsRefusedWhereOnlyADefaultMakesItOptional(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("keep")
 	admin.Attach(lake, "keep")
@@ -108,6 +115,7 @@ func TestNullVariableIsRefusedWhereOnlyADefaultMakesItOptional(t *testing.T) {
 }
 
 func TestInlineNumberIsNoPartOfAKey(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	answer := admin.Raw(`{ _entities(representations: [{__typename: "Metalake", name: 1e999}, {__typename: "Metalake", name: "`+admin.Metalake+`"}]) { __typename } }`, nil)
 	is(t, answer.Get("data._entities"), `[null, {"__typename": "Metalake"}]`)

@@ -7,6 +7,7 @@ import (
 )
 
 func TestCompactionDerivesItsRulesAndRefusesBadNumbers(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	content := func(members M) M { return M{"content": M{"icebergCompaction": members}} }
 	admin.CreatePolicy("c", content(M{"minDataFileMse": "9007199254740993", "rewriteOptions": M{"min-input-files": "5"}}))
@@ -21,6 +22,7 @@ func TestCompactionDerivesItsRulesAndRefusesBadNumbers(t *testing.T) {
 }
 
 func TestEncryptionPolicyJudgesNewTablesWithoutShowingItself(t *testing.T) {
+	t.Parallel()
 	key, other := M{"provider": "aws-kms", "keyId": "k1"}, M{"provider": "aws-kms", "keyId": "k2"}
 	admin := newLake(t)
 	content := func(members M) M { return M{"content": M{"icebergEncryption": members}} }

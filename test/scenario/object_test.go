@@ -9,6 +9,7 @@ import (
 )
 
 func TestNamesMatchInAnyCaseAndNormalFormAndShowAsFirstWritten(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.Register(`TABLE lake.eu:Café."Straße.v1"`)
 		is(t, admin.Object("VIEW LAKE.EU:CAFE\u0301.\"STRASSE.V1\"", "type fullName path registered"),
@@ -18,6 +19,7 @@ func TestNamesMatchInAnyCaseAndNormalFormAndShowAsFirstWritten(t *testing.T) {
 }
 
 func TestRegisteringUpdatesOnlyWhatIsGiven(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	listed := func() []string {
 		return texts(admin.Object(orders, "children { nodes { name } }").Get("children.nodes.#.name"))
@@ -32,6 +34,7 @@ func TestRegisteringUpdatesOnlyWhatIsGiven(t *testing.T) {
 }
 
 func TestRegisteringIsAllOrNothing(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("ann", lake, "USE_CATALOG", "USE_SCHEMA", "CREATE_TABLE")
 	admin.As("ann").Refused(forbidden, "CREATE_SCHEMA").Register("TABLE lake.sales.mine", "TABLE lake.fresh.mine")
@@ -40,6 +43,7 @@ func TestRegisteringIsAllOrNothing(t *testing.T) {
 }
 
 func TestMirroredCatalogTakesNamesOnlyFromItsOwnersAndSyncJobs(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.RegisterObjects(ref(lake, M{"mirrored": true}))
 	admin.Allow("ann", lake, "USE_CATALOG", "USE_SCHEMA", "CREATE_TABLE")
@@ -52,6 +56,7 @@ func TestMirroredCatalogTakesNamesOnlyFromItsOwnersAndSyncJobs(t *testing.T) {
 }
 
 func TestListsAreFilteredBeforeTheyArePagedAndCounted(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		var all, visible []string
 		for i := range 30 {
@@ -73,6 +78,7 @@ func TestListsAreFilteredBeforeTheyArePagedAndCounted(t *testing.T) {
 }
 
 func TestCursorSurvivesWritesAroundIt(t *testing.T) {
+	t.Parallel()
 	const page = `query($m: String!, $a: String) { metadataObjects(metalake: $m, filter: {types: TABLE}, first: 2, after: $a) { nodes { name } pageInfo { endCursor } } }`
 	admin := newLake(t)
 	admin.Register("TABLE lake.sales.b", "TABLE lake.sales.d")
@@ -84,6 +90,7 @@ func TestCursorSurvivesWritesAroundIt(t *testing.T) {
 }
 
 func TestBadRepresentationFailsAlone(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	table := func(kind string, path ...string) M {
 		return M{"__typename": "MetadataObject", "metalake": admin.Metalake, "kind": kind, "path": path}
@@ -96,6 +103,7 @@ func TestBadRepresentationFailsAlone(t *testing.T) {
 }
 
 func TestColumnCursorFailsRatherThanSkips(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	replace := func(names ...string) {
 		admin.RegisterObjects(ref(orders, columns(names...), M{"replaceColumns": true}))

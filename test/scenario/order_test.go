@@ -39,6 +39,7 @@ func emailWinner(c *Caller, groups ...string) string {
 }
 
 func TestTagPolicyComesBeforeAResourcePolicyOfHigherPriority(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("A", "TAG pii", mask("@analysts", "HASH"))
 	admin.Enforce("B", orders, mask("@analysts", "NULLIFY"), M{"priority": 1})
@@ -46,6 +47,7 @@ func TestTagPolicyComesBeforeAResourcePolicyOfHigherPriority(t *testing.T) {
 }
 
 func TestPublicRulesAreTheFallbackInTheSameOrder(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("tag 1", "TAG pii", mask("@analysts", "HASH"))
 	admin.Enforce("tag 2", "TAG pii", mask("@public", "REDACT"))
@@ -57,6 +59,7 @@ func TestPublicRulesAreTheFallbackInTheSameOrder(t *testing.T) {
 }
 
 func TestRowFiltersGoByWhereTheirTagIs(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	order := []string{"self", "every", "above", "some"}
 	for i, targets := range [][]string{{orders}, {email, "COLUMN lake.sales.orders.id", "COLUMN lake.sales.orders.region"}, {lake}, {email}} {
@@ -77,6 +80,7 @@ func TestRowFiltersGoByWhereTheirTagIs(t *testing.T) {
 }
 
 func TestPatternsPickSchemasTablesAndColumnsInAnyCase(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Enforce("p", lake, mask("@public", "NULLIFY", M{"schemas": "EU:*", "tables": "*_v?", "columns": []string{"SSN", "é*"}}))
 	masked := func(table string) []string {
@@ -88,6 +92,7 @@ func TestPatternsPickSchemasTablesAndColumnsInAnyCase(t *testing.T) {
 }
 
 func TestOrderOfCreationNeverChangesADecision(t *testing.T) {
+	t.Parallel()
 	dice, server, masked := rand.New(rand.NewPCG(1, 1)), harness.Start(t), 0
 	pick := func(options ...string) string { return options[dice.IntN(len(options))] }
 	for range 12 {

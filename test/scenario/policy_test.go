@@ -8,6 +8,7 @@ import (
 )
 
 func TestPolicyOnACatalogIsInheritedWithItsSources(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.CreatePolicy("keep")
 		admin.Attach(lake, "keep")
@@ -22,6 +23,7 @@ func TestPolicyOnACatalogIsInheritedWithItsSources(t *testing.T) {
 }
 
 func TestEffectivePoliciesGoByDistanceThenPriorityThenName(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	for name, priority := range map[string]int{"far": 9, "b": 0, "A": 0, "urgent": 1} {
 		admin.CreatePolicy(name, M{"priority": priority})
@@ -32,6 +34,7 @@ func TestEffectivePoliciesGoByDistanceThenPriorityThenName(t *testing.T) {
 }
 
 func TestWithoutDetailsOnlyNamesAreGiven(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("keep")
 	admin.Attach(lake, "keep")
@@ -40,6 +43,7 @@ func TestWithoutDetailsOnlyNamesAreGiven(t *testing.T) {
 }
 
 func TestInheritedPolicyIsHiddenWithoutApplyPolicy(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("keep")
 	admin.Attach(lake, "keep")
@@ -50,6 +54,7 @@ func TestInheritedPolicyIsHiddenWithoutApplyPolicy(t *testing.T) {
 }
 
 func TestInheritedPolicyIsDetachedOnlyAtItsSource(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("keep")
 	admin.Attach(lake, "keep")
@@ -59,6 +64,7 @@ func TestInheritedPolicyIsDetachedOnlyAtItsSource(t *testing.T) {
 }
 
 func TestARefusedOrIdleMutationMakesNoRevision(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.CreatePolicy("keep")
 		admin.CreatePolicy("other")
@@ -77,6 +83,7 @@ func TestARefusedOrIdleMutationMakesNoRevision(t *testing.T) {
 }
 
 func TestUpdateMakesAVersionAndKeepsIdentity(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	id := admin.CreatePolicy("keep", M{"comment": "first"}).Get("policy.id").String()
 	admin.Attach(orders, "keep")
@@ -88,6 +95,7 @@ func TestUpdateMakesAVersionAndKeepsIdentity(t *testing.T) {
 }
 
 func TestDeletedPolicyDoesNotPassItsAttachmentsOrGrantsToANamesake(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.CreatePolicy("keep")
 		admin.Attach(lake, "keep")
@@ -102,6 +110,7 @@ func TestDeletedPolicyDoesNotPassItsAttachmentsOrGrantsToANamesake(t *testing.T)
 }
 
 func TestCustomRulesKeepTheirKeysAndDigits(t *testing.T) {
+	t.Parallel()
 	const want = `{"$where": [], "a.b": 1.10, "big": 123456789012345678901234567890, "tiny": 1e-400}`
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.Send("POST", "/graphql", `{"query": "mutation($r: JSON) { createPolicy(input: {metalake: \"`+admin.Metalake+
@@ -114,6 +123,7 @@ func TestCustomRulesKeepTheirKeysAndDigits(t *testing.T) {
 }
 
 func TestBadContentIsRefusedWithItsCause(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	custom := func(members M) M {
 		members["supportedObjectTypes"] = "TABLE"
@@ -130,6 +140,7 @@ func TestBadContentIsRefusedWithItsCause(t *testing.T) {
 }
 
 func TestPolicyFilterCombinesItsConditions(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreatePolicy("keep_logs")
 	admin.CreatePolicy("Keep_orders")

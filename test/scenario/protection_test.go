@@ -16,6 +16,7 @@ func ownedLake(t *testing.T) (admin, ann *Caller) {
 }
 
 func TestEnforcingPoliciesAndGuardedTagsNeedEnforcePolicyEvenOfTheirOwners(t *testing.T) {
+	t.Parallel()
 	admin, ann := ownedLake(t)
 	admin.Enforce("hide", "TAG pii", mask("@public", "NULLIFY"))
 	admin.Give("POLICY hide", "ann")
@@ -40,6 +41,7 @@ func TestEnforcingPoliciesAndGuardedTagsNeedEnforcePolicyEvenOfTheirOwners(t *te
 }
 
 func TestOwnerCannotRenameOrDropWhatIsProtectedByItsName(t *testing.T) {
+	t.Parallel()
 	const region, other = "COLUMN lake.sales.orders.region", "TABLE lake.open.other"
 	for name, c := range map[string]struct {
 		target          string
@@ -77,6 +79,7 @@ func TestOwnerCannotRenameOrDropWhatIsProtectedByItsName(t *testing.T) {
 }
 
 func TestOwnerCannotMoveATableOutOfAFilterOrRenameItIntoAnExemption(t *testing.T) {
+	t.Parallel()
 	admin, ann := ownedLake(t)
 	admin.Register("SCHEMA lake.open", "SCHEMA lake.sales:archive")
 	admin.Enforce("rows", sales, filter("@public", "id > 1"))
@@ -91,6 +94,7 @@ func TestOwnerCannotMoveATableOutOfAFilterOrRenameItIntoAnExemption(t *testing.T
 }
 
 func TestOnlyASyncJobThatAnEnforcerSetUpLiftsProtection(t *testing.T) {
+	t.Parallel()
 	admin, ann := ownedLake(t)
 	admin.Enforce("hide", "TAG pii", mask("@public", "NULLIFY"))
 	role := admin.Allow("ann", "METALAKE", "VIEW_TAG")
@@ -103,6 +107,7 @@ func TestOnlyASyncJobThatAnEnforcerSetUpLiftsProtection(t *testing.T) {
 }
 
 func TestOwnerCannotRerankRowFiltersByAddingAColumn(t *testing.T) {
+	t.Parallel()
 	admin, ann := ownedLake(t)
 	admin.Enforce("rows", "TAG pii", filter("@public", "false"))
 	admin.Tag("COLUMN lake.sales.orders.id", "pii")

@@ -9,6 +9,7 @@ import (
 )
 
 func TestMovedObjectKeepsWhatHangsOnItAndInheritsAnew(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.Register("SCHEMA lake.archive")
 		for name, target := range map[string]string{"own": orders, "old": sales, "new": "SCHEMA lake.archive"} {
@@ -30,6 +31,7 @@ func TestMovedObjectKeepsWhatHangsOnItAndInheritsAnew(t *testing.T) {
 }
 
 func TestImpossibleMovesAreRefused(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("VIEW lake.sales.recent", "SCHEMA other.sales", "SCHEMA lake.sales:eu:north", "SCHEMA lake."+strings.Repeat("d:", 13)+"d")
 	admin.Refused(exists).Rename(orders, "lake.sales.RECENT")
@@ -43,6 +45,7 @@ func TestImpossibleMovesAreRefused(t *testing.T) {
 }
 
 func TestSyncJobOfACatalogCannotDropTheCatalog(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Allow("sync", lake, "MANAGE_REGISTRY")
 	sync := admin.As("sync")
@@ -54,6 +57,7 @@ func TestSyncJobOfACatalogCannotDropTheCatalog(t *testing.T) {
 }
 
 func TestOnlyAnOwnerChangesAViewsSecurityMode(t *testing.T) {
+	t.Parallel()
 	const view = "VIEW lake.sales.recent"
 	admin := newLake(t)
 	admin.RegisterObjects(ref(view, M{"securityMode": "INVOKER"}))
@@ -67,6 +71,7 @@ func TestOnlyAnOwnerChangesAViewsSecurityMode(t *testing.T) {
 }
 
 func TestRenameAndDropTakeTheSameCommandsWhateverLiesBelow(t *testing.T) {
+	t.Parallel()
 	s, counter := mongotest.OpenCounting(t)
 	admin := harness.Start(t, harness.On(harness.Unswept{Store: s})).NewLake(t)
 	admin.RegisterTables("small", 1)
@@ -81,6 +86,7 @@ func TestRenameAndDropTakeTheSameCommandsWhateverLiesBelow(t *testing.T) {
 }
 
 func TestSyncJobCannotMoveAnObjectIntoItsOwnReach(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("SCHEMA lake.open", "SCHEMA lake.closed:inner")
 	admin.Allow("sync", lake, "MANAGE_REGISTRY", "USE_CATALOG", "USE_SCHEMA")

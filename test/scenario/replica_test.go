@@ -8,6 +8,7 @@ import (
 )
 
 func TestAWriteThroughOneServerIsSeenAtOnceThroughAWarmOne(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := newLake(t, harness.On(s))
 		admin.CreatePolicy("keep")
@@ -25,6 +26,7 @@ func TestAWriteThroughOneServerIsSeenAtOnceThroughAWarmOne(t *testing.T) {
 }
 
 func TestNewMetalakeInheritsNothingFromADeletedNamesake(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := harness.Start(t, harness.On(s)).NewLake(t)
 		admin.CreatePolicy("keep")

@@ -7,6 +7,7 @@ import (
 )
 
 func TestSearchGoesByNameInSmallAndLargeCatalogs(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("VIEW lake.a.Orders_eu", "TABLE other.s.order", "SCHEMA lake.ordering", "TABLE lake.a.reorders")
 	admin.Allow("ann", lake, "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
@@ -30,6 +31,7 @@ func TestSearchGoesByNameInSmallAndLargeCatalogs(t *testing.T) {
 }
 
 func TestPolicyTypesFindsWhatEnabledReadablePoliciesReach(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.Register("TABLE lake.hr.pay", "TABLE lake.hr.staff", "TABLE other.s.t")
 	admin.CreateTag("hot")

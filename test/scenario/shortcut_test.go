@@ -39,6 +39,7 @@ func selection(dice *rand.Rand, of string, depth int) string {
 
 // A traced request is written field by field by gqlgen, and any other by the shortcut where that can.
 func TestShortcutWritesWhatGqlgenDoes(t *testing.T) {
+	t.Parallel()
 	const odd = "TABLE lake.sales.\"a\\\"\"\u2028é\""
 	admin := openLake(t)
 	admin.RegisterObjects(ref(odd, M{"comment": "two\nlines <&>"}), ref("VIEW lake.sales.hidden"))
@@ -66,6 +67,7 @@ func TestShortcutWritesWhatGqlgenDoes(t *testing.T) {
 }
 
 func TestAPageOfTablesTakesFewAllocations(t *testing.T) {
+	// This test runs alone, as it counts the allocations of the process.
 	const tables, mostForEach = 200, 60
 	admin := newLake(t)
 	admin.RegisterTables("lake", tables)
@@ -89,6 +91,7 @@ func TestAPageOfTablesTakesFewAllocations(t *testing.T) {
 }
 
 func TestFragmentsThatMultiplyAreRefusedWithoutBeingPlanned(t *testing.T) {
+	t.Parallel()
 	document := func(levels int) string {
 		text := fmt.Sprintf("query($m: String!) { metadataObjects(metalake: $m) { nodes { ...f0 } } } fragment f%d on MetadataObject { name }", levels)
 		for i := range levels {
@@ -103,6 +106,7 @@ func TestFragmentsThatMultiplyAreRefusedWithoutBeingPlanned(t *testing.T) {
 }
 
 func TestLongListHasEachPolicyOnceWithAllItsSources(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	for i := range 40 {
 		admin.Enforce(fmt.Sprint("p", i), orders)

@@ -44,6 +44,7 @@ func observe(admin *Caller) (s state) {
 }
 
 func TestSimulationEqualsMakingTheChangeAndComparing(t *testing.T) {
+	t.Parallel()
 	const pay = "TABLE lake.hr.pay"
 	dice, seen := rand.New(rand.NewPCG(1, 1)), map[string]bool{}
 	pick := func(options ...string) string { return options[dice.IntN(len(options))] }
@@ -110,6 +111,7 @@ func TestSimulationEqualsMakingTheChangeAndComparing(t *testing.T) {
 }
 
 func TestSimulationShowsOnlyWhatTheCallerMaySeeAndLogsNothing(t *testing.T) {
+	t.Parallel()
 	admin := openLake(t)
 	admin.Register("VIEW lake.sales.hidden")
 	admin.Enforce("p", sales, control(ownRegion, "LOG"))

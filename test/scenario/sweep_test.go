@@ -20,6 +20,7 @@ func policyID(payload gjson.Result) string {
 }
 
 func TestSweeperRemovesEveryTraceOfADeletedPolicyAndRole(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := newLake(t, harness.On(s))
 		policy := policyID(admin.CreatePolicy("keep"))
@@ -63,6 +64,7 @@ func (w *weighed) Write(ctx context.Context, name string, decide func(store.Read
 }
 
 func TestSweeperRewritesLargeObjectsInSmallRounds(t *testing.T) {
+	t.Parallel()
 	s := &weighed{Store: harness.Embedded(t)}
 	admin := newLake(t, harness.On(s))
 	policy := policyID(admin.CreatePolicy("keep"))

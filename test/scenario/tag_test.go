@@ -8,6 +8,7 @@ import (
 )
 
 func TestNearestAssignmentGivesTheValueAndWithItThePolicies(t *testing.T) {
+	t.Parallel()
 	onEachStore(t, func(t *testing.T, admin *Caller) {
 		admin.CreateTag("domain")
 		admin.CreatePolicy("any")
@@ -30,6 +31,7 @@ func TestNearestAssignmentGivesTheValueAndWithItThePolicies(t *testing.T) {
 }
 
 func TestTablesListLeavesOutWhatArrivesThroughItsColumns(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("pii")
 	admin.CreatePolicy("erase")
@@ -41,6 +43,7 @@ func TestTablesListLeavesOutWhatArrivesThroughItsColumns(t *testing.T) {
 }
 
 func TestHiddenTagIsNotNamedByThePolicyThatItBrings(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("secret")
 	admin.CreatePolicy("keep")
@@ -56,6 +59,7 @@ func TestHiddenTagIsNotNamedByThePolicyThatItBrings(t *testing.T) {
 }
 
 func TestSweeperRemovesEveryTraceOfADeletedTagAndItsPolicy(t *testing.T) {
+	t.Parallel()
 	harness.EachStore(t, func(t *testing.T, s store.Store) {
 		admin := newLake(t, harness.On(s))
 		pii := admin.CreateTag("pii")
@@ -78,6 +82,7 @@ func TestSweeperRemovesEveryTraceOfADeletedTagAndItsPolicy(t *testing.T) {
 }
 
 func TestCursorOfATagsPoliciesSurvivesRenamingTheTag(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("m")
 	admin.CreatePolicy("p")
@@ -89,6 +94,7 @@ func TestCursorOfATagsPoliciesSurvivesRenamingTheTag(t *testing.T) {
 }
 
 func TestReplacingColumnsWarnsOfLostTags(t *testing.T) {
+	t.Parallel()
 	admin := newLake(t)
 	admin.CreateTag("pii")
 	admin.Tag(email, "pii")

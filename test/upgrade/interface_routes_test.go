@@ -20,6 +20,7 @@ import (
 )
 
 func TestTheRoutesOnlyGrow(t *testing.T) {
+	t.Parallel()
 	record := shape.Released(t, "routes")
 	released, err := record.Read()
 	if err != nil {
@@ -29,6 +30,7 @@ func TestTheRoutesOnlyGrow(t *testing.T) {
 }
 
 func TestARouteThatIsNoLongerServedIsSeen(t *testing.T) {
+	t.Parallel()
 	patterns := patternsInTheSource(t)
 	without := probeRoutes(t, patterns, func(s *harness.Settings) { s.NoConsole, s.NoIntrospection = true, true })
 	harness.Are(t, shape.Compare(probeRoutes(t, patterns), without).Breaks, "GET / is gone", "GET /playground is gone")

@@ -14,11 +14,13 @@ import (
 // The commands and their flags are checked in cmd/precept, as no other package can see their types.
 
 func TestTheSchemaOnlyGrows(t *testing.T) {
+	t.Parallel()
 	sdl := harness.Start(t).Caller(t, "", "anyone").Query("{ _service { sdl } }", nil).Get("sdl").String()
 	shape.Released(t, "schema").Check(t, shape.OfSDL(t, sdl))
 }
 
 func TestTheBundleFormatOnlyGrows(t *testing.T) {
+	t.Parallel()
 	shape.Released(t, "bundle").Check(t, bundleShapes(bundle.JSONSchema()))
 }
 
@@ -65,6 +67,7 @@ func accepted(property *bundle.Schema) string {
 }
 
 func TestBreaksOfTheBundleFormatAreSeen(t *testing.T) {
+	t.Parallel()
 	for want, edit := range map[string]func(*bundle.Schema){
 		"bundle.roles is gone": func(s *bundle.Schema) { delete(s.Properties, "roles") },
 		"bundle.version was 1": func(s *bundle.Schema) { s.Properties["version"].Const = 2 },

@@ -39,6 +39,7 @@ var storedFiles = []string{"precept.db", "precept-log.db"}
 func storedFolder(format int) string { return filepath.Join("testdata", fmt.Sprint("format", format)) }
 
 func TestEveryStoredFormatOpensAnswersAndTakesWrites(t *testing.T) {
+	t.Parallel()
 	forms := map[string]func(t *testing.T, folder string) (store.Store, error){
 		"embedded": func(t *testing.T, folder string) (store.Store, error) {
 			dir := t.TempDir()

@@ -19,7 +19,7 @@ import (
 )
 
 // patience is how long a step waits for something that must happen. It measures nothing.
-const patience = 30 * time.Second
+const patience = 90 * time.Second
 
 //go:embed probe.js
 var probe string

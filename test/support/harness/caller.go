@@ -19,7 +19,12 @@ import (
 // M is a JSON object.
 type M = map[string]any
 
-var web = &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
+// web calls the servers that the harness did not start.
+var web = plainClient()
+
+func plainClient() *http.Client {
+	return &http.Client{Timeout: 2 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 32}}
+}
 
 // A Caller is one user in one metalake. A call that goes otherwise than expected fails the test.
 type Caller struct {

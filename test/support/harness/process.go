@@ -62,6 +62,7 @@ func Launch(t testing.TB, dataDir string, arguments ...string) *Process {
 
 func launch(p *Process) *Process {
 	p.t.Helper()
+	p.plain = plainClient()
 	p.start("127.0.0.1:0")
 	p.t.Cleanup(p.Kill)
 	var err error

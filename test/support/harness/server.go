@@ -37,10 +37,12 @@ type Server struct {
 	URL string // the base, without /graphql
 	Key identity.Key
 
+	// Each server has its own client, as closing the idle connections of a shared one can break another test's request.
+	plain  *http.Client
 	secure *http.Client // nil without TLS
 }
 
-func (s *Server) client() *http.Client { return cmp.Or(s.secure, web) }
+func (s *Server) client() *http.Client { return cmp.Or(s.secure, s.plain, web) }
 
 // Settings are what an Option may change before a server starts in the test's process.
 type Settings struct {
@@ -113,14 +115,15 @@ func Start(t testing.TB, options ...Option) *Server {
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error, 1)
 	go func() { stopped <- built.Serve(ctx, server.Listeners{Main: listener}) }()
+	client := plainClient()
 	t.Cleanup(func() {
-		web.CloseIdleConnections()
+		client.CloseIdleConnections()
 		stop()
 		if err := <-stopped; err != nil {
 			t.Errorf("stopping the server: %v", err)
 		}
 	})
-	return &Server{URL: "http://" + listener.Addr().String(), Key: settings.Identity.Key}
+	return &Server{URL: "http://" + listener.Addr().String(), Key: settings.Identity.Key, plain: client}
 }
 
 // Token signs a token that the server accepts for an hour.
