@@ -18,7 +18,8 @@ func TestAServerThatChecksNoSQLNeverLoadsTheParser(t *testing.T) {
 		harness.Holds(t, harness.Finish(t, alone).Stdout, "--- PASS: "+t.Name())
 		return
 	}
-	l := lake{database: database{catalog: "lake"}, admin: harness.Start(t).NewLake(t)}
+	server := harness.Start(t, func(s *harness.Settings) { s.LazyParser = true })
+	l := lake{database: database{catalog: "lake"}, admin: server.NewLake(t)}
 	people := table{schema: "hr", name: "people"}
 	l.admin.RegisterObjects(harness.Ref("TABLE lake.hr.people", harness.Columns("ssn text")))
 	l.mask(people, "HASH", "", "ssn")

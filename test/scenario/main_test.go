@@ -4,19 +4,12 @@ package scenario
 import (
 	"testing"
 
-	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/test/support/harness"
 )
 
-func TestMain(m *testing.M) {
-	// Under the race detector, loading the SQL parser can take longer than a request may.
-	if err := sql.CheckFilter("TRUE"); err != nil {
-		panic(err)
-	}
-	harness.Main(m)
-}
+func TestMain(m *testing.M) { harness.Main(m) }
 
 type (
 	M      = harness.M

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/internal/server"
@@ -49,6 +50,10 @@ type Settings struct {
 	server.Config
 	Identity identity.Config
 	Demo     bool // starts with the sample metalake
+
+	// LazyParser leaves the SQL parser to load at its first use, as it does in the product. On a busy machine,
+	// or under the race detector, that can take longer than a request may, so Start otherwise loads it first.
+	LazyParser bool
 }
 
 // An Option changes the settings.
@@ -92,6 +97,11 @@ func Start(t testing.TB, options ...Option) *Server {
 	}
 	for _, option := range options {
 		option(&settings)
+	}
+	if !settings.LazyParser {
+		if err := sql.CheckFilter("TRUE"); err != nil {
+			t.Fatalf("loading the SQL parser: %v", err)
+		}
 	}
 	if settings.Store == nil {
 		settings.Store = Embedded(t)
