@@ -2,9 +2,12 @@
 // which shares no code with the server. Random users send random mutations to both; each
 // refusal, and everything that each user can then read, must agree.
 //
+// The files named enforcement_* do the same for row filters, masks and access control. They draw whole
+// worlds, and compare what dataAccess and accessDecisions answer with docs/enforcement.md.
+//
 // A run is the same every time. To try others, or to repeat one:
 //
-//	go test ./test/model -first 100 -rounds 50
+//	go test ./test/model -first 100 -rounds 50 -worlds 200
 package model
 
 import (

@@ -45,6 +45,7 @@ type thing struct {
 
 	mirrored     bool     // of a catalog
 	securityMode string   // of a view
+	dataType     string   // of a column
 	attached     []*thing // the policies of an object
 	tags         []valued // of an object or a column
 	policies     []valued // of a tag
@@ -54,6 +55,9 @@ type thing struct {
 	version  int
 	content  content
 	lost     int // how many objects and tags ended while it was attached to them
+
+	enforcing enforcingContent // this and the next, of an enforcing policy
+	global    bool
 
 	members []principal // of a role
 	grants  map[grant]effect
@@ -77,11 +81,13 @@ type world struct {
 	vacated  []*thing // the names that objects had before a rename or a drop
 	stored   map[string][]string
 	revision int
+
+	storedAttributes map[string]attributes // by the user's name
 }
 
 func newWorld(name string, owner principal) *world {
 	lake := &thing{kind: metalake, name: name, owner: owner}
-	return &world{lake: lake, things: []*thing{lake}, stored: map[string][]string{}, revision: 1}
+	return &world{lake: lake, things: []*thing{lake}, stored: map[string][]string{}, storedAttributes: map[string]attributes{}, revision: 1}
 }
 
 func (w *world) registered(x *thing) bool { return slices.Contains(w.things, x) }
