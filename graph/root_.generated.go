@@ -334,7 +334,7 @@ input AccessRequestInput {
   operation: ObjectOperation!
   "The object, which need not be registered."
   object: MetadataObjectRef!
-  "The columns of a table or view that it touches. For READ, by default all that are registered."
+  "The columns of a table or view that it touches. For READ and WRITE, by default all that are registered."
   columns: [String!]
   "For RENAME, the new full name. Without it, a move to where other policies apply cannot be noticed."
   newFullName: String

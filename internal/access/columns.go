@@ -37,7 +37,7 @@ func loadColumns(ctx context.Context, view *loaders.View, decisions []*Decision)
 }
 
 // touchedAmong returns the columns that the request touches, or nil if that is not known.
-// A read that names no columns touches all that are registered.
+// A read or a write that names no columns touches all that are registered.
 func (r *Request) touchedAmong(registered *catalog.Columns) []*catalog.ColumnDef {
 	all := registered.All()
 	switch {
@@ -45,7 +45,7 @@ func (r *Request) touchedAmong(registered *catalog.Columns) []*catalog.ColumnDef
 		return withRegistered(r.namedAmong(registered), all)
 	case r.Columns != nil:
 		return r.namedAmong(registered)
-	case len(all) > 0 && (r.Operation == authz.Read || r.AnyColumn):
+	case len(all) > 0 && (r.Operation == authz.Read || r.Operation == authz.Write || r.AnyColumn):
 		return all
 	}
 	return nil

@@ -3,7 +3,6 @@ package model
 import (
 	"flag"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -131,9 +130,7 @@ func (c *enforcementComparison) compareDataAccess(r request) {
 func (c *enforcementComparison) compareAccessDecisions(about inquiry) {
 	var requests []request
 	for range requestsInInquiry {
-		if r := c.request(about); !r.isDisputed() {
-			requests = append(requests, r)
-		}
+		requests = append(requests, c.request(about))
 	}
 	input := about.input()
 	input["requests"] = each(requests, request.accessRequestInput)
@@ -144,17 +141,6 @@ func (c *enforcementComparison) compareAccessDecisions(about inquiry) {
 	for i, r := range requests {
 		c.compareAccessDecision(r, answers[i])
 	}
-}
-
-// isDisputed reports whether the server is known to depart from the manual on a request. The manual has a WRITE
-// that names no columns touch all that are registered, but the server leaves out the ACCESS_CONTROL policies
-// that reach only those columns. The model keeps to the manual, and such a request is not compared.
-func (r request) isDisputed() bool {
-	if r.operation != "WRITE" || r.named != nil {
-		return false
-	}
-	noColumns := request{r.inquiry, r.operation, r.object, []string{}}
-	return !slices.Equal(r.accessControls(), noColumns.accessControls())
 }
 
 func (c *enforcementComparison) compareAccessDecision(r request, answer gjson.Result) {

@@ -193,3 +193,11 @@ func TestSchemaWithColonsInSQLIsANestedOneUnlessThatIsInDoubt(t *testing.T) {
 	admin.Register(`TABLE lake."eu:retail".orders`)
 	admin.Refused(badInput, "nested").Ask("rewriteQuery", query, "sql")
 }
+
+func TestWriteThatNamesNoColumnsMeetsThePoliciesOfEveryColumn(t *testing.T) {
+	t.Parallel()
+	admin := openLake(t)
+	admin.Enforce("nobody", "TAG pii", control(requiring(M{"condition": "false"})))
+	harness.Equal(t, allowed(admin, nil, "WRITE", orders), false)
+	harness.Equal(t, allowed(admin, nil, "WRITE", "COLUMN lake.sales.orders.id"), true)
+}

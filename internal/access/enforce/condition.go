@@ -120,9 +120,6 @@ func (r *Request) conditionVariables() conditionVariables {
 
 func (r *Request) touchedColumnNames() (folded []string, known bool) {
 	touched := r.Columns
-	if touched == nil && r.Operation == authz.Write {
-		touched = r.Registered
-	}
 	readsOrWrites := r.Operation == authz.Read || r.Operation == authz.Write
 	if touched == nil && readsOrWrites && r.Object.Type.HasColumns() {
 		return nil, false

@@ -35,7 +35,6 @@ func TestWhatAConditionReads(t *testing.T) {
 		"the object, in lower case":          holds("object.type == 'TABLE' && object.fullName == 'lake.sales.orders'", nil),
 		"the operation":                      holds("operation == 'EXPIRE_SNAPSHOTS'", operation(authz.ExpireSnapshots)),
 		"the touched columns, in lower case": holds("columns == ['email']", touching("Email")),
-		"every column for a bare WRITE":      holds("columns == ['id', 'email', 'born']", withoutNamedColumns(authz.Write)),
 		"no column for a bare DROP":          holds("columns == []", withoutNamedColumns(authz.Drop)),
 		"the request's clock, in any zone":   holds("now.getHours('Europe/Paris') == 13", nil),
 		"the string extensions":              holds("user.name.upperAscii() == 'ANA'", nil),
