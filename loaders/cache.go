@@ -71,7 +71,7 @@ func (c *Cache) View(ctx context.Context, snapshot store.Snapshot) (*View, error
 		changes = newHistory(c.epochs.Add(1), head)
 		c.histories.Set(head.ID, changes)
 	}
-	return newView(snapshot, &sharedMemory{c, changes, head}), nil
+	return newView(snapshot, &sharedMemory{cache: c, changes: changes, head: head}), nil
 }
 
 // Uncached returns loaders over the reader of a write. They share nothing with other
@@ -123,7 +123,8 @@ func (m *sharedMemory) remember(key string, value any, storedBytes int) {
 }
 
 func (m *sharedMemory) count(hits, misses int) {
-	if m.cache.Hits.Add(uint64(hits)); misses > 0 {
+	m.cache.Hits.Add(uint64(hits))
+	if misses > 0 {
 		m.cache.Misses.Add(uint64(misses))
 	}
 }

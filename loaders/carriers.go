@@ -38,14 +38,21 @@ func (v *View) CountAttachments(ctx context.Context, policy catalog.ID) (int, er
 		count = len(slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil }))
 	}
 	tags, err := v.TagsOf(ctx, policy)
-	return count + len(tags), err
+	if err != nil {
+		return 0, err
+	}
+	return count + len(tags), nil
 }
 
 // Carriers returns the indexes of the objects and columns at which the policies can enter:
 // those that they are attached to, and those that carry one of their tags.
 func (v *View) Carriers(ctx context.Context, policies ...catalog.ID) ([]record.Prefix[catalog.ID], error) {
 	tags, err := v.TagsOf(ctx, policies...)
-	return append(Each(policies, record.Attached), Each(tags, func(tag *catalog.Tag) record.Prefix[catalog.ID] { return record.Tagged(tag.ID) })...), err
+	if err != nil {
+		return nil, err
+	}
+	tagged := Each(tags, func(tag *catalog.Tag) record.Prefix[catalog.ID] { return record.Tagged(tag.ID) })
+	return append(Each(policies, record.Attached), tagged...), nil
 }
 
 // Carrying returns the objects and columns that have any of the policies attached or carry any
@@ -57,9 +64,12 @@ func (v *View) Carrying(ctx context.Context, policies, tags []catalog.ID) ([]*ca
 	}
 	slices.Sort(ids)
 	nodes, err := v.Nodes(ctx, slices.Compact(ids))
+	if err != nil {
+		return nil, err
+	}
 	nodes = slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node == nil })
 	catalog.SortNodes(nodes)
-	return nodes, err
+	return nodes, nil
 }
 
 // EnforcingTags returns the ids of those tags that carry an enforcing policy, enabled or not. It passes over nil.

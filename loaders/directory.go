@@ -37,7 +37,8 @@ func ByName[V any](ctx context.Context, v *View, directory record.Directory[V], 
 	things := make([]*V, len(names))
 	for i, id := range ids {
 		if id != nil {
-			things[i], found = found[0], found[1:]
+			things[i] = found[0]
+			found = found[1:]
 		}
 	}
 	return things, nil

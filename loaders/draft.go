@@ -19,7 +19,7 @@ type Draft struct {
 func (v *View) Draft() *Draft {
 	overlay := store.NewOverlay(v.fetcher.reader)
 	changed := &draftMemory{memory: v.memory, touched: map[record.Fingerprint]struct{}{}}
-	return &Draft{newView(overlay, changed), overlay, changed}
+	return &Draft{View: newView(overlay, changed), overlay: overlay, changed: changed}
 }
 
 // Head returns the head of the view below the draft.

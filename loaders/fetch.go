@@ -67,7 +67,8 @@ func (send command[Q, A]) merged(ctx context.Context, fetches []*[]Q) []*dataloa
 	for i, fetch := range fetches {
 		results[i] = &dataloader.Result[[]A]{Error: err}
 		if err == nil {
-			results[i].Data, answers = answers[:len(*fetch)], answers[len(*fetch):]
+			results[i].Data = answers[:len(*fetch)]
+			answers = answers[len(*fetch):]
 		}
 	}
 	return results

@@ -75,10 +75,13 @@ func (h *history) follow(ctx context.Context, reader store.Reader) error {
 		return nil
 	}
 	changes, err := readChanges(ctx, reader, head, target)
-	if err == nil && h.leadsThrough(head, string(changes[0].Receipt)) {
+	if err != nil {
+		return err
+	}
+	if h.leadsThrough(head, string(changes[0].Receipt)) {
 		h.advance(changes[1:])
 	}
-	return err
+	return nil
 }
 
 // advance moves the head past the changes.
@@ -114,7 +117,8 @@ func readChanges(ctx context.Context, reader store.Reader, from, through int64) 
 	}
 	changes := make([]*record.ChangeHeader, len(values))
 	for i, value := range values {
-		if changes[i], err = record.Decode[record.ChangeHeader](value); err != nil {
+		changes[i], err = record.Decode[record.ChangeHeader](value)
+		if err != nil {
 			return nil, err
 		}
 		if changes[i] == nil {

@@ -27,11 +27,14 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 	if len(roles) == 0 {
 		return nil, nil
 	}
-	members, membersErr := ScanInTurn(ctx, v, Each(roles, func(role *catalog.Role) Span[catalog.Principal] {
+	members, err := ScanInTurn(ctx, v, Each(roles, func(role *catalog.Role) Span[catalog.Principal] {
 		return Span[catalog.Principal]{Prefix: record.Members(role.ID)}
 	}), 0)
-	grants, grantsErr := v.GrantsOf(ctx, roles...)
-	if err := cmp.Or(membersErr, grantsErr); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	grants, err := v.GrantsOf(ctx, roles...)
+	if err != nil {
 		return nil, err
 	}
 	var all []catalog.Grant
@@ -39,6 +42,9 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 		all = slices.AppendSeq(all, maps.Values(ofRole))
 	}
 	securables, err := v.Securables(ctx, all)
+	if err != nil {
+		return nil, err
+	}
 	holdings := make([]Holdings, len(roles))
 	for i := range roles {
 		holdings[i].Members = Values(members[i])
@@ -51,7 +57,7 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 			return cmp.Or(cmp.Compare(a.position(), b.position()), cmp.Compare(a.Type, b.Type))
 		})
 	}
-	return holdings, err
+	return holdings, nil
 }
 
 // position does not depend on the metalake's name.

@@ -24,7 +24,8 @@ func (v *View) Resolve(ctx context.Context, paths []catalog.Path) ([]*catalog.No
 			node := &catalog.Node{Parent: nodes[i], Type: path.TypeAt(level), Name: path.Parts[level]}
 			nodes[i] = node
 			if place, possible := v.PlaceOf(node); possible {
-				asked, keys = append(asked, node), append(keys, record.Object(place))
+				asked = append(asked, node)
+				keys = append(keys, record.Object(place))
 			}
 		}
 		objects, err := Load(ctx, v, keys)
@@ -32,8 +33,11 @@ func (v *View) Resolve(ctx context.Context, paths []catalog.Path) ([]*catalog.No
 			return nil, err
 		}
 		for i, object := range objects {
-			if node := asked[i]; object != nil {
-				node.Object, node.Type, node.Name = object, object.Type, object.Name
+			if object != nil {
+				node := asked[i]
+				node.Object = object
+				node.Type = object.Type
+				node.Name = object.Name
 			}
 		}
 	}
@@ -47,7 +51,8 @@ func (v *View) PlaceOf(node *catalog.Node) (place catalog.Place, possible bool) 
 	if node.Parent != nil {
 		parent = node.Parent.ID()
 	}
-	return catalog.Place{Parent: parent, Name: catalog.Fold(node.Name), Namespace: node.Type.Namespace()}, parent != "" && node.Type != catalog.Column
+	place = catalog.Place{Parent: parent, Name: catalog.Fold(node.Name), Namespace: node.Type.Namespace()}
+	return place, parent != "" && node.Type != catalog.Column
 }
 
 func (v *View) resolveColumns(ctx context.Context, nodes []*catalog.Node) error {
@@ -70,7 +75,8 @@ func (v *View) resolveColumns(ctx context.Context, nodes []*catalog.Node) error 
 			indexes[lists[i]] = lists[i].ByName()
 		}
 		if column := indexes[lists[i]][catalog.Fold(node.Name)]; column != nil {
-			node.Column, node.Name = column, column.Name
+			node.Column = column
+			node.Name = column.Name
 		}
 	}
 	return nil
@@ -122,18 +128,22 @@ func (v *View) objectsAndAncestors(ctx context.Context, ids []catalog.ID) (map[c
 		ids = nil
 		for _, place := range places {
 			if place != nil {
-				ids, keys = append(ids, place.Parent), append(keys, record.Object(*place))
+				ids = append(ids, place.Parent)
+				keys = append(keys, record.Object(*place))
 			}
 		}
 	}
 	loaded, err := Load(ctx, v, keys)
+	if err != nil {
+		return nil, err
+	}
 	objects := make(map[catalog.ID]*catalog.Object, len(loaded))
 	for _, object := range loaded {
 		if object != nil {
 			objects[object.ID] = object
 		}
 	}
-	return objects, err
+	return objects, nil
 }
 
 // descendToColumns replaces the table's node with the column's, wherever the id is a column's.

@@ -58,7 +58,8 @@ func ScanInTurn[V any](ctx context.Context, v *View, spans []Span[V], limit int)
 	}
 	entries := make([][]Entry[V], len(spans))
 	for i, rows := range found {
-		if entries[i], err = decodeEntries[V](string(spans[i].Prefix), rows); err != nil {
+		entries[i], err = decodeEntries[V](string(spans[i].Prefix), rows)
+		if err != nil {
 			return nil, err
 		}
 	}

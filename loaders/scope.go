@@ -58,8 +58,11 @@ func want[V any](things map[catalog.ID]*V, ids ...catalog.ID) {
 func fill[V any](ctx context.Context, v *View, directory record.Directory[V], things map[catalog.ID]*V) error {
 	ids := slices.AppendSeq(make([]catalog.ID, 0, len(things)), maps.Keys(things))
 	loaded, err := ByID(ctx, v, directory, ids)
+	if err != nil {
+		return err
+	}
 	for i, thing := range loaded {
 		things[ids[i]] = thing
 	}
-	return err
+	return nil
 }

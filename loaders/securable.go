@@ -1,7 +1,6 @@
 package loaders
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -15,10 +14,13 @@ func (v *View) Securables(ctx context.Context, grants []catalog.Grant) (map[cata
 		return nil, err
 	}
 	var objectIDs []catalog.ID
-	policies, tags := map[catalog.ID]*catalog.Policy{}, map[catalog.ID]*catalog.Tag{}
+	policies := map[catalog.ID]*catalog.Policy{}
+	tags := map[catalog.ID]*catalog.Tag{}
 	for _, grant := range grants {
+		if grant.Type == catalog.MetalakeSecurable {
+			continue
+		}
 		switch grant.Type {
-		case catalog.MetalakeSecurable:
 		case catalog.PolicySecurable:
 			want(policies, grant.On)
 		case catalog.TagSecurable:
@@ -28,7 +30,13 @@ func (v *View) Securables(ctx context.Context, grants []catalog.Grant) (map[cata
 		}
 	}
 	nodes, err := v.Nodes(ctx, objectIDs)
-	if err := cmp.Or(err, fill(ctx, v, record.Policies, policies), fill(ctx, v, record.Tags, tags)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := fill(ctx, v, record.Policies, policies); err != nil {
+		return nil, err
+	}
+	if err := fill(ctx, v, record.Tags, tags); err != nil {
 		return nil, err
 	}
 	securables := map[catalog.ID]catalog.Securable{metalake.ID: {Type: catalog.MetalakeSecurable, Name: metalake.Name}}

@@ -12,7 +12,9 @@ import (
 	"github.com/precept-gql/precept/internal/store/record"
 )
 
-// A View is the loaders of one request over one revision. It is safe for concurrent use.
+// A View reads one revision of a metalake for one request. It answers from its memory where it can, and fetches
+// the rest from the store in batches. Whatever is written meanwhile, it keeps to its revision. It is safe for
+// concurrent use.
 type View struct {
 	ID       catalog.ID // of the metalake
 	Revision int64
@@ -56,9 +58,11 @@ func fetchRows[V any](ctx context.Context, v *View, keys []string) (values []*V,
 	if err != nil {
 		return nil, nil, err
 	}
-	values, sizes = make([]*V, len(keys)), make([]int, len(keys))
+	values = make([]*V, len(keys))
+	sizes = make([]int, len(keys))
 	for i, text := range texts {
-		if values[i], err = record.Decode[V](text); err != nil {
+		values[i], err = record.Decode[V](text)
+		if err != nil {
 			return nil, nil, err
 		}
 		sizes[i] = len(text)
@@ -69,7 +73,8 @@ func fetchRows[V any](ctx context.Context, v *View, keys []string) (values []*V,
 // loadGroups returns what build makes of all the rows under each prefix. It is for
 // the rows that package record caches together.
 func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix[V], build func([]Entry[V]) G) ([]G, error) {
-	return recallOrFetch(v, len(prefixes), func(i int) string { return string(prefixes[i]) }, func(missing []string) ([]G, []int, error) {
+	key := func(i int) string { return string(prefixes[i]) }
+	return recallOrFetch(v, len(prefixes), key, func(missing []string) ([]G, []int, error) {
 		ranges := Each(missing, func(prefix string) store.Range { return store.Range{Prefix: prefix} })
 		found, err := v.fetcher.scan(ctx, ranges)
 		if err != nil {
@@ -104,11 +109,13 @@ func recallOrFetch[T any](v *View, n int, key func(int) string, fetch func(missi
 		if wanted == nil {
 			wanted = map[string][]int{}
 		}
-		if wanted[text] = append(wanted[text], i); len(wanted[text]) == 1 {
+		wanted[text] = append(wanted[text], i)
+		if len(wanted[text]) == 1 {
 			missing = append(missing, text)
 		}
 	}
-	if v.memory.count(n-len(missing), len(missing)); missing == nil {
+	v.memory.count(n-len(missing), len(missing))
+	if missing == nil {
 		return values, nil
 	}
 	fetched, sizes, err := fetch(missing)

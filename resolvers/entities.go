@@ -14,7 +14,8 @@ import (
 func (Root) Entities(ctx context.Context, representations []any) []query.Guarded {
 	found := entities{make([]query.Guarded, len(representations)), make([]error, len(representations))}
 	if len(representations) > catalog.MaxRepresentations {
-		graphql.AddError(ctx, catalog.Errorf(catalog.LimitExceeded, "%d representations in one request; the limit is %d", len(representations), catalog.MaxRepresentations))
+		graphql.AddError(ctx, catalog.Errorf(catalog.LimitExceeded,
+			"%d representations in one request; the limit is %d", len(representations), catalog.MaxRepresentations))
 		return nil
 	}
 	reads := session(ctx)
@@ -24,7 +25,8 @@ func (Root) Entities(ctx context.Context, representations []any) []query.Guarded
 	for i, given := range representations {
 		var r representation
 		r.members, _ = given.(map[string]any)
-		switch typename := r.text("__typename"); {
+		typename := r.text("__typename")
+		switch {
 		case typename == "MetadataObject":
 			objects.add(i, query.ObjectKey{Metalake: r.text("metalake"), Kind: r.text("kind"), Path: r.texts("path")}, &r)
 		case typename == "Policy" && r.members["id"] != nil:
@@ -34,7 +36,8 @@ func (Root) Entities(ctx context.Context, representations []any) []query.Guarded
 		case typename == "Metalake":
 			metalakes.add(i, r.text("name"), &r)
 		case r.err == nil:
-			r.err = catalog.Errorf(catalog.BadInput, "%.80q is not an entity of this subgraph; those are MetadataObject, Policy and Metalake", typename)
+			r.err = catalog.Errorf(catalog.BadInput,
+				"%.80q is not an entity of this subgraph; those are MetadataObject, Policy and Metalake", typename)
 		}
 		found.errs[i] = r.err
 	}
@@ -62,7 +65,8 @@ type keyBatch[K any] struct {
 
 func (b *keyBatch[K]) add(index int, key K, from *representation) {
 	if from.err == nil {
-		b.keys, b.indexes = append(b.keys, key), append(b.indexes, index)
+		b.keys = append(b.keys, key)
+		b.indexes = append(b.indexes, index)
 	}
 }
 
@@ -75,7 +79,8 @@ func resolveBatch[K, T any, P interface {
 	}
 	values, errs := lookUp(ctx, batch.keys)
 	for j, i := range batch.indexes {
-		if into.errs[i] = errs[j]; values[j] != nil {
+		into.errs[i] = errs[j]
+		if values[j] != nil {
 			into.values[i] = values[j]
 		}
 	}
@@ -98,8 +103,11 @@ func (r *representation) text(name string) string {
 func (r *representation) texts(name string) []string {
 	items, ok := r.members[name].([]any)
 	texts := make([]string, len(items))
-	for i := 0; ok && i < len(items); i++ {
-		texts[i], ok = scalar.Text(items[i])
+	for i, item := range items {
+		texts[i], ok = scalar.Text(item)
+		if !ok {
+			break
+		}
 	}
 	if !ok {
 		r.err = catalog.Errorf(catalog.BadInput, "the representation needs %q, as a list of strings", name)

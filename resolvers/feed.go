@@ -22,7 +22,9 @@ func WithFeed(ctx context.Context, feed *query.Feed) context.Context {
 }
 
 // MetalakeChanged yields the feed's next event, or none if it has caught up.
-func (subscriptions) MetalakeChanged(ctx context.Context, metalake string, afterRevision *int64) (<-chan *query.MetalakeChange, error) {
+func (subscriptions) MetalakeChanged(
+	ctx context.Context, metalake string, afterRevision *int64,
+) (<-chan *query.MetalakeChange, error) {
 	change, err := ctx.Value(feedKey{}).(*query.Feed).Next(ctx, session(ctx), metalake, afterRevision)
 	events := make(chan *query.MetalakeChange, 1)
 	if change != nil {

@@ -111,7 +111,8 @@ func (g *Guard) check(ctx context.Context, fc *graphql.FieldContext) error {
 	case !known:
 		return fmt.Errorf("field %s.%s has no rule", fc.Object, fc.Field.Name)
 	case needs.token && caller(ctx) == nil:
-		return catalog.Errorf(catalog.Unauthenticated, "%s needs a token; send it in the header `Authorization: Bearer TOKEN`", fc.Field.Name)
+		return catalog.Errorf(catalog.Unauthenticated,
+			"%s needs a token; send it in the header `Authorization: Bearer TOKEN`", fc.Field.Name)
 	case needs.kinds == nil:
 		return nil
 	}

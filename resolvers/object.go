@@ -9,15 +9,21 @@ import (
 	"github.com/precept-gql/precept/internal/query"
 )
 
-func (queries) MetadataObject(ctx context.Context, metalake string, objectType catalog.ObjectType, fullName string) (*query.Object, error) {
+func (queries) MetadataObject(
+	ctx context.Context, metalake string, objectType catalog.ObjectType, fullName string,
+) (*query.Object, error) {
 	return session(ctx).Object(ctx, metalake, catalog.Ref{Type: objectType, FullName: fullName})
 }
 
-func (queries) MetadataObjects(ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string) (*query.MetadataObjectConnection, error) {
+func (queries) MetadataObjects(
+	ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string,
+) (*query.MetadataObjectConnection, error) {
 	return session(ctx).Objects(ctx, metalake, filter, first, after)
 }
 
-func (m mutations) RegisterMetadataObjects(ctx context.Context, input govern.RegisterMetadataObjectsInput) (*govern.Registration, error) {
+func (m mutations) RegisterMetadataObjects(
+	ctx context.Context, input govern.RegisterMetadataObjectsInput,
+) (*govern.Registration, error) {
 	return m.writes.RegisterObjects(ctx, caller(ctx), input)
 }
 

@@ -12,7 +12,9 @@ func (queries) Policy(ctx context.Context, metalake, name string) (*query.Policy
 	return session(ctx).Policy(ctx, metalake, name)
 }
 
-func (queries) Policies(ctx context.Context, metalake string, filter *query.PolicyFilter, first int, after *string) (*query.PolicyConnection, error) {
+func (queries) Policies(
+	ctx context.Context, metalake string, filter *query.PolicyFilter, first int, after *string,
+) (*query.PolicyConnection, error) {
 	return session(ctx).Policies(ctx, metalake, filter, first, after)
 }
 
@@ -22,8 +24,14 @@ func (m mutations) CreatePolicy(ctx context.Context, input govern.CreatePolicyIn
 
 func (m mutations) UpdatePolicy(ctx context.Context, input graph.UpdatePolicyInput) (*govern.Result, error) {
 	update := govern.PolicyUpdate{
-		Request: govern.Request{Metalake: input.Metalake, Reason: input.Reason}, Name: input.Name, ExpectedVersion: input.ExpectedVersion,
-		NewName: input.NewName, Enabled: input.Enabled, Priority: input.Priority, Global: input.Global, Content: input.Content,
+		Request:         govern.Request{Metalake: input.Metalake, Reason: input.Reason},
+		Name:            input.Name,
+		ExpectedVersion: input.ExpectedVersion,
+		NewName:         input.NewName,
+		Enabled:         input.Enabled,
+		Priority:        input.Priority,
+		Global:          input.Global,
+		Content:         input.Content,
 	}
 	if comment, given := input.Comment.ValueOK(); given {
 		update.Comment = &comment

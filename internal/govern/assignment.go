@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -31,9 +30,15 @@ type carried map[*catalog.Tag]catalog.TagValue
 // AssociateTags assigns and removes all the tags, or none.
 func (s *Service) AssociateTags(ctx context.Context, caller *catalog.Caller, in AssociateMetadataTagsInput) (*Result, error) {
 	path, err := in.Object.Path()
+	if err != nil {
+		return nil, err
+	}
 	adding := loaders.Each(in.TagsToAdd, func(given TagAssignmentInput) string { return given.Name })
-	values, invalid := tagValues(in.TagsToAdd)
-	if err := cmp.Or(err, checkAddAndRemove("tag", adding, in.TagsToRemove), invalid); err != nil {
+	if err := checkAddAndRemove("tag", adding, in.TagsToRemove); err != nil {
+		return nil, err
+	}
+	values, err := tagValues(in.TagsToAdd)
+	if err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "associateMetadataTags", in.Request, func(c *change) error {
@@ -62,8 +67,12 @@ func (s *Service) AssociateTags(ctx context.Context, caller *catalog.Caller, in 
 		for _, tag := range tags {
 			if value, added := values[catalog.Fold(tag.Name)]; added {
 				after[tag] = value
-			} else if delete(after, tag); inherited[tag] != nil {
-				return catalog.Errorf(catalog.Conflict, "tag %q reaches %s from %s; remove it there", tag.Name, node.Path().FullName(), c.describeAncestor(inherited[tag]))
+				continue
+			}
+			delete(after, tag)
+			if inherited[tag] != nil {
+				return catalog.Errorf(catalog.Conflict,
+					"tag %q reaches %s from %s; remove it there", tag.Name, node.Path().FullName(), c.describeAncestor(inherited[tag]))
 			}
 		}
 		return c.setCarried(ctx, node, before, after)
@@ -102,10 +111,13 @@ func (c *change) carry(node *catalog.Node, before, after carried) (*catalog.Colu
 		return nil, nil
 	}
 	if len(after) > catalog.MaxTagsPerObject {
-		return nil, catalog.Errorf(catalog.LimitExceeded, "%s would carry %d tags; the limit is %d", node, len(after), catalog.MaxTagsPerObject)
+		return nil, catalog.Errorf(catalog.LimitExceeded,
+			"%s would carry %d tags; the limit is %d", node, len(after), catalog.MaxTagsPerObject)
 	}
-	c.log(objectItem(node), members{"tags": before.describe()}, members{"tags": after.describe()})
-	assignments := loaders.Each(after.byName(), func(tag *catalog.Tag) catalog.Assignment { return catalog.Assignment{Tag: tag.ID, Value: after[tag]} })
+	c.log(objectItem(node), fields{"tags": before.describe()}, fields{"tags": after.describe()})
+	assignments := loaders.Each(after.byName(), func(tag *catalog.Tag) catalog.Assignment {
+		return catalog.Assignment{Tag: tag.ID, Value: after[tag]}
+	})
 	if node.Column != nil {
 		column := *node.Column
 		column.Tags = assignments
@@ -122,5 +134,7 @@ func (tags carried) byName() []*catalog.Tag {
 }
 
 func (tags carried) describe() []TagAssignmentInput {
-	return loaders.Each(tags.byName(), func(tag *catalog.Tag) TagAssignmentInput { return TagAssignmentInput{tag.Name, tags[tag].Text()} })
+	return loaders.Each(tags.byName(), func(tag *catalog.Tag) TagAssignmentInput {
+		return TagAssignmentInput{tag.Name, tags[tag].Text()}
+	})
 }

@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -20,7 +19,10 @@ type AssociatePoliciesInput struct {
 // AssociatePolicies attaches and detaches all the policies, or none.
 func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller, in AssociatePoliciesInput) (*Result, error) {
 	path, err := in.Object.Path()
-	if err := cmp.Or(err, checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove); err != nil {
 		return nil, err
 	}
 	if err := path.CheckCarrier(); err != nil {
@@ -50,7 +52,9 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 				attached = append(attached, effective.Policy)
 			} else if holds(remove, effective.Policy) {
 				if effective.Sources[0].Kind == catalog.FromGlobal {
-					return catalog.Errorf(catalog.Conflict, "policy %q reaches %s because it is global; update the policy instead", effective.Policy.Name, node.Path().FullName())
+					return catalog.Errorf(catalog.Conflict,
+						"policy %q reaches %s because it is global; update the policy instead",
+						effective.Policy.Name, node.Path().FullName())
 				}
 				return catalog.Errorf(catalog.Conflict, "policy %q reaches %s from %s; detach it there",
 					effective.Policy.Name, node.Path().FullName(), c.describeSource(effective.Sources[0]))
@@ -73,7 +77,7 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 	object.Policies = loaders.Each(after, policyID)
 	c.batch.SaveObject(node.Object, &object)
 	node.Object = &object // a bundle goes on to its tags
-	c.log(objectItem(node), members{"policies": policyNames(before)}, members{"policies": policyNames(after)})
+	c.log(objectItem(node), fields{"policies": policyNames(before)}, fields{"policies": policyNames(after)})
 	return nil
 }
 
@@ -81,7 +85,9 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 func checkAttachable(what string, policies []*catalog.Policy) error {
 	others := len(without(policies, (*catalog.Policy).Enforcing))
 	if most := max(others, len(policies)-others); most > catalog.MaxPoliciesPerObject {
-		return catalog.Errorf(catalog.LimitExceeded, "%s would have %d policies attached; the limit is %d enforcing ones and as many others", what, len(policies), catalog.MaxPoliciesPerObject)
+		return catalog.Errorf(catalog.LimitExceeded,
+			"%s would have %d policies attached; the limit is %d enforcing ones and as many others",
+			what, len(policies), catalog.MaxPoliciesPerObject)
 	}
 	return nil
 }

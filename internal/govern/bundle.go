@@ -32,7 +32,9 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 				return err
 			}
 			if in.ExpectedRevision != nil && *in.ExpectedRevision != c.view.Revision {
-				return catalog.Errorf(catalog.Conflict, "metalake %q is at revision %d, not %d; look at the plan again", in.Metalake, c.view.Revision, *in.ExpectedRevision)
+				return catalog.Errorf(catalog.Conflict,
+					"metalake %q is at revision %d, not %d; look at the plan again",
+					in.Metalake, c.view.Revision, *in.ExpectedRevision)
 			}
 			return body(c)
 		})
@@ -48,17 +50,23 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 	plan := &Plan{}
 	result, err := run(func(c *change) error {
 		wanted, err := c.resolveBundle(ctx, given, problems.Clone(), in.Prune)
-		if err == nil {
-			err = wanted.reach(ctx)
+		if err != nil {
+			return err
 		}
-		c.dryRun, plan.Items = in.DryRun, c.batch.Items()
-		return err
+		if err := wanted.apply(ctx); err != nil {
+			return err
+		}
+		c.dryRun = in.DryRun
+		plan.Items = c.batch.Items()
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	for i := 0; in.DryRun && i < len(plan.Items); i++ {
-		plan.Items[i].ItemID = ""
+	if in.DryRun {
+		for i := range plan.Items {
+			plan.Items[i].ItemID = ""
+		}
 	}
 	plan.Revision = result.Revision
 	return plan, nil

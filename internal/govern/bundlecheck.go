@@ -18,7 +18,9 @@ type bundleCheck struct {
 const bundleRoot bundle.Pointer = ""
 
 func (b bundleCheck) run(ctx context.Context, given *bundle.Bundle) error {
-	tags, policies, roles := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	tags := map[string]bool{}
+	policies := map[string]bool{}
+	roles := map[string]bool{}
 	for i, tag := range present(given.Tags) {
 		at := bundleRoot.Item("tags", i)
 		b.entry(at, "tag", tags, tag.Name, tag.Comment, tag.Owner)
@@ -50,10 +52,13 @@ func (b bundleCheck) run(ctx context.Context, given *bundle.Bundle) error {
 	return nil
 }
 
-func (b bundleCheck) entry(at bundle.Pointer, noun string, seen map[string]bool, name string, comment *string, owner *catalog.Principal) {
+func (b bundleCheck) entry(
+	at bundle.Pointer, noun string, seen map[string]bool, name string, comment *string, owner *catalog.Principal,
+) {
 	b.Check(at.Key("name"), func() error {
 		if seen[catalog.Fold(name)] {
-			return catalog.Errorf(catalog.BadInput, "an earlier %s has the name %.300q too, whatever the letter case; keep one", noun, name)
+			return catalog.Errorf(catalog.BadInput,
+				"an earlier %s has the name %.300q too, whatever the letter case; keep one", noun, name)
 		}
 		seen[catalog.Fold(name)] = true
 		return catalog.CheckName(noun, name)
@@ -65,7 +70,8 @@ func (b bundleCheck) entry(at bundle.Pointer, noun string, seen map[string]bool,
 }
 
 func (b bundleCheck) policy(at bundle.Pointer, policy *bundle.Policy) {
-	if content := at.Key("content"); b.Sound(content) {
+	content := at.Key("content")
+	if b.Sound(content) {
 		if err := enforce.Check(&policy.Content); err != nil {
 			b.Add(content+ruleOf(&policy.Content, err), err)
 		} else {
@@ -91,7 +97,8 @@ var (
 // ruleOf points from some content to the rule that an error starts by naming, if it does.
 func ruleOf(content *catalog.PolicyContent, err error) bundle.Pointer {
 	text, _ := catalog.NewJSON(content)
-	member, rule := onlyMember.FindStringSubmatch(string(text)), rulePrefix.FindStringSubmatch(err.Error())
+	member := onlyMember.FindStringSubmatch(string(text))
+	rule := rulePrefix.FindStringSubmatch(err.Error())
 	if member == nil || rule == nil {
 		return ""
 	}
@@ -99,5 +106,5 @@ func ruleOf(content *catalog.PolicyContent, err error) bundle.Pointer {
 }
 
 func grantInput(grant bundle.Grant) PrivilegeGrantInput {
-	return PrivilegeGrantInput{SecurableRef(grant.On), grant.Privileges, grant.Effect}
+	return PrivilegeGrantInput{On: SecurableRef(grant.On), Privileges: grant.Privileges, Effect: grant.Effect}
 }

@@ -16,13 +16,15 @@ type entry[V any] struct{ stored, wanted *V }
 
 // entries are the things of one kind that a bundle is about.
 type entries[V any] struct {
-	noun   string
-	byName map[string]*entry[V] // folded
-	inTurn []*entry[V]
+	noun    string
+	byName  map[string]*entry[V] // folded
+	ordered []*entry[V]
 }
 
 // loadEntries loads the things that a bundle mentions, or all of them if it prunes.
-func loadEntries[V any](ctx context.Context, c *change, directory record.Directory[V], nameOf func(*V) string, mentioned []string, prune bool) (*entries[V], error) {
+func loadEntries[V any](
+	ctx context.Context, c *change, directory record.Directory[V], nameOf func(*V) string, mentioned []string, prune bool,
+) (*entries[V], error) {
 	var stored []*V
 	var err error
 	if prune {
@@ -31,18 +33,21 @@ func loadEntries[V any](ctx context.Context, c *change, directory record.Directo
 		mentioned = without(mentioned, func(name string) bool { return catalog.CheckName("", name) != nil })
 		stored, err = loaders.ByName(ctx, c.view, directory, distinct(mentioned, catalog.Fold)...)
 	}
+	if err != nil {
+		return nil, err
+	}
 	loaded := &entries[V]{noun: string(directory), byName: map[string]*entry[V]{}}
 	for _, thing := range stored {
 		if thing == nil {
 			continue
 		}
-		if known := loaded.named(nameOf(thing)); prune {
-			known.stored = thing
-		} else {
-			known.stored, known.wanted = thing, thing
+		known := loaded.named(nameOf(thing))
+		known.stored = thing
+		if !prune {
+			known.wanted = thing
 		}
 	}
-	return loaded, err
+	return loaded, nil
 }
 
 // named returns the entry with a name, and adds an empty one if there is none.
@@ -50,7 +55,7 @@ func (e *entries[V]) named(name string) *entry[V] {
 	folded := catalog.Fold(name)
 	if e.byName[folded] == nil {
 		e.byName[folded] = &entry[V]{}
-		e.inTurn = append(e.inTurn, e.byName[folded])
+		e.ordered = append(e.ordered, e.byName[folded])
 	}
 	return e.byName[folded]
 }
@@ -65,11 +70,14 @@ func (e *entries[V]) want(name string, fresh V) *entry[V] {
 
 // refer returns a thing that must be there once the bundle is applied, or adds a problem.
 func (e *entries[V]) refer(problems *bundle.Problems, at bundle.Pointer, name string) *V {
-	switch known := e.byName[catalog.Fold(name)]; {
+	known := e.byName[catalog.Fold(name)]
+	switch {
 	case known == nil:
-		problems.Add(at, catalog.Errorf(catalog.NotFound, "%s is neither in the bundle nor in the metalake; add it, or correct the name", named(e.noun, name)))
+		problems.Add(at, catalog.Errorf(catalog.NotFound,
+			"%s is neither in the bundle nor in the metalake; add it, or correct the name", named(e.noun, name)))
 	case known.wanted == nil:
-		problems.Add(at, catalog.Errorf(catalog.BadInput, "%s is not in the bundle, so pruning would delete it; add it, or take this out", named(e.noun, name)))
+		problems.Add(at, catalog.Errorf(catalog.BadInput,
+			"%s is not in the bundle, so pruning would delete it; add it, or take this out", named(e.noun, name)))
 	default:
 		return known.wanted
 	}
@@ -104,7 +112,7 @@ func mentionsOf(given *bundle.Bundle) mentions {
 
 // storedIDs returns the ids of the stored entries that are true in a set.
 func (e *entries[V]) storedIDs(idOf func(*V) catalog.ID, set map[catalog.ID]bool) (ids []catalog.ID) {
-	for _, known := range e.inTurn {
+	for _, known := range e.ordered {
 		if known.stored != nil && set[idOf(known.stored)] {
 			ids = append(ids, idOf(known.stored))
 		}
@@ -113,13 +121,18 @@ func (e *entries[V]) storedIDs(idOf func(*V) catalog.ID, set map[catalog.ID]bool
 }
 
 // outcome returns the things with some ids as the bundle leaves them. It leaves out those that are gone by then.
-func (e *entries[V]) outcome(ctx context.Context, view *loaders.View, directory record.Directory[V], idOf func(*V) catalog.ID, ids []catalog.ID) (map[catalog.ID]*V, error) {
-	known := make(map[catalog.ID]*V, len(e.inTurn))
-	for _, one := range e.inTurn {
+func (e *entries[V]) outcome(
+	ctx context.Context, view *loaders.View, directory record.Directory[V], idOf func(*V) catalog.ID, ids []catalog.ID,
+) (map[catalog.ID]*V, error) {
+	known := make(map[catalog.ID]*V, len(e.ordered))
+	for _, one := range e.ordered {
 		known[idOf(cmp.Or(one.wanted, one.stored))] = one.wanted
 	}
 	ids = distinct(ids, itself)
 	stored, err := loaders.ByID(ctx, view, directory, ids)
+	if err != nil {
+		return nil, err
+	}
 	things := map[catalog.ID]*V{}
 	for i, thing := range stored {
 		if wanted, isEntry := known[ids[i]]; isEntry {
@@ -129,5 +142,5 @@ func (e *entries[V]) outcome(ctx context.Context, view *loaders.View, directory 
 			things[ids[i]] = thing
 		}
 	}
-	return things, err
+	return things, nil
 }

@@ -11,78 +11,81 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-func (g *goal) saveRoles(ctx context.Context) error {
+func (d *desiredState) saveRoles(ctx context.Context) error {
 	var roles []*entry[catalog.Role]
-	for _, e := range g.roles.inTurn {
+	for _, e := range d.roles.ordered {
 		if e.wanted == nil {
-			g.removeRole(e.stored)
+			d.removeRole(e.stored)
 		} else {
 			roles = append(roles, e)
 		}
 	}
-	holdings, err := g.view.HoldingsOf(ctx, loaders.Each(roles, func(e *entry[catalog.Role]) *catalog.Role { return e.wanted }))
+	holdings, err := d.view.HoldingsOf(ctx, loaders.Each(roles, func(e *entry[catalog.Role]) *catalog.Role { return e.wanted }))
 	if err != nil {
 		return err
 	}
 	for i, e := range roles {
-		before, after := members{}, members{}
+		before, after := fields{}, fields{}
 		if !reflect.DeepEqual(e.stored, e.wanted) {
 			after = describeRole(e.wanted)
 		}
-		g.saveMembers(e.wanted.ID, holdings[i].Members, before, after)
-		g.saveGrants(e.wanted.ID, holdings[i].Grants, before, after)
+		d.saveMembers(e.wanted.ID, holdings[i].Members, before, after)
+		d.saveGrants(e.wanted.ID, holdings[i].Grants, before, after)
 		switch {
 		case e.stored == nil:
-			g.batch.SaveRole(nil, e.wanted)
-			g.log(roleItem(e.wanted), nil, after)
+			d.batch.SaveRole(nil, e.wanted)
+			d.log(roleItem(e.wanted), nil, after)
 		case len(after) > 0:
 			if after["name"] != nil {
 				maps.Copy(before, describeRole(e.stored))
 			}
-			g.updateRole(*e.wanted, before, after)
+			d.updateRole(*e.wanted, before, after)
 		}
 	}
 	return nil
 }
 
 // saveMembers notes in before and after who left and who came, if anyone did.
-func (g *goal) saveMembers(role catalog.ID, stored []catalog.Principal, before, after members) {
-	wanted, given := g.members[role]
+func (d *desiredState) saveMembers(role catalog.ID, stored []catalog.Principal, before, after fields) {
+	wanted, given := d.members[role]
 	removed, added := lacking(stored, wanted), lacking(wanted, stored)
 	if !given || len(removed)+len(added) == 0 {
 		return
 	}
 	for _, member := range removed {
-		g.batch.RemoveMember(role, member)
+		d.batch.RemoveMember(role, member)
 	}
 	for _, member := range added {
-		g.batch.AddMember(role, member)
+		d.batch.AddMember(role, member)
 	}
-	before["members"], after["members"] = removed, added
+	before["members"] = removed
+	after["members"] = added
 }
 
 // saveGrants notes in before and after the grants that changed, if any did.
-func (g *goal) saveGrants(role catalog.ID, stored []loaders.NamedGrant, before, after members) {
-	wanted, given := g.grants[role]
+func (d *desiredState) saveGrants(role catalog.ID, stored []loaders.NamedGrant, before, after fields) {
+	wanted, given := d.grants[role]
 	if !given {
 		return
 	}
-	left, came := []members{}, []members{}
+	left, came := []fields{}, []fields{}
 	for _, old := range stored {
 		if wanted[old.On].Grant == old.Grant {
 			delete(wanted, old.On)
 			continue
 		}
 		left = describeGrant(left, old.Securable, old.Grant)
-		g.batch.SaveGrant(catalog.Grant{Role: role, On: old.On})
+		d.batch.SaveGrant(catalog.Grant{Role: role, On: old.On})
 	}
-	for _, grant := range slices.SortedFunc(maps.Values(wanted), func(a, b loaders.NamedGrant) int {
+	bySecurable := func(a, b loaders.NamedGrant) int {
 		return cmp.Or(cmp.Compare(a.Securable.Name, b.Securable.Name), cmp.Compare(a.Type, b.Type))
-	}) {
+	}
+	for _, grant := range slices.SortedFunc(maps.Values(wanted), bySecurable) {
 		came = describeGrant(came, grant.Securable, grant.Grant)
-		g.batch.SaveGrant(grant.Grant)
+		d.batch.SaveGrant(grant.Grant)
 	}
 	if len(left)+len(came) > 0 {
-		before["grants"], after["grants"] = left, came
+		before["grants"] = left
+		after["grants"] = came
 	}
 }

@@ -15,9 +15,11 @@ import (
 func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Columns {
 	after := &catalog.Columns{}
 	if before != nil {
-		after.Numbered, after.Reordered = before.Numbered, before.Reordered
+		after.Numbered = before.Numbered
+		after.Reordered = before.Reordered
 	}
-	known, updated := before.ByName(), map[*catalog.ColumnDef]*catalog.ColumnDef{}
+	known := before.ByName()
+	updated := map[*catalog.ColumnDef]*catalog.ColumnDef{}
 	var named, added []*catalog.ColumnDef
 	for _, given := range in.Columns {
 		old := known[catalog.Fold(given.Name)]
@@ -38,7 +40,9 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 	}
 	if in.ReplaceColumns {
 		after.List = named
-		after.Reordered = after.Reordered || !slices.IsSortedFunc(named, func(a, b *catalog.ColumnDef) int { return a.Number - b.Number })
+		after.Reordered = after.Reordered || !slices.IsSortedFunc(named, func(a, b *catalog.ColumnDef) int {
+			return a.Number - b.Number
+		})
 		return after
 	}
 	after.List = append(loaders.Each(before.All(), func(old *catalog.ColumnDef) *catalog.ColumnDef {
@@ -83,7 +87,7 @@ func describeColumns(columns, other *catalog.Columns) []describedColumn {
 		differing = columns.All()
 	}
 	return loaders.Each(differing, func(column *catalog.ColumnDef) describedColumn {
-		return describedColumn{column.Name, column.DataType, column.Comment}
+		return describedColumn{Name: column.Name, DataType: column.DataType, Comment: column.Comment}
 	})
 }
 

@@ -10,7 +10,9 @@ import (
 )
 
 // lookUp returns the named things, if the caller may do the action to each.
-func lookUp[V any](ctx context.Context, c *change, directory record.Directory[V], on func(*V) rights.Rights, action authz.Action, names ...string) ([]*V, error) {
+func lookUp[V any](
+	ctx context.Context, c *change, directory record.Directory[V], on func(*V) rights.Rights, action authz.Action, names ...string,
+) ([]*V, error) {
 	things, err := loaders.ByName(ctx, c.view, directory, names...)
 	if err != nil {
 		return nil, err
@@ -19,7 +21,9 @@ func lookUp[V any](ctx context.Context, c *change, directory record.Directory[V]
 }
 
 // requireEach is lookUp for things that have been loaded by their names, and are nil where missing.
-func requireEach[V any](c *change, directory record.Directory[V], on func(*V) rights.Rights, action authz.Action, names []string, things []*V) ([]*V, error) {
+func requireEach[V any](
+	c *change, directory record.Directory[V], on func(*V) rights.Rights, action authz.Action, names []string, things []*V,
+) ([]*V, error) {
 	for i, thing := range things {
 		what := named(string(directory), names[i])
 		if thing == nil {
@@ -43,8 +47,11 @@ func one[V any](things []*V, err error) (*V, error) {
 // checkFree refuses a name that is taken.
 func checkFree[V any](ctx context.Context, c *change, directory record.Directory[V], name string) error {
 	id, err := loaders.LoadOne(ctx, c.view, directory.Name(name))
+	if err != nil {
+		return err
+	}
 	if id != nil {
 		return alreadyExists(named(string(directory), name))
 	}
-	return err
+	return nil
 }

@@ -29,7 +29,7 @@ func (s *Service) DropObject(ctx context.Context, caller *catalog.Caller, in Dro
 			return err
 		}
 		if node.Column != nil {
-			c.log(objectItem(node), members{"name": node.Name, "dataType": node.Column.DataType, "comment": node.Column.Comment}, nil)
+			c.log(objectItem(node), fields{"name": node.Name, "dataType": node.Column.DataType, "comment": node.Column.Comment}, nil)
 			return c.replaceColumn(ctx, node, nil)
 		}
 		if !in.Cascade {

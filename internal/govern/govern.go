@@ -68,7 +68,9 @@ type change struct {
 }
 
 // commit runs a mutation's body, perhaps more than once, and stores what its last run did.
-func (s *Service) commit(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
+func (s *Service) commit(
+	ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error,
+) (*Result, error) {
 	if s.simulation != nil {
 		return s.simulate(caller, mutation, request, body)
 	}
@@ -92,7 +94,9 @@ func (s *Service) commit(ctx context.Context, caller *catalog.Caller, mutation s
 }
 
 // write is commit for a metalake that need not exist.
-func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
+func (s *Service) write(
+	ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error,
+) (*Result, error) {
 	if err := catalog.CheckName("metalake", request.Metalake); err != nil {
 		return nil, err
 	}
@@ -120,7 +124,7 @@ func (s *Service) write(ctx context.Context, caller *catalog.Caller, mutation st
 		if commit != nil {
 			head = commit.Head
 		}
-		result = &Result{request.Metalake, head.Revision, c.ids}
+		result = &Result{Metalake: request.Metalake, Revision: head.Revision, IDs: c.ids}
 		return commit, nil
 	})
 	if err != nil {
@@ -181,15 +185,16 @@ func (c *change) created() catalog.Audit {
 
 // modified stamps an audit.
 func (c *change) modified(audit *catalog.Audit) {
-	audit.LastModifier, audit.LastModifiedTime = &c.caller.Name, &c.now
+	audit.LastModifier = &c.caller.Name
+	audit.LastModifiedTime = &c.now
 }
 
-// members describe an item in the change record, by the names of the schema's fields.
-type members = map[string]any
+// fields describe an item in the change record, by the names that the schema gives them.
+type fields = map[string]any
 
 // log adds an item to the change record. before is nil for a creation, and after for a deletion.
-func (c *change) log(item catalog.ChangedItem, before, after members) {
-	encode := func(side members) catalog.JSON {
+func (c *change) log(item catalog.ChangedItem, before, after fields) {
+	encode := func(side fields) catalog.JSON {
 		if side == nil {
 			return ""
 		}

@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/authz"
@@ -44,11 +43,15 @@ func (s *Service) RevokePrivileges(ctx context.Context, caller *catalog.Caller, 
 func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, mutation string, in ChangePrivilegesInput,
 	edit func(grant *catalog.Grant, named catalog.Grant),
 ) (*Result, error) {
-	if err := cmp.Or(catalog.CheckName("role", in.Role), checkGrants(in.Metalake, in.Grants)); err != nil {
+	if err := catalog.CheckName("role", in.Role); err != nil {
+		return nil, err
+	}
+	if err := checkGrants(in.Metalake, in.Grants); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, mutation, in.Request, func(c *change) error {
-		targets, err := c.securables(ctx, authz.Govern, loaders.Each(in.Grants, func(grant PrivilegeGrantInput) SecurableRef { return grant.On })...)
+		refs := loaders.Each(in.Grants, func(grant PrivilegeGrantInput) SecurableRef { return grant.On })
+		targets, err := c.securables(ctx, authz.Govern, refs...)
 		if err != nil {
 			return err
 		}
@@ -57,8 +60,11 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 			return err
 		}
 		role, err := loaders.Named(ctx, c.view, record.Roles, in.Role)
+		if err != nil {
+			return err
+		}
 		if role == nil {
-			return cmp.Or(err, notFound(named("role", in.Role)))
+			return notFound(named("role", in.Role))
 		}
 		c.ids = append(c.ids, role.ID)
 		targets = distinct(targets, func(target *securable) catalog.ID { return target.id })
@@ -68,21 +74,23 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 		if err != nil {
 			return err
 		}
-		before, after := []members{}, []members{}
+		before, after := []fields{}, []fields{}
 		for i, target := range targets {
 			old := catalog.Grant{Role: role.ID, On: target.id, Type: target.Type}
 			assign(&old, stored[i])
 			grant := old
-			if edit(&grant, wanted[target.id]); grant != old {
+			edit(&grant, wanted[target.id])
+			if grant != old {
 				if err := c.permitGranting(old, grant); err != nil {
 					return err
 				}
 				c.batch.SaveGrant(grant)
-				before, after = describeGrant(before, target.Securable, old), describeGrant(after, target.Securable, grant)
+				before = describeGrant(before, target.Securable, old)
+				after = describeGrant(after, target.Securable, grant)
 			}
 		}
 		if len(before)+len(after) > 0 {
-			c.updateRole(*role, members{"grants": before}, members{"grants": after})
+			c.updateRole(*role, fields{"grants": before}, fields{"grants": after})
 		}
 		return nil
 	})
@@ -136,17 +144,20 @@ func (grant PrivilegeGrantInput) addTo(sum *catalog.Grant, found catalog.Securab
 		}
 	}
 	set, err := catalog.NewPrivilegeSet(grant.Privileges...)
+	if err != nil {
+		return err
+	}
 	if grant.Effect == catalog.Allow {
 		sum.Allowed |= set
 	} else {
 		sum.Denied |= set
 	}
-	return err
+	return nil
 }
 
-func describeGrant(described []members, on catalog.Securable, grant catalog.Grant) []members {
+func describeGrant(described []fields, on catalog.Securable, grant catalog.Grant) []fields {
 	for privilege, effect := range grant.All() {
-		described = append(described, members{"on": on, "privilege": privilege, "effect": effect})
+		described = append(described, fields{"on": on, "privilege": privilege, "effect": effect})
 	}
 	return described
 }

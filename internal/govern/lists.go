@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 
@@ -10,12 +9,18 @@ import (
 
 // checkNames refuses a list that is too long or holds an impossible name.
 func checkNames(noun string, names []string) error {
-	return cmp.Or(catalog.CheckBatch(noun+" names", len(names)), catalog.CheckNames(noun, names))
+	if err := catalog.CheckBatch(noun+" names", len(names)); err != nil {
+		return err
+	}
+	return catalog.CheckNames(noun, names)
 }
 
 // checkAddAndRemove checks two lists of names, and that no name is in both.
 func checkAddAndRemove(noun string, add, remove []string) error {
-	if err := cmp.Or(checkNames(noun, add), checkNames(noun, remove)); err != nil {
+	if err := checkNames(noun, add); err != nil {
+		return err
+	}
+	if err := checkNames(noun, remove); err != nil {
 		return err
 	}
 	if name, found := inBoth(add, remove, catalog.Fold); found {
@@ -43,7 +48,8 @@ func distinct[T any, K comparable](items []T, key func(T) K) []T {
 	seen, kept := make(map[K]bool, len(items)), make([]T, 0, len(items))
 	for _, item := range items {
 		if k := key(item); !seen[k] {
-			seen[k], kept = true, append(kept, item)
+			seen[k] = true
+			kept = append(kept, item)
 		}
 	}
 	return kept

@@ -43,7 +43,13 @@ func (s *Service) CreateMetalake(ctx context.Context, caller *catalog.Caller, in
 			return alreadyExists(what)
 		}
 		c.view.ID = newID()
-		c.saveMetalake(nil, &catalog.Metalake{ID: c.view.ID, Name: in.Name, Comment: in.Comment, Owner: caller.Principal(), Audit: c.created()})
+		c.saveMetalake(nil, &catalog.Metalake{
+			ID:      c.view.ID,
+			Name:    in.Name,
+			Comment: in.Comment,
+			Owner:   caller.Principal(),
+			Audit:   c.created(),
+		})
 		return nil
 	})
 }
@@ -62,29 +68,34 @@ func (s *Service) DeleteMetalake(ctx context.Context, caller *catalog.Caller, in
 		if child != nil {
 			return catalog.Errorf(catalog.Conflict, "%s still has catalogs, such as %q; drop them first", what, child.Name)
 		}
-		c.ids, c.removal = []catalog.ID{c.view.ID}, true
+		c.ids = []catalog.ID{c.view.ID}
+		c.removal = true
 		return nil
 	}))
 }
 
 func (c *change) firstChild(ctx context.Context, parent catalog.ID) (*catalog.Object, error) {
 	children, err := loaders.ScanAll(ctx, c.view, 1, record.Children(parent))
-	if len(children) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(children) == 0 {
+		return nil, nil
 	}
 	return &children[0], nil
 }
 
 func (c *change) saveMetalake(before, after *catalog.Metalake) {
 	record.Put(&c.batch, record.Metalake(), after)
-	c.log(catalog.ChangedItem{Kind: catalog.MetalakeChanged, ItemID: after.ID, Name: after.Name}, describeMetalake(before), describeMetalake(after))
+	item := catalog.ChangedItem{Kind: catalog.MetalakeChanged, ItemID: after.ID, Name: after.Name}
+	c.log(item, describeMetalake(before), describeMetalake(after))
 }
 
-func describeMetalake(m *catalog.Metalake) members {
+func describeMetalake(m *catalog.Metalake) fields {
 	if m == nil {
 		return nil
 	}
-	return members{"name": m.Name, "comment": m.Comment, "owner": m.Owner}
+	return fields{"name": m.Name, "comment": m.Comment, "owner": m.Owner}
 }
 
 func deletion(result *Result, err error) (*Deletion, error) {

@@ -52,11 +52,11 @@ func objectItem(node *catalog.Node) catalog.ChangedItem {
 	return catalog.ChangedItem{Kind: catalog.ObjectChanged, ObjectType: &node.Type, ItemID: node.ID(), Name: node.Path().FullName()}
 }
 
-func describeObject(o *catalog.Object) members {
+func describeObject(o *catalog.Object) fields {
 	if o == nil {
 		return nil
 	}
-	described := members{"name": o.Name, "comment": o.Comment, "properties": o.Properties.OrEmpty(), "owner": o.Owner}
+	described := fields{"name": o.Name, "comment": o.Comment, "properties": o.Properties.OrEmpty(), "owner": o.Owner}
 	if o.Type == catalog.Catalog {
 		described["mirrored"] = o.Mirrored
 	}

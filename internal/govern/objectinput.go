@@ -48,9 +48,11 @@ func checkObjects(objects []*MetadataObjectInput) ([]catalog.Path, error) {
 		}
 		key := strings.Join(append(loaders.Each(path.Parts, catalog.Fold), path.Type.Namespace()), "\n")
 		if seen[key] {
-			return nil, catalog.Errorf(catalog.BadInput, "%s is named twice, perhaps in another letter case; send each object once", path)
+			return nil, catalog.Errorf(catalog.BadInput,
+				"%s is named twice, perhaps in another letter case; send each object once", path)
 		}
-		paths[i], seen[key] = path, true
+		paths[i] = path
+		seen[key] = true
 	}
 	return paths, nil
 }
@@ -70,8 +72,16 @@ func (in *MetadataObjectInput) check() error {
 	case in.Iceberg != nil && in.Iceberg.EncryptionKey.Check() != nil:
 		return in.Iceberg.EncryptionKey.Check()
 	}
-	_, err := in.Properties.Strings("properties")
-	return cmp.Or(err, catalog.CheckText("comment", in.Comment), checkColumnCount(len(in.Columns)), checkColumns(in.Columns))
+	if _, err := in.Properties.Strings("properties"); err != nil {
+		return err
+	}
+	if err := catalog.CheckText("comment", in.Comment); err != nil {
+		return err
+	}
+	if err := checkColumnCount(len(in.Columns)); err != nil {
+		return err
+	}
+	return checkColumns(in.Columns)
 }
 
 func checkColumns(columns []*MetadataColumnInput) error {
@@ -80,7 +90,10 @@ func checkColumns(columns []*MetadataColumnInput) error {
 		if err := catalog.CheckName("column", column.Name); err != nil {
 			return err
 		}
-		if err := cmp.Or(catalog.CheckText("type", column.DataType), catalog.CheckText("comment", column.Comment)); err != nil {
+		if err := catalog.CheckText("type", column.DataType); err != nil {
+			return fmt.Errorf("column %q: %w", column.Name, err)
+		}
+		if err := catalog.CheckText("comment", column.Comment); err != nil {
 			return fmt.Errorf("column %q: %w", column.Name, err)
 		}
 		folded := catalog.Fold(column.Name)
@@ -94,7 +107,8 @@ func checkColumns(columns []*MetadataColumnInput) error {
 
 func checkColumnCount(count int) error {
 	if count > catalog.MaxColumns {
-		return catalog.Errorf(catalog.LimitExceeded, "%d columns are more than the limit of %d for one table", count, catalog.MaxColumns)
+		return catalog.Errorf(catalog.LimitExceeded,
+			"%d columns are more than the limit of %d for one table", count, catalog.MaxColumns)
 	}
 	return nil
 }
@@ -114,7 +128,8 @@ func assignText(member **string, given *string) {
 	if given == nil {
 		return
 	}
-	if *member = given; *given == "" {
+	*member = given
+	if *given == "" {
 		*member = nil
 	}
 }

@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/authz"
@@ -24,18 +23,25 @@ type Ownership struct {
 
 // SetOwner gives something to another owner.
 func (s *Service) SetOwner(ctx context.Context, caller *catalog.Caller, in SetSecurableOwnerInput) (*Ownership, error) {
-	if err := cmp.Or(in.Securable.check(in.Metalake), in.Owner.Check()); err != nil {
+	if err := in.Securable.check(in.Metalake); err != nil {
+		return nil, err
+	}
+	if err := in.Owner.Check(); err != nil {
 		return nil, err
 	}
 	var target *securable
 	result, err := s.commit(ctx, caller, "setSecurableOwner", in.Request, func(c *change) (err error) {
-		if target, err = c.securable(ctx, authz.Own, in.Securable); err == nil && target.owner != in.Owner {
+		target, err = c.securable(ctx, authz.Own, in.Securable)
+		if err != nil {
+			return err
+		}
+		if target.owner != in.Owner {
 			target.giveTo(in.Owner)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Ownership{target.Securable, in.Owner, result.Revision}, nil
+	return &Ownership{Securable: target.Securable, Owner: in.Owner, Revision: result.Revision}, nil
 }

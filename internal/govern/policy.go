@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -48,7 +47,10 @@ type DeletePolicyInput struct {
 
 // CreatePolicy creates a policy that the caller owns.
 func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in CreatePolicyInput) (*Result, error) {
-	if err := cmp.Or(in.Normalize(), enforce.Check(&in.Content)); err != nil {
+	if err := in.Normalize(); err != nil {
+		return nil, err
+	}
+	if err := enforce.Check(&in.Content); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "createPolicy", in.Request, func(c *change) error {
@@ -61,7 +63,10 @@ func (c *change) createPolicy(ctx context.Context, definition catalog.Definition
 	if err := c.permit(c.subject.OnNewPolicy(&definition), authz.Create, named("policy", definition.Name)); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkFree(ctx, c, record.Policies, definition.Name), c.checkGlobal(ctx, nil, &definition)); err != nil {
+	if err := checkFree(ctx, c, record.Policies, definition.Name); err != nil {
+		return nil, err
+	}
+	if err := c.checkGlobal(ctx, nil, &definition); err != nil {
 		return nil, err
 	}
 	policy := &catalog.Policy{ID: newID(), Definition: definition, Version: 1, Owner: c.caller.Principal(), Audit: c.created()}
@@ -134,11 +139,13 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 		if err != nil {
 			return err
 		}
-		if attachments, err = c.view.CountAttachments(ctx, policy.ID); err != nil {
+		attachments, err = c.view.CountAttachments(ctx, policy.ID)
+		if err != nil {
 			return err
 		}
 		if in.OnlyIfUnattached && attachments > 0 {
-			return catalog.Errorf(catalog.Conflict, "policy %q is still attached; detach it first, or leave out onlyIfUnattached", policy.Name)
+			return catalog.Errorf(catalog.Conflict,
+				"policy %q is still attached; detach it first, or leave out onlyIfUnattached", policy.Name)
 		}
 		c.ids = append(c.ids, policy.ID)
 		c.removePolicy(policy)
@@ -147,7 +154,11 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 	if err != nil {
 		return nil, err
 	}
-	return &Deletion{catalog.PolicyKey(in.Metalake, result.IDs[0]), attachments, result.Revision}, nil
+	return &Deletion{
+		DeletedID:     catalog.PolicyKey(in.Metalake, result.IDs[0]),
+		DetachedCount: attachments,
+		Revision:      result.Revision,
+	}, nil
 }
 
 // policies returns the named policies, each once, if the caller may do the action to all.
@@ -169,7 +180,8 @@ func (c *change) ifOfKnownType(policy *catalog.Policy) *catalog.Policy {
 
 func checkVersion(policy *catalog.Policy, expected *int) error {
 	if expected != nil && *expected != policy.Version {
-		return catalog.Errorf(catalog.Conflict, "policy %q is at version %d, not %d; read it again and redo the change", policy.Name, policy.Version, *expected)
+		return catalog.Errorf(catalog.Conflict,
+			"policy %q is at version %d, not %d; read it again and redo the change", policy.Name, policy.Version, *expected)
 	}
 	return nil
 }
@@ -216,14 +228,18 @@ func (c *change) removePolicy(policy *catalog.Policy) {
 }
 
 func (c *change) policyItem(policy *catalog.Policy) catalog.ChangedItem {
-	return catalog.ChangedItem{Kind: catalog.PolicyChanged, ItemID: catalog.ID(catalog.PolicyKey(c.subject.Metalake.Name, policy.ID)), Name: policy.Name}
+	return catalog.ChangedItem{
+		Kind:   catalog.PolicyChanged,
+		ItemID: catalog.ID(catalog.PolicyKey(c.subject.Metalake.Name, policy.ID)),
+		Name:   policy.Name,
+	}
 }
 
-func describePolicy(p *catalog.Policy) members {
+func describePolicy(p *catalog.Policy) fields {
 	if p == nil {
 		return nil
 	}
-	return members{
+	return fields{
 		"name": p.Name, "comment": p.Comment, "policyType": p.PolicyType(), "enabled": p.Enabled, "priority": p.Priority,
 		"global": p.Global, "content": p.Content.Body(), "version": p.Version, "owner": p.Owner,
 	}

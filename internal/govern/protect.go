@@ -14,19 +14,25 @@ import (
 // permitLifting checks a rename, or a drop if there is no destination.
 func (c *change) permitLifting(ctx context.Context, node, destination *catalog.Node) error {
 	lifts, err := protection.Stops(ctx, c.view, c.subject, node, destination)
+	if err != nil {
+		return err
+	}
 	if lifts {
 		return c.subject.OnProtection(node).Refusal(authz.Lift, node.String())
 	}
-	return err
+	return nil
 }
 
 // permitColumns checks a change to which columns a table has.
 func (c *change) permitColumns(ctx context.Context, table *catalog.Node, before, after *catalog.Columns) error {
 	reranks, err := protection.Reranks(ctx, c.view, before.All(), after.All())
+	if err != nil {
+		return err
+	}
 	if reranks {
 		return c.permit(c.subject.OnProtection(table), authz.Lift, "the columns of "+table.String())
 	}
-	return err
+	return nil
 }
 
 // permitGranting checks the further right that it takes to give MANAGE_REGISTRY, which lifts protection.
@@ -44,8 +50,13 @@ func (c *change) checkGlobal(ctx context.Context, before *catalog.Policy, after 
 		return nil
 	}
 	global, err := c.view.Global(ctx)
-	if c.newGlobal++; len(global)+c.newGlobal > catalog.MaxPoliciesPerObject {
-		return catalog.Errorf(catalog.LimitExceeded, "there would be more than %d global policies, which is the limit", catalog.MaxPoliciesPerObject)
+	if err != nil {
+		return err
 	}
-	return err
+	c.newGlobal++
+	if len(global)+c.newGlobal > catalog.MaxPoliciesPerObject {
+		return catalog.Errorf(catalog.LimitExceeded,
+			"there would be more than %d global policies, which is the limit", catalog.MaxPoliciesPerObject)
+	}
+	return nil
 }

@@ -26,7 +26,9 @@ type Registration struct {
 }
 
 // RegisterObjects creates or updates all the objects, with their missing ancestors, or none.
-func (s *Service) RegisterObjects(ctx context.Context, caller *catalog.Caller, in RegisterMetadataObjectsInput) (*Registration, error) {
+func (s *Service) RegisterObjects(
+	ctx context.Context, caller *catalog.Caller, in RegisterMetadataObjectsInput,
+) (*Registration, error) {
 	paths, err := checkObjects(in.Objects)
 	if err != nil {
 		return nil, err
@@ -43,7 +45,8 @@ func (s *Service) RegisterObjects(ctx context.Context, caller *catalog.Caller, i
 	return &r.Registration, nil
 }
 
-// A registrar works on drafts, so that each object sees what the same call did above it.
+// A registrar carries out one call of RegisterObjects. It edits drafts of the objects, parents first, so that
+// each object sees what the same call did above it. At the end it saves the drafts that differ from the store.
 type registrar struct {
 	*change
 	Registration
@@ -91,11 +94,14 @@ func (r *registrar) loadColumns(ctx context.Context, objects []*MetadataObjectIn
 		}
 	}
 	lists, err := r.view.Columns(ctx, ids)
+	if err != nil {
+		return err
+	}
 	r.columns = make(map[catalog.ID]*catalog.Columns, len(lists))
 	for i, list := range lists {
 		r.columns[ids[i]] = list
 	}
-	return err
+	return nil
 }
 
 // register handles one object of the input. resolved is what its path led to before the call.
@@ -108,7 +114,8 @@ func (r *registrar) register(ctx context.Context, resolved *catalog.Node, path c
 			node = d.node
 			continue
 		}
-		node, r.drafts[place] = next, &draft{level.Object, next}
+		node = next
+		r.drafts[place] = &draft{level.Object, next}
 		given := &MetadataObjectInput{}
 		if level == resolved {
 			given = in
@@ -134,7 +141,8 @@ func (r *registrar) checkEncryption(ctx context.Context, table *catalog.Node, ic
 	if err != nil {
 		return err
 	}
-	switch verdict := scope.CheckEncryption(table, iceberg.EncryptionKey, r.subject.Reads); {
+	verdict := scope.CheckEncryption(table, iceberg.EncryptionKey, r.subject.Reads)
+	switch {
 	case !verdict.Allowed:
 		return catalog.Errorf(catalog.PolicyViolation, "%s", *verdict.Reason)
 	case !verdict.Compliant:
@@ -147,7 +155,8 @@ func (r *registrar) checkEncryption(ctx context.Context, table *catalog.Node, ic
 func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
 	parent, owner := r.view.ID, r.subject.Metalake.Owner
 	if node.Parent != nil {
-		parent, owner = node.Parent.ID(), node.Parent.Object.Owner
+		parent = node.Parent.ID()
+		owner = node.Parent.Object.Owner
 	}
 	if err := r.permitInRegistry(node, authz.Create); err != nil {
 		if node.Parent != nil && !r.subject.OnObject(node.Parent).Visible() {
@@ -179,7 +188,8 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 		return err
 	}
 	if node.Type != path.Type {
-		return catalog.Errorf(catalog.AlreadyExists, "%s is registered as a %s, and tables and views share their names", path.FullName(), node.Type.Noun())
+		return catalog.Errorf(catalog.AlreadyExists,
+			"%s is registered as a %s, and tables and views share their names", path.FullName(), node.Type.Noun())
 	}
 	object, oldColumns := *node.Object, r.columns[node.ID()]
 	in.apply(&object)
@@ -200,11 +210,15 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 		if err := checkColumnCount(len(newColumns.List)); err != nil {
 			return catalog.At(err, "%s", node)
 		}
-		if err := cmp.Or(r.checkRemovals(ctx, node, oldColumns, newColumns), r.permitColumns(ctx, node, oldColumns, newColumns)); err != nil {
+		if err := r.checkRemovals(ctx, node, oldColumns, newColumns); err != nil {
+			return err
+		}
+		if err := r.permitColumns(ctx, node, oldColumns, newColumns); err != nil {
 			return err
 		}
 		r.batch.SaveColumns(node.ID(), oldColumns, newColumns)
-		before["columns"], after["columns"] = describeColumns(oldColumns, newColumns), describeColumns(newColumns, oldColumns)
+		before["columns"] = describeColumns(oldColumns, newColumns)
+		after["columns"] = describeColumns(newColumns, oldColumns)
 	}
 	r.modified(&object.Audit)
 	*node.Object = object
@@ -230,11 +244,14 @@ func (r *registrar) checkRemovals(ctx context.Context, table *catalog.Node, befo
 			continue
 		}
 		node := table.ColumnChild(column)
-		switch protected, err := protection.HangsOnName(ctx, r.view, node); {
-		case err != nil:
+		protected, err := protection.HangsOnName(ctx, r.view, node)
+		if err != nil {
 			return err
+		}
+		switch {
 		case protected:
-			return catalog.Errorf(catalog.Conflict, "replaceColumns would remove %s, whose protection hangs on its name; rename or drop it by name", node)
+			return catalog.Errorf(catalog.Conflict,
+				"replaceColumns would remove %s, whose protection hangs on its name; rename or drop it by name", node)
 		case len(column.Tags) > 0:
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s was removed, and its tags with it", node))
 		}

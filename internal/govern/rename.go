@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -21,8 +20,11 @@ type RenameMetadataObjectInput struct {
 // RenameObject renames or moves an object. It writes the same few rows whatever lies below.
 func (s *Service) RenameObject(ctx context.Context, caller *catalog.Caller, in RenameMetadataObjectInput) (*Result, error) {
 	from, err := in.Object.Path()
-	to, invalid := catalog.Ref{Type: in.Object.Type, FullName: in.NewFullName}.Path()
-	if err := cmp.Or(err, invalid); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	to, err := catalog.Ref{Type: in.Object.Type, FullName: in.NewFullName}.Path()
+	if err != nil {
 		return nil, err
 	}
 	if err := checkMove(from, to); err != nil {
@@ -55,7 +57,8 @@ func (s *Service) RenameObject(ctx context.Context, caller *catalog.Caller, in R
 
 // checkMove refuses a move that no object can make.
 func checkMove(from, to catalog.Path) error {
-	old, next := loaders.Each(from.Parts, catalog.Fold), loaders.Each(to.Parts, catalog.Fold)
+	old := loaders.Each(from.Parts, catalog.Fold)
+	next := loaders.Each(to.Parts, catalog.Fold)
 	switch {
 	case from.Type != catalog.Catalog && old[0] != next[0]:
 		return catalog.Errorf(catalog.BadInput, "%s cannot leave its catalog for %q; register it there instead", from, to.Parts[0])
@@ -70,21 +73,28 @@ func checkMove(from, to catalog.Path) error {
 // permitMove checks the destination of a move. to is how the caller named it.
 func (c *change) permitMove(ctx context.Context, node, moved *catalog.Node, to catalog.Path) error {
 	refusal := c.permitInRegistry(moved, authz.Create)
-	if !moved.Parent.Registered() || refusal != nil && !c.subject.OnObject(moved.Parent).Visible() {
+	parentHidden := refusal != nil && !c.subject.OnObject(moved.Parent).Visible()
+	if !moved.Parent.Registered() || parentHidden {
 		return notFound(catalog.Path{Type: moved.Parent.Type, Parts: to.Parts[:len(to.Parts)-1]}.String())
 	}
-	if refusal == nil && !c.mayByOwnRight(node, authz.Rename) && c.gainsByMoving(node, moved.Parent) {
-		return catalog.Errorf(catalog.Forbidden, "moving %s there would give you rights on it, which MANAGE_REGISTRY does not; ask one of its owners", node)
-	}
-	if refusal != nil || node.Type != catalog.Schema || len(to.Parts) <= len(node.Lineage()) {
+	if refusal != nil {
 		return refusal
+	}
+	if !c.mayByOwnRight(node, authz.Rename) && c.gainsByMoving(node, moved.Parent) {
+		return catalog.Errorf(catalog.Forbidden,
+			"moving %s there would give you rights on it, which MANAGE_REGISTRY does not; ask one of its owners", node)
+	}
+	goesDeeper := node.Type == catalog.Schema && len(to.Parts) > len(node.Lineage())
+	if !goesDeeper {
+		return nil
 	}
 	return c.checkDepth(ctx, node.Object, len(to.Parts)-1)
 }
 
 // gainsByMoving reports whether the caller could do more to an object, or to what it holds, under another parent.
 func (c *change) gainsByMoving(node, parent *catalog.Node) bool {
-	here, there := c.subject.OnObject(node), c.subject.OnObject(parent.Child(node.Object))
+	here := c.subject.OnObject(node)
+	there := c.subject.OnObject(parent.Child(node.Object))
 	return there.Exceeds(here) || node.Type.IsContainer() && there.PassesOnMoreThan(here)
 }
 
@@ -93,18 +103,22 @@ func (c *change) checkDepth(ctx context.Context, schema *catalog.Object, level i
 	if !schema.MayHold(catalog.Schema) {
 		return nil
 	}
-	for children, err := range loaders.Chunks(ctx, c.view, loaders.Span[catalog.Object]{Prefix: record.Children(schema.ID)}, catalog.MaxBatch) {
-		for _, child := range children {
-			switch {
-			case err != nil || child.Value.Type != catalog.Schema:
-			case level == catalog.MaxSchemaLevels:
-				err = catalog.Errorf(catalog.LimitExceeded, "a nested schema would lie more than %d levels deep, which is the limit", catalog.MaxSchemaLevels)
-			default:
-				err = c.checkDepth(ctx, child.Value, level+1)
-			}
-		}
+	span := loaders.Span[catalog.Object]{Prefix: record.Children(schema.ID)}
+	for children, err := range loaders.Chunks(ctx, c.view, span, catalog.MaxBatch) {
 		if err != nil {
 			return err
+		}
+		for _, child := range children {
+			if child.Value.Type != catalog.Schema {
+				continue
+			}
+			if level == catalog.MaxSchemaLevels {
+				return catalog.Errorf(catalog.LimitExceeded,
+					"a nested schema would lie more than %d levels deep, which is the limit", catalog.MaxSchemaLevels)
+			}
+			if err := c.checkDepth(ctx, child.Value, level+1); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -118,7 +132,7 @@ func (c *change) rename(ctx context.Context, node, renamed *catalog.Node) error 
 	}
 	item := objectItem(node)
 	item.Name = after
-	c.log(item, members{"fullName": before}, members{"fullName": after})
+	c.log(item, fields{"fullName": before}, fields{"fullName": after})
 	if node.Column != nil {
 		column := *node.Column
 		column.Name = renamed.Name

@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -33,7 +32,10 @@ type AssignMetalakeRoleInput struct {
 
 // CreateRole creates a role that the caller owns.
 func (s *Service) CreateRole(ctx context.Context, caller *catalog.Caller, in CreateMetalakeRoleInput) (*Result, error) {
-	if err := cmp.Or(catalog.CheckName("role", in.Name), catalog.CheckText("comment", in.Comment)); err != nil {
+	if err := catalog.CheckName("role", in.Name); err != nil {
+		return nil, err
+	}
+	if err := catalog.CheckText("comment", in.Comment); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "createMetalakeRole", in.Request, func(c *change) error {
@@ -79,7 +81,10 @@ func (s *Service) DeleteRole(ctx context.Context, caller *catalog.Caller, in Del
 
 // AssignRole adds and removes all the members, or none.
 func (s *Service) AssignRole(ctx context.Context, caller *catalog.Caller, in AssignMetalakeRoleInput) (*Result, error) {
-	if err := cmp.Or(catalog.CheckName("role", in.Role), checkMembers(in.MembersToAdd, in.MembersToRemove)); err != nil {
+	if err := catalog.CheckName("role", in.Role); err != nil {
+		return nil, err
+	}
+	if err := checkMembers(in.MembersToAdd, in.MembersToRemove); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "assignMetalakeRole", in.Request, func(c *change) error {
@@ -107,14 +112,17 @@ func (s *Service) AssignRole(ctx context.Context, caller *catalog.Caller, in Ass
 			}
 		}
 		if len(added)+len(removed) > 0 {
-			c.updateRole(*role, members{"members": removed}, members{"members": added})
+			c.updateRole(*role, fields{"members": removed}, fields{"members": added})
 		}
 		return nil
 	})
 }
 
 func checkMembers(add, remove []catalog.Principal) error {
-	if err := cmp.Or(catalog.CheckBatch("members", len(add)), catalog.CheckBatch("members", len(remove))); err != nil {
+	if err := catalog.CheckBatch("members", len(add)); err != nil {
+		return err
+	}
+	if err := catalog.CheckBatch("members", len(remove)); err != nil {
 		return err
 	}
 	for _, member := range slices.Concat(add, remove) {
@@ -134,7 +142,7 @@ func (c *change) role(ctx context.Context, action authz.Action, name string) (*c
 }
 
 // updateRole stamps and saves a role. before and after describe just what changed about it.
-func (c *change) updateRole(role catalog.Role, before, after members) {
+func (c *change) updateRole(role catalog.Role, before, after fields) {
 	c.modified(&role.Audit)
 	c.batch.SaveRole(&role, &role) // a role's name never changes
 	c.log(roleItem(&role), before, after)
@@ -150,6 +158,6 @@ func roleItem(role *catalog.Role) catalog.ChangedItem {
 	return catalog.ChangedItem{Kind: catalog.RoleChanged, ItemID: role.ID, Name: role.Name}
 }
 
-func describeRole(role *catalog.Role) members {
-	return members{"name": role.Name, "comment": role.Comment, "owner": role.Owner}
+func describeRole(role *catalog.Role) fields {
+	return fields{"name": role.Name, "comment": role.Comment, "owner": role.Owner}
 }

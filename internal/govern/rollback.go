@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/authz"
@@ -32,8 +31,12 @@ func (s *Service) RollbackPolicy(ctx context.Context, caller *catalog.Caller, in
 			return err
 		}
 		old, err := one(loaders.Fetch(ctx, c.view, []record.Key[catalog.PolicyVersion]{record.Version(policy.ID, in.ToVersion)}))
+		if err != nil {
+			return err
+		}
 		if old == nil {
-			return cmp.Or(err, catalog.Errorf(catalog.NotFound, "policy %q has no version %d; it has 1 to %d", policy.Name, in.ToVersion, policy.Version))
+			return catalog.Errorf(catalog.NotFound,
+				"policy %q has no version %d; it has 1 to %d", policy.Name, in.ToVersion, policy.Version)
 		}
 		old.Name = policy.Name
 		return c.redefine(ctx, policy, old.Definition)

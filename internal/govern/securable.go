@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -31,7 +30,8 @@ func (ref SecurableRef) check(metalake string) error {
 	switch {
 	case ref.Type == catalog.MetalakeSecurable:
 		if ref.Name != nil && catalog.Fold(*ref.Name) != catalog.Fold(metalake) {
-			return catalog.Errorf(catalog.BadInput, "nothing crosses from metalake %q to %.300q; leave the name out", metalake, *ref.Name)
+			return catalog.Errorf(catalog.BadInput,
+				"nothing crosses from metalake %q to %.300q; leave the name out", metalake, *ref.Name)
 		}
 		return nil
 	case ref.Name == nil:
@@ -55,7 +55,8 @@ func (c *change) securables(ctx context.Context, action authz.Action, refs ...Se
 	found := make([]*securable, len(refs))
 	for i, ref := range refs {
 		var err error
-		if found[i], err = c.securable(ctx, action, ref); err != nil {
+		found[i], err = c.securable(ctx, action, ref)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -74,10 +75,14 @@ func (c *change) preload(ctx context.Context, refs []SecurableRef) error {
 			names[ref.Type] = append(names[ref.Type], *ref.Name)
 		}
 	}
-	_, objects := c.view.Resolve(ctx, paths)
-	_, policies := loaders.ByName(ctx, c.view, record.Policies, names[catalog.PolicySecurable]...)
-	_, tags := loaders.ByName(ctx, c.view, record.Tags, names[catalog.TagSecurable]...)
-	return cmp.Or(objects, policies, tags)
+	if _, err := c.view.Resolve(ctx, paths); err != nil {
+		return err
+	}
+	if _, err := loaders.ByName(ctx, c.view, record.Policies, names[catalog.PolicySecurable]...); err != nil {
+		return err
+	}
+	_, err := loaders.ByName(ctx, c.view, record.Tags, names[catalog.TagSecurable]...)
+	return err
 }
 
 func (c *change) securable(ctx context.Context, action authz.Action, ref SecurableRef) (*securable, error) {
@@ -96,13 +101,14 @@ func (c *change) securable(ctx context.Context, action authz.Action, ref Securab
 	if err != nil {
 		return nil, err
 	}
-	return &securable{node.Securable(), node.ID(), node.Object.Owner, func(owner catalog.Principal) {
+	giveTo := func(owner catalog.Principal) {
 		given := *node.Object
 		given.Owner = owner
 		c.modified(&given.Audit)
 		c.batch.SaveObject(node.Object, &given)
 		c.log(objectItem(node), describeObject(node.Object), describeObject(&given))
-	}}, nil
+	}
+	return &securable{Securable: node.Securable(), id: node.ID(), owner: node.Object.Owner, giveTo: giveTo}, nil
 }
 
 func (c *change) metalakeSecurable(action authz.Action) (*securable, error) {
@@ -110,12 +116,18 @@ func (c *change) metalakeSecurable(action authz.Action) (*securable, error) {
 	if err := c.require(c.subject.OnMetalake(), action, named("metalake", metalake.Name)); err != nil {
 		return nil, err
 	}
-	return &securable{catalog.Securable{Type: catalog.MetalakeSecurable, Name: metalake.Name}, metalake.ID, metalake.Owner, func(owner catalog.Principal) {
+	giveTo := func(owner catalog.Principal) {
 		given := *metalake
 		given.Owner = owner
 		c.modified(&given.Audit)
 		c.saveMetalake(metalake, &given)
-	}}, nil
+	}
+	return &securable{
+		Securable: catalog.Securable{Type: catalog.MetalakeSecurable, Name: metalake.Name},
+		id:        metalake.ID,
+		owner:     metalake.Owner,
+		giveTo:    giveTo,
+	}, nil
 }
 
 func (c *change) policySecurable(ctx context.Context, action authz.Action, name string) (*securable, error) {
@@ -123,12 +135,18 @@ func (c *change) policySecurable(ctx context.Context, action authz.Action, name 
 	if err != nil {
 		return nil, err
 	}
-	return &securable{catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name}, policy.ID, policy.Owner, func(owner catalog.Principal) {
+	giveTo := func(owner catalog.Principal) {
 		given := *policy
 		given.Owner = owner
 		c.modified(&given.Audit)
 		c.savePolicy(policy, &given)
-	}}, nil
+	}
+	return &securable{
+		Securable: catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name},
+		id:        policy.ID,
+		owner:     policy.Owner,
+		giveTo:    giveTo,
+	}, nil
 }
 
 func (c *change) tagSecurable(ctx context.Context, action authz.Action, name string) (*securable, error) {
@@ -136,11 +154,17 @@ func (c *change) tagSecurable(ctx context.Context, action authz.Action, name str
 	if err != nil {
 		return nil, err
 	}
-	return &securable{catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name}, tag.ID, tag.Owner, func(owner catalog.Principal) {
+	giveTo := func(owner catalog.Principal) {
 		given := *tag
 		given.Owner = owner
 		c.updateTag(tag, given, describeTag(tag), describeTag(&given))
-	}}, nil
+	}
+	return &securable{
+		Securable: catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name},
+		id:        tag.ID,
+		owner:     tag.Owner,
+		giveTo:    giveTo,
+	}, nil
 }
 
 func (c *change) roleSecurable(ctx context.Context, action authz.Action, name string) (*securable, error) {
@@ -148,9 +172,15 @@ func (c *change) roleSecurable(ctx context.Context, action authz.Action, name st
 	if err != nil {
 		return nil, err
 	}
-	return &securable{catalog.Securable{Type: catalog.RoleSecurable, Name: role.Name}, role.ID, role.Owner, func(owner catalog.Principal) {
+	giveTo := func(owner catalog.Principal) {
 		given := *role
 		given.Owner = owner
 		c.updateRole(given, describeRole(role), describeRole(&given))
-	}}, nil
+	}
+	return &securable{
+		Securable: catalog.Securable{Type: catalog.RoleSecurable, Name: role.Name},
+		id:        role.ID,
+		owner:     role.Owner,
+		giveTo:    giveTo,
+	}, nil
 }

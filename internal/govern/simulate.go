@@ -36,5 +36,5 @@ func (s *Service) simulate(caller *catalog.Caller, mutation string, request Requ
 	if commit != nil {
 		draft.Apply(&c.batch, commit)
 	}
-	return &Result{request.Metalake, draft.Revision, c.ids}, nil
+	return &Result{Metalake: request.Metalake, Revision: draft.Revision, IDs: c.ids}, nil
 }

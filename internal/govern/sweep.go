@@ -19,7 +19,8 @@ const (
 	columnBytes = 64
 )
 
-// A sweep is one round of work on one tombstone.
+// A sweep is one round of work on one tombstone, which is the mark that a deletion leaves. It gathers in its
+// batch the removal of some rows that still refer to the deleted thing, and stops when the batch is full.
 type sweep struct {
 	view    *loaders.View
 	batch   record.Batch
@@ -28,19 +29,19 @@ type sweep struct {
 
 func (w *sweep) full() bool { return w.batch.Bytes()+w.columns*columnBytes >= sweepBytes }
 
-// A chore removes a chunk of one kind of leftover, or nothing if there is none.
-type chore func(*sweep, context.Context, catalog.ID) error
+// A cleanupStep removes a chunk of one kind of leftover, or nothing if there is none.
+type cleanupStep func(*sweep, context.Context, catalog.ID) error
 
-var chores = map[catalog.ChangedKind][]chore{
+var cleanupSteps = map[catalog.ChangedKind][]cleanupStep{
 	catalog.ObjectChanged: {(*sweep).removeChildren, (*sweep).removeColumns, (*sweep).revokeGrantsOn},
 	catalog.TagChanged:    {(*sweep).unassign, (*sweep).revokeGrantsOn},
 	catalog.PolicyChanged: {(*sweep).detachFromObjects, (*sweep).detachFromTags, (*sweep).revokeGrantsOn, (*sweep).forgetVersions},
 	catalog.RoleChanged:   {(*sweep).removeMembers, (*sweep).revokeGrantsOf},
 }
 
-// advance does the first chore that finds work, and removes the tombstone once none does.
+// advance does the first cleanupStep that finds work, and removes the tombstone once none does.
 func (w *sweep) advance(ctx context.Context, tombstone *record.Tombstone) error {
-	list, known := chores[tombstone.Kind]
+	list, known := cleanupSteps[tombstone.Kind]
 	if !known {
 		return fmt.Errorf("tombstone %s is of the unknown kind %q", tombstone.ID, tombstone.Kind)
 	}
@@ -56,28 +57,43 @@ func (w *sweep) advance(ctx context.Context, tombstone *record.Tombstone) error 
 // take removes a chunk of the rows under a prefix, and returns their values.
 func take[V any](ctx context.Context, w *sweep, prefix record.Prefix[V]) ([]V, error) {
 	entries, err := loaders.Scan(ctx, w.view, loaders.Span[V]{Prefix: prefix}, sweepChunk)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range entries {
 		w.batch.Discard(string(prefix) + entry.Position)
 	}
-	return loaders.Values(entries), err
+	return loaders.Values(entries), nil
 }
 
 // rewrite calls edit for a chunk of the objects and columns in an index, which must take them out of it.
 func (w *sweep) rewrite(ctx context.Context, index record.Prefix[catalog.ID], edit func(*catalog.Node) error) error {
 	ids, err := loaders.ScanAll(ctx, w.view, sweepChunk, index)
+	if err != nil {
+		return err
+	}
 	for some := range slices.Chunk(ids, sweepTables) {
-		if err != nil || w.full() {
-			break
+		if w.full() {
+			return nil
 		}
-		var nodes []*catalog.Node
-		nodes, err = w.view.Nodes(ctx, some)
-		for i := 0; err == nil && i < len(nodes) && !w.full(); i++ {
-			if w.batch.Discard(string(index) + string(some[i])); nodes[i] != nil {
-				err = edit(nodes[i])
+		nodes, err := w.view.Nodes(ctx, some)
+		if err != nil {
+			return err
+		}
+		for i, node := range nodes {
+			if w.full() {
+				return nil
+			}
+			w.batch.Discard(string(index) + string(some[i]))
+			if node == nil {
+				continue
+			}
+			if err := edit(node); err != nil {
+				return err
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error {
@@ -91,12 +107,18 @@ func (w *sweep) detachFromObjects(ctx context.Context, policy catalog.ID) error 
 
 func (w *sweep) detachFromTags(ctx context.Context, policy catalog.ID) error {
 	tags, err := w.view.TagsOf(ctx, policy)
-	for i := 0; i < len(tags) && !w.full(); i++ {
-		tag := *tags[i]
-		tag.Attachments = without(tag.Attachments, func(a catalog.TagAttachment) bool { return a.Policy == policy })
-		w.batch.SaveTag(tags[i], &tag)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, stored := range tags {
+		if w.full() {
+			break
+		}
+		tag := *stored
+		tag.Attachments = without(tag.Attachments, func(a catalog.TagAttachment) bool { return a.Policy == policy })
+		w.batch.SaveTag(stored, &tag)
+	}
+	return nil
 }
 
 func (w *sweep) unassign(ctx context.Context, tag catalog.ID) error {
@@ -110,14 +132,15 @@ func (w *sweep) unassign(ctx context.Context, tag catalog.ID) error {
 		}
 		// Each column of a table takes the tag off them all, so the last write has every edit.
 		columns, err := loaders.LoadOne(ctx, w.view, record.Columns(node.Parent.ID()))
-		if err == nil {
-			w.batch.SaveColumns(node.Parent.ID(), columns, columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
-				column = new(*column)
-				column.Tags = without(column.Tags, isTag)
-				return column
-			}))
+		if err != nil {
+			return err
 		}
-		return err
+		w.batch.SaveColumns(node.Parent.ID(), columns, columns.Edited(func(column *catalog.ColumnDef) *catalog.ColumnDef {
+			column = new(*column)
+			column.Tags = without(column.Tags, isTag)
+			return column
+		}))
+		return nil
 	})
 }
 
@@ -129,8 +152,13 @@ func (w *sweep) removeChildren(ctx context.Context, parent catalog.ID) error {
 		return err
 	}
 	granted := loaders.Each(children, func(child catalog.Object) record.Prefix[catalog.Grant] { return record.Granted(child.ID) })
-	if err := w.revoke(loaders.ScanAll(ctx, w.view, sweepChunk, granted...)); err != nil || w.batch.Len() > 0 {
+	grants, err := loaders.ScanAll(ctx, w.view, sweepChunk, granted...)
+	if err != nil {
 		return err
+	}
+	w.revoke(grants)
+	if w.batch.Len() > 0 {
+		return nil
 	}
 	for some := range slices.Chunk(children, sweepTables) {
 		columns, err := w.view.Columns(ctx, loaders.Each(some, func(child catalog.Object) catalog.ID { return child.ID }))
@@ -143,7 +171,8 @@ func (w *sweep) removeChildren(ctx context.Context, parent catalog.ID) error {
 			if child.Type.IsContainer() {
 				w.batch.Bury(catalog.ObjectChanged, child.ID)
 			}
-			if w.columns += len(columns[i].All()); w.full() {
+			w.columns += len(columns[i].All())
+			if w.full() {
 				return nil
 			}
 		}
@@ -153,8 +182,11 @@ func (w *sweep) removeChildren(ctx context.Context, parent catalog.ID) error {
 
 func (w *sweep) removeColumns(ctx context.Context, table catalog.ID) error {
 	columns, err := loaders.LoadOne(ctx, w.view, record.Columns(table))
+	if err != nil {
+		return err
+	}
 	w.batch.SaveColumns(table, columns, nil)
-	return err
+	return nil
 }
 
 func (w *sweep) forgetVersions(ctx context.Context, policy catalog.ID) error {
@@ -163,25 +195,37 @@ func (w *sweep) forgetVersions(ctx context.Context, policy catalog.ID) error {
 }
 
 func (w *sweep) revokeGrantsOn(ctx context.Context, securable catalog.ID) error {
-	return w.revoke(take(ctx, w, record.Granted(securable)))
+	grants, err := take(ctx, w, record.Granted(securable))
+	if err != nil {
+		return err
+	}
+	w.revoke(grants)
+	return nil
 }
 
 func (w *sweep) revokeGrantsOf(ctx context.Context, role catalog.ID) error {
-	return w.revoke(take(ctx, w, record.Grants(role)))
+	grants, err := take(ctx, w, record.Grants(role))
+	if err != nil {
+		return err
+	}
+	w.revoke(grants)
+	return nil
 }
 
-func (w *sweep) revoke(grants []catalog.Grant, err error) error {
+func (w *sweep) revoke(grants []catalog.Grant) {
 	for _, grant := range grants {
 		grant.Revoke(catalog.AllPrivileges)
 		w.batch.SaveGrant(grant)
 	}
-	return err
 }
 
 func (w *sweep) removeMembers(ctx context.Context, role catalog.ID) error {
 	holders, err := take(ctx, w, record.Members(role))
+	if err != nil {
+		return err
+	}
 	for _, member := range holders {
 		w.batch.RemoveMember(role, member)
 	}
-	return err
+	return nil
 }

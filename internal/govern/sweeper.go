@@ -62,7 +62,8 @@ func (s *Sweeper) Sweep(ctx context.Context) error {
 	var errs []error
 	for _, head := range heads {
 		for untidy := head.Untidy; untidy; {
-			if untidy, err = s.round(ctx, head.Name); err != nil {
+			untidy, err = s.round(ctx, head.Name)
+			if err != nil {
 				errs = append(errs, err)
 				break
 			}
@@ -77,7 +78,8 @@ func (s *Sweeper) round(ctx context.Context, metalake string) (untidy bool, err 
 	defer cancel()
 	err = s.store.Write(ctx, metalake, func(reader store.Reader) (*store.Commit, error) {
 		head := reader.Head()
-		if untidy = head.Untidy; !untidy {
+		untidy = head.Untidy
+		if !untidy {
 			return nil, nil
 		}
 		w := &sweep{view: loaders.Uncached(reader)}
@@ -85,7 +87,8 @@ func (s *Sweeper) round(ctx context.Context, metalake string) (untidy bool, err 
 		if err != nil {
 			return nil, err
 		}
-		if head.Untidy = len(tombstones) > 0; head.Untidy {
+		head.Untidy = len(tombstones) > 0
+		if head.Untidy {
 			if err := w.advance(ctx, &tombstones[0]); err != nil {
 				return nil, err
 			}

@@ -35,7 +35,10 @@ type DeleteMetadataTagInput struct {
 
 // CreateTag creates a tag that the caller owns.
 func (s *Service) CreateTag(ctx context.Context, caller *catalog.Caller, in CreateMetadataTagInput) (*Result, error) {
-	if err := cmp.Or(catalog.CheckName("tag", in.Name), catalog.CheckText("comment", in.Comment)); err != nil {
+	if err := catalog.CheckName("tag", in.Name); err != nil {
+		return nil, err
+	}
+	if err := catalog.CheckText("comment", in.Comment); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "createMetadataTag", in.Request, func(c *change) error {
@@ -66,7 +69,10 @@ func (s *Service) UpdateTag(ctx context.Context, caller *catalog.Caller, in TagU
 		next := *tag
 		assign(&next.Name, in.NewName)
 		assign(&next.Comment, in.Comment)
-		if err := cmp.Or(catalog.CheckName("tag", next.Name), catalog.CheckText("comment", next.Comment)); err != nil {
+		if err := catalog.CheckName("tag", next.Name); err != nil {
+			return err
+		}
+		if err := catalog.CheckText("comment", next.Comment); err != nil {
 			return err
 		}
 		if catalog.Fold(next.Name) != catalog.Fold(tag.Name) {
@@ -118,7 +124,7 @@ func (c *change) addTag(tag *catalog.Tag) {
 }
 
 // updateTag stamps and saves a tag. before and after describe what changed about it.
-func (c *change) updateTag(tag *catalog.Tag, next catalog.Tag, before, after members) {
+func (c *change) updateTag(tag *catalog.Tag, next catalog.Tag, before, after fields) {
 	c.modified(&next.Audit)
 	c.batch.SaveTag(tag, &next)
 	c.log(tagItem(&next), before, after)
@@ -138,6 +144,6 @@ func tagItem(tag *catalog.Tag) catalog.ChangedItem {
 	return catalog.ChangedItem{Kind: catalog.TagChanged, ItemID: tag.ID, Name: tag.Name}
 }
 
-func describeTag(tag *catalog.Tag) members {
-	return members{"name": tag.Name, "comment": tag.Comment, "owner": tag.Owner}
+func describeTag(tag *catalog.Tag) fields {
+	return fields{"name": tag.Name, "comment": tag.Comment, "owner": tag.Owner}
 }

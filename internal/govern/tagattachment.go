@@ -1,7 +1,6 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -27,8 +26,14 @@ type tagPolicy struct {
 
 // AssociateTagPolicies attaches and detaches all the policies, or none.
 func (s *Service) AssociateTagPolicies(ctx context.Context, caller *catalog.Caller, in AssociateTagPoliciesInput) (*Result, error) {
+	if err := catalog.CheckName("tag", in.Tag); err != nil {
+		return nil, err
+	}
 	value, err := catalog.NewTagValue(in.Value)
-	if err := cmp.Or(catalog.CheckName("tag", in.Tag), err, checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := checkAddAndRemove("policy", in.PoliciesToAdd, in.PoliciesToRemove); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "associateTagPolicies", in.Request, func(c *change) error {
@@ -63,14 +68,18 @@ func (a tagPolicy) stored() catalog.TagAttachment {
 
 // policiesOf returns a tag's attachments, but for those of deleted policies.
 func (c *change) policiesOf(ctx context.Context, tag *catalog.Tag) ([]tagPolicy, error) {
-	policies, err := loaders.ByID(ctx, c.view, record.Policies, loaders.Each(tag.Attachments, func(a catalog.TagAttachment) catalog.ID { return a.Policy }))
+	ids := loaders.Each(tag.Attachments, func(a catalog.TagAttachment) catalog.ID { return a.Policy })
+	policies, err := loaders.ByID(ctx, c.view, record.Policies, ids)
+	if err != nil {
+		return nil, err
+	}
 	var attachments []tagPolicy
 	for i, policy := range policies {
 		if policy != nil {
 			attachments = append(attachments, tagPolicy{policy, tag.Attachments[i].Value})
 		}
 	}
-	return attachments, err
+	return attachments, nil
 }
 
 // setTagPolicies replaces the attachments of a tag.
@@ -78,7 +87,8 @@ func (c *change) setTagPolicies(tag *catalog.Tag, before, after []tagPolicy) err
 	if slices.Equal(before, after) {
 		return nil
 	}
-	if err := checkAttachable(named("tag", tag.Name), loaders.Each(after, func(a tagPolicy) *catalog.Policy { return a.policy })); err != nil {
+	policies := loaders.Each(after, func(a tagPolicy) *catalog.Policy { return a.policy })
+	if err := checkAttachable(named("tag", tag.Name), policies); err != nil {
 		return err
 	}
 	next := *tag
@@ -87,8 +97,8 @@ func (c *change) setTagPolicies(tag *catalog.Tag, before, after []tagPolicy) err
 	return nil
 }
 
-func describeTagPolicies(attachments []tagPolicy) members {
-	return members{"attachedPolicies": loaders.Each(attachments, func(a tagPolicy) members {
-		return members{"policy": a.policy.Name, "value": a.value.Text()}
+func describeTagPolicies(attachments []tagPolicy) fields {
+	return fields{"attachedPolicies": loaders.Each(attachments, func(a tagPolicy) fields {
+		return fields{"policy": a.policy.Name, "value": a.value.Text()}
 	})}
 }

@@ -26,8 +26,13 @@ type UserResult struct {
 
 // SetUser stores a user's groups and attributes.
 func (s *Service) SetUser(ctx context.Context, caller *catalog.Caller, in SetMetalakeUserInput) (*UserResult, error) {
-	_, err := catalog.ParseAttributes(in.Attributes)
-	if err := cmp.Or(catalog.CheckName("user", in.Name), checkNames("group", in.Groups), err); err != nil {
+	if err := catalog.CheckName("user", in.Name); err != nil {
+		return nil, err
+	}
+	if err := checkNames("group", in.Groups); err != nil {
+		return nil, err
+	}
+	if _, err := catalog.ParseAttributes(in.Attributes); err != nil {
 		return nil, err
 	}
 	result, err := s.commit(ctx, caller, "setMetalakeUser", in.Request, func(c *change) error {
@@ -55,6 +60,6 @@ func (s *Service) SetUser(ctx context.Context, caller *catalog.Caller, in SetMet
 	return &UserResult{*result, in.Name}, nil
 }
 
-func describeUser(user *catalog.User) members {
-	return members{"groups": user.Groups, "attributes": user.Attributes}
+func describeUser(user *catalog.User) fields {
+	return fields{"groups": user.Groups, "attributes": user.Attributes}
 }

@@ -84,6 +84,9 @@ func (in AccessRequestInput) request() (access.Request, error) {
 		return request, catalog.Errorf(catalog.BadInput, "only RENAME takes a newFullName")
 	}
 	destination, err := catalog.Ref{Type: in.Object.Type, FullName: *in.NewFullName}.Path()
+	if err != nil {
+		return request, err
+	}
 	request.Destination = &destination
-	return request, err
+	return request, nil
 }

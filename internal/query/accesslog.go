@@ -32,22 +32,29 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 		filter = &AccessLogFilter{}
 	}
 	position := func(entry *accesslog.Entry) string { return entry.Position }
-	return listing[*accesslog.Entry]{"access", position, func(ctx context.Context, after string, expected int, visit visitor[*accesslog.Entry]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*accesslog.Entry]) error {
 		for size := loaders.NextChunk(0, expected); ; size = loaders.NextChunk(size, expected) {
 			entries, err := m.lake.service.Audit.Read(ctx, m.ID, after, size)
+			if err != nil {
+				return err
+			}
 			for i := range entries {
-				if filter.Since != nil && entries[i].Time.Before(*filter.Since) || !visit(&entries[i], filter.passes(&entries[i])) {
+				entry := &entries[i]
+				tooOld := filter.Since != nil && entry.Time.Before(*filter.Since)
+				if tooOld || !visit(entry, filter.passes(entry)) {
 					return nil
 				}
 			}
 			if len(entries) < size {
-				return err
+				return nil
 			}
 			after = entries[size-1].Position
 		}
-	}}.page(ctx, first, after)
+	}
+	return listing[*accesslog.Entry]{name: "access", position: position, walk: walk}.page(ctx, first, after)
 }
 
 func (f *AccessLogFilter) passes(entry *accesslog.Entry) bool {
-	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && (f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object))
+	sameObject := f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object)
+	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && sameObject
 }

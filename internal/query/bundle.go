@@ -19,22 +19,37 @@ func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
 		return "", err
 	}
 	view := m.lake.view
-	tags, tagsErr := loaders.All(ctx, view, record.Tags)
-	policies, policiesErr := loaders.All(ctx, view, record.Policies)
-	roles, rolesErr := exportRoles(ctx, view)
-	if err := cmp.Or(tagsErr, policiesErr, rolesErr); err != nil {
+	tags, err := loaders.All(ctx, view, record.Tags)
+	if err != nil {
+		return "", err
+	}
+	policies, err := loaders.All(ctx, view, record.Policies)
+	if err != nil {
+		return "", err
+	}
+	roles, err := exportRoles(ctx, view)
+	if err != nil {
 		return "", err
 	}
 	exported := &bundle.Bundle{Version: bundle.Version, Tags: []*bundle.Tag{}, Policies: []*bundle.Policy{}, Roles: roles}
-	tagByID, policyByID := map[catalog.ID]*bundle.Tag{}, map[catalog.ID]*bundle.Policy{}
+	tagByID := map[catalog.ID]*bundle.Tag{}
+	policyByID := map[catalog.ID]*bundle.Policy{}
 	for _, policy := range policies {
-		entry := &bundle.Policy{Definition: policy.Definition, Owner: &policy.Owner, AttachedObjects: []bundle.Object{}, AttachedTags: []bundle.TagTarget{}}
-		exported.Policies, policyByID[policy.ID] = append(exported.Policies, entry), entry
+		entry := &bundle.Policy{
+			Definition:      policy.Definition,
+			Owner:           &policy.Owner,
+			AttachedObjects: []bundle.Object{},
+			AttachedTags:    []bundle.TagTarget{},
+		}
+		exported.Policies = append(exported.Policies, entry)
+		policyByID[policy.ID] = entry
 	}
 	for _, tag := range tags {
 		entry := &bundle.Tag{Name: tag.Name, Comment: tag.Comment, Owner: &tag.Owner, AttachedObjects: []bundle.Assignment{}}
-		exported.Tags, tagByID[tag.ID] = append(exported.Tags, entry), entry
-		for _, attachment := range slices.SortedFunc(slices.Values(tag.Attachments), func(a, b catalog.TagAttachment) int { return cmp.Compare(a.Value, b.Value) }) {
+		exported.Tags = append(exported.Tags, entry)
+		tagByID[tag.ID] = entry
+		byValue := func(a, b catalog.TagAttachment) int { return cmp.Compare(a.Value, b.Value) }
+		for _, attachment := range slices.SortedFunc(slices.Values(tag.Attachments), byValue) {
 			if policy := policyByID[attachment.Policy]; policy != nil {
 				policy.AttachedTags = append(policy.AttachedTags, bundle.TagTarget{Tag: tag.Name, Value: attachment.Value.Text()})
 			}
@@ -71,14 +86,23 @@ func exportRoles(ctx context.Context, view *loaders.View) ([]*bundle.Role, error
 	}
 	entries := make([]*bundle.Role, len(roles))
 	for i, role := range roles {
-		entries[i] = &bundle.Role{Name: role.Name, Comment: role.Comment, Owner: &role.Owner, Members: holdings[i].Members, Grants: []bundle.Grant{}}
+		entries[i] = &bundle.Role{
+			Name:    role.Name,
+			Comment: role.Comment,
+			Owner:   &role.Owner,
+			Members: holdings[i].Members,
+			Grants:  []bundle.Grant{},
+		}
 		for _, grant := range holdings[i].Grants {
 			on := bundle.Securable{Type: grant.Securable.Type}
 			if on.Type != catalog.MetalakeSecurable {
 				on.Name = &grant.Securable.Name
 			}
-			for _, side := range []bundle.Grant{{On: on, Privileges: grant.Allowed.List(), Effect: catalog.Allow}, {On: on, Privileges: grant.Denied.List(), Effect: catalog.Deny}} {
-				if slices.Sort(side.Privileges); len(side.Privileges) > 0 {
+			allowed := bundle.Grant{On: on, Privileges: grant.Allowed.List(), Effect: catalog.Allow}
+			denied := bundle.Grant{On: on, Privileges: grant.Denied.List(), Effect: catalog.Deny}
+			for _, side := range []bundle.Grant{allowed, denied} {
+				slices.Sort(side.Privileges)
+				if len(side.Privileges) > 0 {
 					entries[i].Grants = append(entries[i].Grants, side)
 				}
 			}

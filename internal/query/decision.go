@@ -66,7 +66,13 @@ func (d *AccessDecision) Trace() []*EvaluationStep {
 	}
 	for _, step := range d.decision.Terms.Trace() {
 		if policy := d.lake.sharedPolicy(step.Policy); policy != nil {
-			steps = append(steps, &EvaluationStep{policy, step.Column, step.MatchType, step.Outcome, step.Detail})
+			steps = append(steps, &EvaluationStep{
+				Policy:    policy,
+				Column:    step.Column,
+				MatchType: step.MatchType,
+				Outcome:   step.Outcome,
+				Detail:    step.Detail,
+			})
 		}
 	}
 	return steps
@@ -89,7 +95,12 @@ func (a *DataAccess) RowFilter() *string {
 // Masks returns a mask for each column that has one.
 func (a *DataAccess) Masks() []AppliedMask {
 	return loaders.Each(a.decision.Terms.Masks, func(mask enforce.Mask) AppliedMask {
-		return AppliedMask{mask.Column, mask.Type, mask.Expression, a.lake.sharedPolicy(mask.Policy)}
+		return AppliedMask{
+			Column:     mask.Column,
+			MaskType:   mask.Type,
+			Expression: mask.Expression,
+			Policy:     a.lake.sharedPolicy(mask.Policy),
+		}
 	})
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// batched gives the objects one scope loader, so that what they inherit is read for all at once. It passes over nil.
-func (l *lake) batched(objects []*Object) []*Object {
+// shareScopeLoader gives the objects one scope loader, so that what they inherit is read for all at once. It passes over nil.
+func (l *lake) shareScopeLoader(objects []*Object) []*Object {
 	nodes := make([]*catalog.Node, 0, len(objects))
 	for _, o := range objects {
 		if o != nil {
@@ -63,7 +63,7 @@ func (o *Object) EffectivePolicies(ctx context.Context, details bool) ([]*Effect
 	effective := make([]*EffectivePolicy, 0, len(reaching))
 	for i := range reaching {
 		if policy := o.lake.sharedPolicy(reaching[i].Policy); policy != nil {
-			values[i] = EffectivePolicy{&reaching[i], policy, o, details}
+			values[i] = EffectivePolicy{reach: &reaching[i], policy: policy, object: o, details: details}
 			effective = append(effective, &values[i])
 		}
 	}
@@ -73,20 +73,29 @@ func (o *Object) EffectivePolicies(ctx context.Context, details bool) ([]*Effect
 // EffectivePoliciesWhere returns the effective policies that pass the filter.
 func (o *Object) EffectivePoliciesWhere(ctx context.Context, filter EffectivePolicyFilter) ([]*EffectivePolicy, error) {
 	effective, err := o.EffectivePolicies(ctx, true)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(effective, func(e *EffectivePolicy) bool {
-		return !among(filter.Types, e.policy.PolicyType()) || !equals(filter.Enabled, e.policy.Enabled) || !equals(filter.Inherited, e.reach.Inherited)
-	}), err
+		passes := among(filter.Types, e.policy.PolicyType()) &&
+			equals(filter.Enabled, e.policy.Enabled) &&
+			equals(filter.Inherited, e.reach.Inherited)
+		return !passes
+	}), nil
 }
 
 // EffectivePolicy returns the named policy, if it reaches the object.
 func (o *Object) EffectivePolicy(ctx context.Context, name string) (*EffectivePolicy, error) {
 	effective, err := o.EffectivePolicies(ctx, true)
+	if err != nil {
+		return nil, err
+	}
 	for _, e := range effective {
 		if catalog.Fold(e.Name()) == catalog.Fold(name) {
 			return e, nil
 		}
 	}
-	return nil, err
+	return nil, nil
 }
 
 // Name returns the name of the policy.

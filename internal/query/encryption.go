@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/precept-gql/precept/authz"
@@ -19,7 +18,10 @@ type EncryptionCheck struct {
 // evaluate access. One that is hidden is judged as if it did not exist.
 func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, key *catalog.KmsKey) (*EncryptionCheck, error) {
 	path, err := catalog.Ref{Type: catalog.Table, FullName: table}.Path()
-	if err := cmp.Or(err, key.Check()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := key.Check(); err != nil {
 		return nil, err
 	}
 	l, err := s.lake(ctx, metalake)
@@ -45,5 +47,10 @@ func (s *Session) CheckEncryption(ctx context.Context, metalake, table string, k
 		return nil, err
 	}
 	verdict := scope.CheckEncryption(node, key, l.subject.Reads)
-	return &EncryptionCheck{verdict.Allowed, verdict.Compliant, verdict.Reason, l.policy(verdict.Policy)}, nil
+	return &EncryptionCheck{
+		Allowed:   verdict.Allowed,
+		Compliant: verdict.Compliant,
+		Reason:    verdict.Reason,
+		Policy:    l.policy(verdict.Policy),
+	}, nil
 }

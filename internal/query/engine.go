@@ -14,7 +14,7 @@ type Engine struct{ decider *decider }
 
 // Engine lets the caller ask about a user. It needs EVALUATE_ACCESS, which nobody has in a metalake that is missing.
 func (s *Session) Engine(ctx context.Context, metalake string, user AccessSubjectInput, given catalog.JSON) (*Engine, error) {
-	d, err := s.decider(ctx, AccessInput{metalake, &user, given}, sql.Trino, false)
+	d, err := s.decider(ctx, AccessInput{Metalake: metalake, Subject: &user, Context: given}, sql.Trino, false)
 	if err != nil {
 		return nil, err
 	}

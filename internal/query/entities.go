@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -29,8 +28,11 @@ func (s *Session) ObjectsByKey(ctx context.Context, keys []ObjectKey) ([]*Object
 		if err != nil {
 			return "", catalog.Path{}, err
 		}
+		if err := catalog.CheckName("metalake", key.Metalake); err != nil {
+			return "", catalog.Path{}, err
+		}
 		path, err := catalog.NewPath(objectType, key.Path)
-		return catalog.Fold(key.Metalake), path, cmp.Or(catalog.CheckName("metalake", key.Metalake), err)
+		return catalog.Fold(key.Metalake), path, err
 	}, (*lake).objectsByPath)
 }
 
@@ -53,8 +55,10 @@ type policyLookup struct {
 func (s *Session) PoliciesByKey(ctx context.Context, keys []PolicyKey) ([]*Policy, []error) {
 	return byMetalake(ctx, s, keys, func(key PolicyKey) (string, policyLookup, error) {
 		if key.ID == nil {
-			err := cmp.Or(catalog.CheckName("metalake", key.Metalake), catalog.CheckName("policy", key.Name))
-			return catalog.Fold(key.Metalake), policyLookup{name: key.Name}, err
+			if err := catalog.CheckName("metalake", key.Metalake); err != nil {
+				return "", policyLookup{}, err
+			}
+			return catalog.Fold(key.Metalake), policyLookup{name: key.Name}, catalog.CheckName("policy", key.Name)
 		}
 		if metalake, id, ok := catalog.ParsePolicyKey(*key.ID); ok {
 			return metalake, policyLookup{id: id}, nil
@@ -90,11 +94,14 @@ func (l *lake) lookUpPolicies(ctx context.Context, lookups []policyLookup) ([]*P
 func byMetalake[K, L, T any](ctx context.Context, s *Session, keys []K,
 	parse func(K) (string, L, error), lookUp func(*lake, context.Context, []L) ([]*T, error),
 ) ([]*T, []error) {
-	results, errs, lookups := make([]*T, len(keys)), make([]error, len(keys)), make([]L, len(keys))
+	results := make([]*T, len(keys))
+	errs := make([]error, len(keys))
+	lookups := make([]L, len(keys))
 	groups := map[string][]int{}
 	for i, key := range keys {
 		var metalake string
-		if metalake, lookups[i], errs[i] = parse(key); errs[i] == nil && metalake != "" {
+		metalake, lookups[i], errs[i] = parse(key)
+		if errs[i] == nil && metalake != "" {
 			groups[metalake] = append(groups[metalake], i)
 		}
 	}
@@ -105,7 +112,8 @@ func byMetalake[K, L, T any](ctx context.Context, s *Session, keys []K,
 			found, err = lookUp(l, ctx, loaders.Each(indexes, func(i int) L { return lookups[i] }))
 		}
 		for j, i := range indexes {
-			if errs[i] = err; err == nil && l != nil {
+			errs[i] = err
+			if err == nil && l != nil {
 				results[i] = found[j]
 			}
 		}

@@ -46,12 +46,14 @@ func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevis
 	}
 	last := f.delivered.revision
 	if !started {
-		if last = m.Revision(); afterRevision != nil {
+		last = m.Revision()
+		if afterRevision != nil {
 			last = max(*afterRevision, 0)
 		}
 	}
 	if last > m.Revision() {
-		return nil, catalog.Errorf(catalog.Conflict, "%s is at revision %d, so nothing follows on from %d: %s", m, m.Revision(), last, diverged)
+		return nil, catalog.Errorf(catalog.Conflict,
+			"%s is at revision %d, so nothing follows on from %d: %s", m, m.Revision(), last, diverged)
 	}
 
 	stamp, next, err := m.around(ctx, last)
@@ -61,12 +63,13 @@ func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevis
 	if started && stamp != f.delivered.stamp {
 		return nil, catalog.Errorf(catalog.Conflict, "revision %d of %s is no longer the one that was sent: %s", last, m, diverged)
 	}
-	f.name, f.newest = catalog.Fold(metalake), m.Revision()
+	f.name = catalog.Fold(metalake)
+	f.newest = m.Revision()
 	if next == nil {
-		f.delivered = position{m.lake.view.ID, last, stamp}
+		f.delivered = position{metalake: m.lake.view.ID, revision: last, stamp: stamp}
 		return nil, nil
 	}
-	f.delivered = position{m.lake.view.ID, next.Revision, string(next.Receipt)}
+	f.delivered = position{metalake: m.lake.view.ID, revision: next.Revision, stamp: string(next.Receipt)}
 	return &MetalakeChange{next.Change, m.lake}, nil
 }
 

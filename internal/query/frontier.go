@@ -42,23 +42,28 @@ type frontier struct {
 	chunk    int
 }
 
-func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) (bool, error)) (err error) {
-	for len(f.steps) > 0 && err == nil {
+// drain takes the steps in order, and yields the nodes that they find until yield returns false.
+func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) (bool, error)) error {
+	for len(f.steps) > 0 {
 		switch f.steps[0].kind {
 		case scanChildren:
-			err = f.scan(ctx)
+			if err := f.scan(ctx); err != nil {
+				return err
+			}
 		case loadColumns:
-			err = f.load(ctx)
+			if err := f.load(ctx); err != nil {
+				return err
+			}
 		default:
 			if more, err := yield(f.takeRun()); !more {
 				return err
 			}
 		}
-		if err == nil {
-			err = ctx.Err()
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // takeRun removes the first steps that need no reading, and returns their nodes.
@@ -102,14 +107,17 @@ func (f *frontier) scan(ctx context.Context) error {
 	done, room := 0, f.chunk
 	for j, i := range indexes {
 		scanned := f.steps[i]
-		steps, done = append(steps, f.steps[done:i]...), i+1
+		steps = append(steps, f.steps[done:i]...)
+		done = i + 1
 		for _, child := range found[j] {
-			if steps, err = f.tree.through(ctx, steps, scanned.node.Child(child.Value)); err != nil {
+			steps, err = f.tree.through(ctx, steps, scanned.node.Child(child.Value))
+			if err != nil {
 				return err
 			}
 			scanned.after = child.Position
 		}
-		if room -= len(found[j]); room == 0 {
+		room -= len(found[j])
+		if room == 0 {
 			steps = append(steps, scanned)
 			break
 		}
@@ -127,7 +135,8 @@ func (f *frontier) load(ctx context.Context) error {
 	}
 	for j, i := range indexes {
 		table := &f.steps[i]
-		table.kind, table.columns = visitColumns, lists[j].All()
+		table.kind = visitColumns
+		table.columns = lists[j].All()
 		if table.after == "" {
 			continue
 		}
@@ -135,7 +144,8 @@ func (f *frontier) load(ctx context.Context) error {
 		if err != nil {
 			return errBadCursor
 		}
-		if table.columns, err = lists[j].After(number); err != nil {
+		table.columns, err = lists[j].After(number)
+		if err != nil {
 			return err
 		}
 	}

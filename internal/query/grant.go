@@ -77,14 +77,21 @@ func (o *Object) Grants(ctx context.Context, first int, after *string) (*Privile
 }
 
 // appendPrivileges appends an item for each privilege of a grant.
-func (l *lake) appendPrivileges(items []*PrivilegeGrant, role *catalog.Role, on catalog.Securable, grant catalog.Grant) []*PrivilegeGrant {
+func (l *lake) appendPrivileges(
+	items []*PrivilegeGrant, role *catalog.Role, on catalog.Securable, grant catalog.Grant,
+) []*PrivilegeGrant {
 	visible := l.role(role)
 	for privilege, effect := range grant.All() {
-		items = append(items, &PrivilegeGrant{role.Name, visible, on, privilege, effect})
+		items = append(items, &PrivilegeGrant{RoleName: role.Name, Role: visible, On: on, Privilege: privilege, Effect: effect})
 	}
 	return items
 }
 
 func grantPosition(g *PrivilegeGrant) string {
-	return strings.Join([]string{catalog.Fold(g.On.Name), string(g.On.Type), catalog.Fold(g.RoleName), string(g.Privilege)}, levelSeparator)
+	return strings.Join([]string{
+		catalog.Fold(g.On.Name),
+		string(g.On.Type),
+		catalog.Fold(g.RoleName),
+		string(g.Privilege),
+	}, levelSeparator)
 }

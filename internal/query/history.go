@@ -37,10 +37,13 @@ type ChangedItemEdge = Edge[*ChangedItem]
 // fetchAll returns rows that must exist.
 func fetchAll[V any](ctx context.Context, l *lake, keys []record.Key[V]) ([]*V, error) {
 	values, err := loaders.Fetch(ctx, l.view, keys)
+	if err != nil {
+		return nil, err
+	}
 	if slices.Contains(values, nil) {
 		return nil, errors.New("a row of the history is missing")
 	}
-	return values, err
+	return values, nil
 }
 
 // Versions returns the policy's versions, newest first.
@@ -65,11 +68,18 @@ func (v *PolicyVersion) Content() catalog.Content { return v.PolicyVersion.Conte
 
 // Changes returns the records of the revisions after one, oldest first.
 func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, first int) ([]*MetalakeChange, error) {
-	if err := cmp.Or(Require(m, authz.Audit), checkPageSize(first)); err != nil {
+	if err := Require(m, authz.Audit); err != nil {
+		return nil, err
+	}
+	if err := checkPageSize(first); err != nil {
 		return nil, err
 	}
 	var keys []record.Key[record.ChangeHeader]
-	for revision := max(*cmp.Or(afterRevision, new(int64)), 0); revision < m.Revision() && len(keys) < first; revision++ {
+	var start int64
+	if afterRevision != nil {
+		start = max(*afterRevision, 0)
+	}
+	for revision := start; revision < m.Revision() && len(keys) < first; revision++ {
 		keys = append(keys, record.Change(revision+1))
 	}
 	headers, err := fetchAll(ctx, m.lake, keys)
@@ -79,7 +89,7 @@ func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, first int)
 // Items lists what the mutation changed, in order.
 func (c *MetalakeChange) Items(ctx context.Context, first int, after *string) (*ChangedItemConnection, error) {
 	position := func(item *ChangedItem) string { return strconv.Itoa(item.index) }
-	return listing[*ChangedItem]{"items", position, func(ctx context.Context, after string, expected int, visit visitor[*ChangedItem]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*ChangedItem]) error {
 		last, err := strconv.Atoi(cmp.Or(after, "-1"))
 		if err != nil || last < -1 || last > catalog.MaxChangedItems {
 			return errBadCursor
@@ -94,13 +104,15 @@ func (c *MetalakeChange) Items(ctx context.Context, first int, after *string) (*
 				return err
 			}
 			for _, item := range items {
-				if next++; !visit(&ChangedItem{item, next - 1}, true) {
+				if !visit(&ChangedItem{item, next}, true) {
 					return nil
 				}
+				next++
 			}
 		}
 		return nil
-	}}.page(ctx, first, after)
+	}
+	return listing[*ChangedItem]{name: "items", position: position, walk: walk}.page(ctx, first, after)
 }
 
 // ItemID returns the id of what changed, which a user lacks.

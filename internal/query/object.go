@@ -12,13 +12,15 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// An Object is one that the caller may see. It need not be registered.
+// An Object is a catalog, or something in one, that the caller may see. It need not be registered: a table that
+// Precept has no record of still inherits from what lies above it. It carries the caller's rights on it, against
+// which the guard checks the @rule of each field.
 type Object struct {
 	node   *catalog.Node
 	lake   *lake
 	rights rights.Rights
 
-	scopeLoader *loaders.ScopeLoader // shared with its siblings; set by batched before the object leaves this package
+	scopeLoader *loaders.ScopeLoader // shared with its siblings; set by shareScopeLoader before the object leaves this package
 }
 
 // object admits a node, and returns nil if it is missing, hidden or under an unknown catalog.
@@ -46,7 +48,7 @@ func (l *lake) objectsByPath(ctx context.Context, paths []catalog.Path) ([]*Obje
 	if err != nil {
 		return nil, err
 	}
-	return l.batched(loaders.Each(nodes, l.object)), nil
+	return l.shareScopeLoader(loaders.Each(nodes, l.object)), nil
 }
 
 // Object returns the named object.
@@ -76,7 +78,7 @@ func (s *Session) ObjectByID(ctx context.Context, metalake string, id catalog.ID
 	if err != nil {
 		return nil, err
 	}
-	return l.batched(loaders.Each(nodes, l.object))[0], nil
+	return l.shareScopeLoader(loaders.Each(nodes, l.object))[0], nil
 }
 
 // ID returns the object's identity, or one derived from its name while it is not registered.

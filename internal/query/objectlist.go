@@ -25,7 +25,9 @@ type MetadataObjectConnection = Page[*Object]
 type MetadataObjectEdge = Edge[*Object]
 
 // Objects lists the registered objects that pass the filter: depth first, or by name if it searches.
-func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string) (*MetadataObjectConnection, error) {
+func (s *Session) Objects(
+	ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string,
+) (*MetadataObjectConnection, error) {
 	if filter == nil {
 		filter = &ObjectFilter{}
 	}
@@ -37,10 +39,10 @@ func (s *Session) Objects(ctx context.Context, metalake string, filter *ObjectFi
 }
 
 func (s *Session) objectListing(ctx context.Context, metalake string, filter *ObjectFilter) (none listing[*Object], err error) {
-	none = nothing[*Object](treeListing)
+	none = emptyListing[*Object](treeListing)
 	searches := filter.Search != nil && *filter.Search != ""
 	if searches {
-		none = nothing[*Object](searchListing)
+		none = emptyListing[*Object](searchListing)
 	}
 	var under []catalog.Path
 	if filter.Under != nil {
@@ -85,11 +87,12 @@ func (t *tree) keepReachedBy(ctx context.Context, types []catalog.PolicyType) er
 	wanted, global := map[catalog.ID]bool{}, false
 	for _, policy := range policies {
 		if policy.Enabled && slices.Contains(types, policy.PolicyType()) && t.lake.subject.Reads(policy) {
-			wanted[policy.ID], global = true, global || policy.Global
+			wanted[policy.ID] = true
+			global = global || policy.Global
 		}
 	}
-	t.sieve = func(ctx context.Context, objects []*Object) error {
-		return sift(ctx, objects, func(scope *catalog.Scope, o *Object) bool {
+	t.filter = func(ctx context.Context, objects []*Object) error {
+		return filterByScope(ctx, objects, func(scope *catalog.Scope, o *Object) bool {
 			return slices.ContainsFunc(scope.Effective(o.node), func(e catalog.EffectivePolicy) bool { return wanted[e.Policy.ID] })
 		})
 	}
@@ -97,14 +100,15 @@ func (t *tree) keepReachedBy(ctx context.Context, types []catalog.PolicyType) er
 		return nil
 	}
 	carriers, err := t.lake.view.Carriers(ctx, slices.Collect(maps.Keys(wanted))...)
-	if err == nil {
-		t.focus, err = t.lake.focusOn(ctx, carriers)
+	if err != nil {
+		return err
 	}
+	t.focus, err = t.lake.focusOn(ctx, carriers)
 	return err
 }
 
-// sift sets the objects that fail a test of what they inherit to nil.
-func sift(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *Object) bool) error {
+// filterByScope sets the objects that fail a test of what they inherit to nil.
+func filterByScope(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *Object) bool) error {
 	for i, o := range objects {
 		if o == nil {
 			continue
@@ -121,7 +125,9 @@ func sift(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *O
 }
 
 // Children lists the registered objects directly below.
-func (o *Object) Children(ctx context.Context, types []catalog.ObjectType, first int, after *string) (*MetadataObjectConnection, error) {
+func (o *Object) Children(
+	ctx context.Context, types []catalog.ObjectType, first int, after *string,
+) (*MetadataObjectConnection, error) {
 	if types == nil {
 		types = catalog.ObjectTypes()
 	}
@@ -145,7 +151,7 @@ func pageOfObjects(ctx context.Context, list listing[*Object], first int, after 
 		return nil, err
 	}
 	if len(page.Nodes) > 0 {
-		page.Nodes[0].lake.batched(page.Nodes)
+		page.Nodes[0].lake.shareScopeLoader(page.Nodes)
 	}
 	return page, nil
 }

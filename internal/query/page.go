@@ -15,7 +15,8 @@ import (
 // maxPositionBytes is more than the deepest name takes.
 const maxPositionBytes = 64 << 10
 
-// A listing is an ordered list that can be paged and counted.
+// A listing is an ordered list that can be paged and counted. It holds no items, only a way to walk them from
+// a position. A cursor is the listing's name and the position of an item, so paging keeps no state in the server.
 type listing[T any] struct {
 	name     string         // ties a cursor to lists of its kind
 	position func(T) string // where to go on from
@@ -58,10 +59,15 @@ func (l listing[T]) page(ctx context.Context, first int, after *string) (*Page[T
 	}
 	page := &Page[T]{Nodes: []T{}, list: l, hasPrevious: position != ""}
 	err = l.walk(ctx, position, first+1, func(item T, shown bool) bool {
-		if page.hasNext = shown && len(page.Nodes) == first; shown && !page.hasNext {
-			page.Nodes = append(page.Nodes, item)
+		if !shown {
+			return true
 		}
-		return !page.hasNext
+		if len(page.Nodes) == first {
+			page.hasNext = true
+			return false
+		}
+		page.Nodes = append(page.Nodes, item)
+		return true
 	})
 	if err != nil {
 		return nil, err
@@ -74,7 +80,8 @@ func checkPageSize(first int) error {
 	case first < 0:
 		return catalog.Errorf(catalog.BadInput, "first is %d; it cannot be negative", first)
 	case first > catalog.MaxPageSize:
-		return catalog.Errorf(catalog.LimitExceeded, "first is %d; the limit is %d, so read the list in pages", first, catalog.MaxPageSize)
+		return catalog.Errorf(catalog.LimitExceeded,
+			"first is %d; the limit is %d, so read the list in pages", first, catalog.MaxPageSize)
 	}
 	return nil
 }
@@ -88,8 +95,12 @@ func (l listing[T]) decode(cursor *string) (string, error) {
 		return "", nil
 	}
 	text, err := base64.RawURLEncoding.DecodeString(*cursor)
+	if err != nil {
+		return "", errBadCursor
+	}
 	position, ours := strings.CutPrefix(string(text), l.name+":")
-	if err != nil || !ours || position == "" || len(position) > maxPositionBytes || !utf8.ValidString(position) {
+	wellFormed := position != "" && len(position) <= maxPositionBytes && utf8.ValidString(position)
+	if !ours || !wellFormed {
 		return "", errBadCursor
 	}
 	return position, nil
@@ -106,7 +117,8 @@ func (p *Page[T]) Edges() []*Edge[T] {
 func (p *Page[T]) PageInfo() *PageInfo {
 	info := &PageInfo{HasNextPage: p.hasNext, HasPreviousPage: p.hasPrevious}
 	if last := len(p.Nodes) - 1; last >= 0 {
-		info.StartCursor, info.EndCursor = new(p.list.cursor(p.Nodes[0])), new(p.list.cursor(p.Nodes[last]))
+		info.StartCursor = new(p.list.cursor(p.Nodes[0]))
+		info.EndCursor = new(p.list.cursor(p.Nodes[last]))
 	}
 	return info
 }
@@ -134,14 +146,15 @@ func (p *Page[T]) TotalCount(ctx context.Context) (*int, error) {
 func sorted[T any](name string, items []T, position func(T) string) listing[T] {
 	edges := loaders.Each(items, func(item T) Edge[T] { return Edge[T]{position(item), item} })
 	slices.SortFunc(edges, func(a, b Edge[T]) int { return strings.Compare(a.Cursor, b.Cursor) })
-	return listing[T]{name, position, func(_ context.Context, after string, _ int, visit visitor[T]) error {
+	walk := func(_ context.Context, after string, _ int, visit visitor[T]) error {
 		for _, edge := range edges {
 			if edge.Cursor > after && !visit(edge.Node, true) {
 				break
 			}
 		}
 		return nil
-	}}
+	}
+	return listing[T]{name: name, position: position, walk: walk}
 }
 
 // indexed lists what the rows under a prefix lead to. admit is given a chunk of rows,
@@ -149,7 +162,7 @@ func sorted[T any](name string, items []T, position func(T) string) listing[T] {
 func indexed[V, T any](name string, view *loaders.View, prefix record.Prefix[V], position func(*T) string,
 	admit func(context.Context, []V) ([]*T, error),
 ) listing[*T] {
-	return listing[*T]{name, position, func(ctx context.Context, after string, expected int, visit visitor[*T]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*T]) error {
 		for entries, err := range loaders.Chunks(ctx, view, loaders.Span[V]{Prefix: prefix, After: after}, expected) {
 			if err != nil {
 				return err
@@ -160,7 +173,8 @@ func indexed[V, T any](name string, view *loaders.View, prefix record.Prefix[V],
 			}
 		}
 		return nil
-	}}
+	}
+	return listing[*T]{name: name, position: position, walk: walk}
 }
 
 // visitAll visits the items, of which nil ones are left out, and reports whether to go on.
@@ -173,8 +187,8 @@ func visitAll[T any](items []*T, visit visitor[*T]) bool {
 	return true
 }
 
-// nothing is a list without items, which takes any cursor of its kind.
-func nothing[T any](name string) listing[T] { return sorted[T](name, nil, nil) }
+// emptyListing is a list without items, which takes any cursor of its kind.
+func emptyListing[T any](name string) listing[T] { return sorted[T](name, nil, nil) }
 
 // among reports whether a value passes a filter that lists values. No list passes all.
 func among[T comparable](list []T, value T) bool { return list == nil || slices.Contains(list, value) }

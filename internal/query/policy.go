@@ -38,7 +38,7 @@ func (l *lake) policy(policy *catalog.Policy) *Policy {
 		return nil
 	}
 	if r := l.subject.OnPolicy(policy); r.Visible() {
-		return &Policy{policy, l, r}
+		return &Policy{Policy: policy, lake: l, rights: r}
 	}
 	return nil
 }
@@ -75,7 +75,9 @@ func (s *Session) PoliciesByID(ctx context.Context, metalake string, ids []catal
 }
 
 // Policies lists the policies that pass the filter, by name.
-func (s *Session) Policies(ctx context.Context, metalake string, filter *PolicyFilter, first int, after *string) (*PolicyConnection, error) {
+func (s *Session) Policies(
+	ctx context.Context, metalake string, filter *PolicyFilter, first int, after *string,
+) (*PolicyConnection, error) {
 	const name = "policies"
 	if filter == nil {
 		filter = &PolicyFilter{}
@@ -89,7 +91,7 @@ func (s *Session) Policies(ctx context.Context, metalake string, filter *PolicyF
 		return nil, err
 	}
 	if l == nil {
-		return nothing[*Policy](name).page(ctx, first, after)
+		return emptyListing[*Policy](name).page(ctx, first, after)
 	}
 	position := func(p *Policy) string { return catalog.Fold(p.Name) }
 	return indexed(name, l.view, record.Policies.Names(), position, func(ctx context.Context, ids []catalog.ID) ([]*Policy, error) {
@@ -157,7 +159,9 @@ func (p *Policy) AttachmentCount(ctx context.Context) (*int, error) {
 }
 
 // AttachedObjects lists the objects that the policy is attached to directly.
-func (p *Policy) AttachedObjects(ctx context.Context, types []catalog.ObjectType, first int, after *string) (*MetadataObjectConnection, error) {
+func (p *Policy) AttachedObjects(
+	ctx context.Context, types []catalog.ObjectType, first int, after *string,
+) (*MetadataObjectConnection, error) {
 	passes := func(o *Object) bool { return among(types, o.Type()) }
 	return pageOfObjects(ctx, p.lake.referrers(record.Attached(p.Policy.ID), passes), first, after)
 }

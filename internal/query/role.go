@@ -35,7 +35,7 @@ func (l *lake) role(role *catalog.Role) *Role {
 		return nil
 	}
 	if r := l.subject.OnRole(role); r.Visible() {
-		return &Role{role, l, r}
+		return &Role{Role: role, lake: l, rights: r}
 	}
 	return nil
 }
@@ -78,9 +78,10 @@ func (r *Role) Members(ctx context.Context, first int, after *string) (*Metalake
 		return nil, err
 	}
 	position := func(member *catalog.Principal) string { return record.MemberPosition(*member) }
-	return indexed("members", r.lake.view, record.Members(r.ID), position, func(_ context.Context, members []catalog.Principal) ([]*catalog.Principal, error) {
+	admit := func(_ context.Context, members []catalog.Principal) ([]*catalog.Principal, error) {
 		return loaders.Each(members, func(member catalog.Principal) *catalog.Principal { return &member }), nil
-	}).page(ctx, first, after)
+	}
+	return indexed("members", r.lake.view, record.Members(r.ID), position, admit).page(ctx, first, after)
 }
 
 // Rights returns the caller's rights on the role.

@@ -26,15 +26,18 @@ func searchPosition(o *Object) string { return record.NamePosition(o.node.Name, 
 // of names knows neither rights nor columns, so a tree that is smaller than the index's
 // share, or that has columns, is walked instead.
 func (t *tree) search(ctx context.Context, start string) (listing[*Object], error) {
-	if len(start) > maxFoldedBytes || strings.ContainsFunc(start, unicode.IsControl) || t.root != nil && t.root.Object == nil {
-		return nothing[*Object](searchListing), nil
+	impossibleName := len(start) > maxFoldedBytes || strings.ContainsFunc(start, unicode.IsControl)
+	emptyRoot := t.root != nil && t.root.Object == nil
+	if impossibleName || emptyRoot {
+		return emptyListing[*Object](searchListing), nil
 	}
 	if slices.Contains(t.types, catalog.Column) {
 		list, _, err := t.searchByWalking(ctx, start, math.MaxInt)
 		return list, err
 	}
 	index := record.Named + record.Prefix[catalog.ID](start)
-	seesAll := t.root == nil && !slices.ContainsFunc(t.types, func(wanted catalog.ObjectType) bool { return !t.lake.subject.Below(nil, wanted).Visible() })
+	hidden := func(wanted catalog.ObjectType) bool { return !t.lake.subject.Below(nil, wanted).Visible() }
+	seesAll := t.root == nil && !slices.ContainsFunc(t.types, hidden)
 	for budget := firstSearchBudget; !seesAll && budget <= lastSearchBudget; budget *= 4 {
 		ids, err := loaders.ScanAll(ctx, t.lake.view, budget, index)
 		if err != nil || len(ids) < budget {
@@ -52,11 +55,18 @@ func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_
 	var matches []*Object
 	err := t.walk(ctx, "", budget, func(nodes []*catalog.Node) (bool, error) {
 		budget -= len(nodes)
-		objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return !strings.HasPrefix(catalog.Fold(node.Name), start) }))
-		if matches = append(matches, present(objects)...); len(matches) > catalog.MaxCounted {
-			return false, catalog.Errorf(catalog.LimitExceeded, "a search among columns may match %d at most; give more of the name, or narrow it with under", catalog.MaxCounted)
+		objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool {
+			return !strings.HasPrefix(catalog.Fold(node.Name), start)
+		}))
+		matches = append(matches, present(objects)...)
+		if len(matches) > catalog.MaxCounted {
+			return false, catalog.Errorf(catalog.LimitExceeded,
+				"a search among columns may match %d at most; give more of the name, or narrow it with under", catalog.MaxCounted)
 		}
-		return err == nil && budget >= 0, err
+		if err != nil {
+			return false, err
+		}
+		return budget >= 0, nil
 	})
 	return sorted(searchListing, matches, searchPosition), budget >= 0, err
 }

@@ -34,13 +34,13 @@ type SimulatedAccessEdge = Edge[*SimulatedAccess]
 func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *string) (*SimulatedAccessConnection, error) {
 	const name = "access changes"
 	if s.subjects == nil {
-		return nothing[*SimulatedAccess](name).page(ctx, first, after)
+		return emptyListing[*SimulatedAccess](name).page(ctx, first, after)
 	}
 	t := s.tree(catalog.Table, catalog.View)
 	position := func(a *SimulatedAccess) string {
 		return fmt.Sprint(a.subject, " ", a.table.ID(), " ", t.position(a.table))
 	}
-	return listing[*SimulatedAccess]{name, position, func(ctx context.Context, after string, expected int, visit visitor[*SimulatedAccess]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*SimulatedAccess]) error {
 		compare := func(nodes []*catalog.Node, skipped int) (bool, error) {
 			tables, err := t.admit(ctx, nodes)
 			for some := range slices.Chunk(present(tables), tablesAtOnce) {
@@ -49,7 +49,10 @@ func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *
 					return false, err
 				}
 			}
-			return err == nil, err
+			if err != nil {
+				return false, err
+			}
+			return true, nil
 		}
 		if after != "" {
 			// A page may have ended among the subjects of one table.
@@ -68,7 +71,8 @@ func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *
 			after = parts[2]
 		}
 		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) { return compare(nodes, 0) })
-	}}.page(ctx, first, after)
+	}
+	return listing[*SimulatedAccess]{name: name, position: position, walk: walk}.page(ctx, first, after)
 }
 
 // compare returns an item for each table and subject, nil where nothing changes.
@@ -103,6 +107,7 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 
 func sameTerms(a, b *access.Decision) bool {
 	x, y := a.Terms, b.Terms
-	return a.Allowed() == b.Allowed() && x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows) &&
-		slices.EqualFunc(x.Masks, y.Masks, func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression })
+	sameMask := func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression }
+	sameRows := x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows)
+	return a.Allowed() == b.Allowed() && sameRows && slices.EqualFunc(x.Masks, y.Masks, sameMask)
 }

@@ -56,7 +56,14 @@ func (c *simulatedChange) run(ctx context.Context, stored *catalog.Policy) error
 		_, err := c.writes.DeletePolicy(ctx, c.caller, govern.DeletePolicyInput{Request: c.request, Name: c.Name})
 		return err
 	}
-	update := govern.PolicyUpdate{Request: c.request, Name: c.Name, Content: c.Content, Enabled: c.Enabled, Priority: c.Priority, Global: c.Global}
+	update := govern.PolicyUpdate{
+		Request:  c.request,
+		Name:     c.Name,
+		Content:  c.Content,
+		Enabled:  c.Enabled,
+		Priority: c.Priority,
+		Global:   c.Global,
+	}
 	if _, err := c.writes.UpdatePolicy(ctx, c.caller, update); err != nil {
 		return err
 	}
@@ -69,7 +76,8 @@ func (c *simulatedChange) run(ctx context.Context, stored *catalog.Policy) error
 
 func (c *simulatedChange) create(ctx context.Context) error {
 	if c.Content == nil {
-		return catalog.Errorf(catalog.NotFound, "policy %q does not exist, or you may not see it; give content to simulate a new one", c.Name)
+		return catalog.Errorf(catalog.NotFound,
+			"policy %q does not exist, or you may not see it; give content to simulate a new one", c.Name)
 	}
 	definition := catalog.Definition{Name: c.Name, Content: *c.Content, Enabled: true}
 	created, err := c.writes.CreatePolicy(ctx, c.caller, govern.CreatePolicyInput{Request: c.request, Definition: definition})
@@ -87,14 +95,22 @@ func (c *simulatedChange) changeObjects(ctx context.Context) error {
 	name := []string{c.Name}
 	var detached []catalog.ID
 	for _, object := range c.DetachFrom {
-		result, err := c.writes.AssociatePolicies(ctx, c.caller, govern.AssociatePoliciesInput{Request: c.request, Object: object, PoliciesToRemove: name})
+		result, err := c.writes.AssociatePolicies(ctx, c.caller, govern.AssociatePoliciesInput{
+			Request:          c.request,
+			Object:           object,
+			PoliciesToRemove: name,
+		})
 		if err != nil {
 			return err
 		}
 		detached = append(detached, result.IDs[0])
 	}
 	for _, object := range c.AttachTo {
-		result, err := c.writes.AssociatePolicies(ctx, c.caller, govern.AssociatePoliciesInput{Request: c.request, Object: object, PoliciesToAdd: name})
+		result, err := c.writes.AssociatePolicies(ctx, c.caller, govern.AssociatePoliciesInput{
+			Request:       c.request,
+			Object:        object,
+			PoliciesToAdd: name,
+		})
 		if err != nil {
 			return err
 		}
@@ -135,7 +151,8 @@ func (c *simulatedChange) changeTags(ctx context.Context) error {
 	name := []string{c.Name}
 	for _, target := range c.DetachFromTags {
 		if slices.ContainsFunc(c.AttachToTags, target.equals) {
-			return catalog.Errorf(catalog.BadInput, "tag %q is both in attachToTags and in detachFromTags; name it in one list", target.Tag)
+			return catalog.Errorf(catalog.BadInput,
+				"tag %q is both in attachToTags and in detachFromTags; name it in one list", target.Tag)
 		}
 		in := govern.AssociateTagPoliciesInput{Request: c.request, Tag: target.Tag, Value: target.Value, PoliciesToRemove: name}
 		if _, err := c.writes.AssociateTagPolicies(ctx, c.caller, in); err != nil {

@@ -46,7 +46,8 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 		return nil, err
 	}
 	if len(in.Subjects) > catalog.MaxSimulatedSubjects {
-		return nil, catalog.Errorf(catalog.LimitExceeded, "%d subjects in one simulation; the limit is %d", len(in.Subjects), catalog.MaxSimulatedSubjects)
+		return nil, catalog.Errorf(catalog.LimitExceeded,
+			"%d subjects in one simulation; the limit is %d", len(in.Subjects), catalog.MaxSimulatedSubjects)
 	}
 	given, err := enforce.NewContext(in.Context)
 	if err != nil {
@@ -79,7 +80,11 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 		return nil, err
 	}
 
-	simulation := &PolicySimulation{policy: change.policy, before: l, after: &lake{service: l.service, view: draft.View, subject: l.subject}}
+	simulation := &PolicySimulation{
+		policy: change.policy,
+		before: l,
+		after:  &lake{service: l.service, view: draft.View, subject: l.subject},
+	}
 	if err := simulation.findEntries(ctx, change.attached); err != nil {
 		return nil, err
 	}
@@ -145,16 +150,20 @@ func (s *PolicySimulation) tree(types ...catalog.ObjectType) *tree {
 func (s *PolicySimulation) Affected(ctx context.Context, first int, after *string) (*SimulatedObjectConnection, error) {
 	t := s.tree(catalog.CarrierTypes()...)
 	position := func(affected *SimulatedObject) string { return t.position(affected.Object) }
-	return listing[*SimulatedObject]{"affected", position, func(ctx context.Context, after string, expected int, visit visitor[*SimulatedObject]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*SimulatedObject]) error {
 		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) {
 			objects, err := t.admit(ctx, nodes)
 			if err != nil {
 				return false, err
 			}
-			affected, err := s.effects(ctx, s.before.batched(present(objects)))
-			return err == nil && visitAll(affected, visit), err
+			affected, err := s.effects(ctx, s.before.shareScopeLoader(present(objects)))
+			if err != nil {
+				return false, err
+			}
+			return visitAll(affected, visit), nil
 		})
-	}}.page(ctx, first, after)
+	}
+	return listing[*SimulatedObject]{name: "affected", position: position, walk: walk}.page(ctx, first, after)
 }
 
 // AffectedColumnCount counts the affected columns that carry one of the policy's tags, or gives up and returns nil.
@@ -188,10 +197,16 @@ func (s *PolicySimulation) effects(ctx context.Context, objects []*Object) ([]*S
 		return nil, err
 	}
 	after, err := s.reaching(ctx, s.after, paths)
+	if err != nil {
+		return nil, err
+	}
 	affected := make([]*SimulatedObject, len(after))
 	for i := range after {
-		switch was, is := before[i], after[i]; {
-		case was == nil && is == nil:
+		was, is := before[i], after[i]
+		if was == nil && is == nil {
+			continue
+		}
+		switch {
 		case was == nil:
 			affected[i] = &SimulatedObject{objects[i], "GAINS"}
 		case is == nil:
@@ -200,7 +215,7 @@ func (s *PolicySimulation) effects(ctx context.Context, objects []*Object) ([]*S
 			affected[i] = &SimulatedObject{objects[i], "CHANGES"}
 		}
 	}
-	return affected, err
+	return affected, nil
 }
 
 // reaching returns the policy for each path that it reaches enabled, and nil for the others.
@@ -214,7 +229,8 @@ func (s *PolicySimulation) reaching(ctx context.Context, l *lake, paths []catalo
 		return nil, err
 	}
 	return loaders.Each(nodes, func(node *catalog.Node) *catalog.Policy {
-		if slices.ContainsFunc(scope.Effective(node), func(e catalog.EffectivePolicy) bool { return e.Policy.ID == s.policy && e.Policy.Enabled }) {
+		isEnabledPolicy := func(e catalog.EffectivePolicy) bool { return e.Policy.ID == s.policy && e.Policy.Enabled }
+		if slices.ContainsFunc(scope.Effective(node), isEnabledPolicy) {
 			return scope.Policies[s.policy]
 		}
 		return nil

@@ -41,7 +41,10 @@ func (l *lake) loadGranted(ctx context.Context) (sparseTree, error) {
 		return nil, err
 	}
 	nodes, err := l.view.Nodes(ctx, ids)
-	return newSparseTree(nodes), err
+	if err != nil {
+		return nil, err
+	}
+	return newSparseTree(nodes), nil
 }
 
 func (l *lake) grantedIDs(ctx context.Context) ([]catalog.ID, error) {

@@ -54,7 +54,7 @@ func (l *lake) tag(tag *catalog.Tag) *Tag {
 		return nil
 	}
 	if r := l.subject.OnTag(tag); r.Visible() {
-		return &Tag{tag, l, r}
+		return &Tag{Tag: tag, lake: l, rights: r}
 	}
 	return nil
 }
@@ -96,7 +96,13 @@ func (o *Object) EffectiveTags(ctx context.Context) ([]*EffectiveTag, error) {
 	tags := []*EffectiveTag{}
 	for _, effective := range scope.EffectiveTags(o.node) {
 		if tag := o.lake.tag(effective.Tag); tag != nil {
-			tags = append(tags, &EffectiveTag{tag, tag.Name, effective.Value.Text(), effective.Source != o.node, o.above(effective.Source)})
+			tags = append(tags, &EffectiveTag{
+				Tag:       tag,
+				Name:      tag.Name,
+				Value:     effective.Value.Text(),
+				Inherited: effective.Source != o.node,
+				Source:    o.above(effective.Source),
+			})
 		}
 	}
 	slices.SortFunc(tags, func(a, b *EffectiveTag) int { return strings.Compare(catalog.Fold(a.Name), catalog.Fold(b.Name)) })
@@ -106,7 +112,11 @@ func (o *Object) EffectiveTags(ctx context.Context) ([]*EffectiveTag, error) {
 // AttachedObjects lists the objects and columns that carry the tag themselves.
 func (t *Tag) AttachedObjects(ctx context.Context, value *string, first int, after *string) (*MetadataObjectConnection, error) {
 	passes := func(o *Object) bool {
-		return value == nil || *value != "" && slices.Contains(o.node.Assignments(), catalog.Assignment{Tag: t.ID, Value: catalog.TagValue(*value)})
+		if value == nil {
+			return true
+		}
+		wanted := catalog.Assignment{Tag: t.ID, Value: catalog.TagValue(*value)}
+		return *value != "" && slices.Contains(o.node.Assignments(), wanted)
 	}
 	return pageOfObjects(ctx, t.lake.referrers(record.Tagged(t.ID), passes), first, after)
 }
@@ -120,10 +130,11 @@ func (t *Tag) AttachedPolicies(ctx context.Context, first int, after *string) (*
 	var items []*TagAttachment
 	for i, policy := range policies {
 		if policy != nil {
-			items = append(items, &TagAttachment{t, t.Attachments[i].Value.Text(), policy})
+			items = append(items, &TagAttachment{Tag: t, Value: t.Attachments[i].Value.Text(), Policy: policy})
 		}
 	}
-	return sorted("attached policies", items, func(a *TagAttachment) string { return a.position(a.Policy.Name) }).page(ctx, first, after)
+	position := func(a *TagAttachment) string { return a.position(a.Policy.Name) }
+	return sorted("attached policies", items, position).page(ctx, first, after)
 }
 
 // AttachedTags lists the policy's attachments by the name of the tag.
@@ -136,7 +147,7 @@ func (p *Policy) AttachedTags(ctx context.Context, first int, after *string) (*T
 	for _, tag := range present(loaders.Each(tags, p.lake.tag)) {
 		for _, attachment := range tag.Attachments {
 			if attachment.Policy == p.Policy.ID {
-				items = append(items, &TagAttachment{tag, attachment.Value.Text(), p})
+				items = append(items, &TagAttachment{Tag: tag, Value: attachment.Value.Text(), Policy: p})
 			}
 		}
 	}

@@ -26,18 +26,22 @@ type tree struct {
 	types []catalog.ObjectType
 	deep  bool // goes below the root's children
 
-	// sieve, if set, turns the objects that fail a further test into nil. It fails all outside the focus.
-	sieve func(context.Context, []*Object) error
-	focus *focus
+	// filter, if set, turns the objects that fail a further test into nil. It fails all outside the focus.
+	filter func(context.Context, []*Object) error
+	focus  *focus
 }
 
 func (t *tree) listing() listing[*Object] {
-	return listing[*Object]{treeListing, t.position, func(ctx context.Context, after string, expected int, visit visitor[*Object]) error {
+	walk := func(ctx context.Context, after string, expected int, visit visitor[*Object]) error {
 		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) {
 			objects, err := t.admit(ctx, nodes)
-			return err == nil && visitAll(objects, visit), err
+			if err != nil {
+				return false, err
+			}
+			return visitAll(objects, visit), nil
 		})
-	}}
+	}
+	return listing[*Object]{name: treeListing, position: t.position, walk: walk}
 }
 
 // admit returns an object for each node, nil for one that is hidden or not wanted.
@@ -48,10 +52,10 @@ func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, err
 		}
 		return t.lake.object(node)
 	})
-	if t.sieve == nil {
+	if t.filter == nil {
 		return objects, nil
 	}
-	return objects, t.sieve(ctx, t.lake.batched(objects))
+	return objects, t.filter(ctx, t.lake.shareScopeLoader(objects))
 }
 
 // position gives the place of an object among its siblings, at each level below the root.
@@ -90,11 +94,14 @@ func (t *tree) resume(ctx context.Context, node *catalog.Node, positions []strin
 	var steps []step
 	if t.deep && (node == nil || node.Type.IsContainer()) {
 		child, err := loaders.LoadOne(ctx, t.lake.view, record.Child(t.idOf(node), positions[0]))
-		if err == nil && child != nil {
-			steps, err = t.resume(ctx, node.Child(child), positions[1:])
-		}
 		if err != nil {
 			return nil, err
+		}
+		if child != nil {
+			steps, err = t.resume(ctx, node.Child(child), positions[1:])
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
 	return t.below(ctx, steps, node, positions[0])
@@ -155,7 +162,8 @@ func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, afte
 func (t *tree) follow(ctx context.Context, steps []step, siblings []*catalog.Node, after string) (_ []step, err error) {
 	for _, child := range siblings {
 		if siblingPosition(child) > after {
-			if steps, err = t.through(ctx, steps, child); err != nil {
+			steps, err = t.through(ctx, steps, child)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -167,7 +175,8 @@ func (t *tree) follow(ctx context.Context, steps []step, siblings []*catalog.Nod
 // wanted themselves or for their columns.
 func (t *tree) possibleBelow(container *catalog.Node) []catalog.ObjectType {
 	return slices.DeleteFunc(catalog.CarrierTypes(), func(below catalog.ObjectType) bool {
-		if !slices.Contains(t.types, below) && (!t.deep || !below.HasColumns() || !slices.Contains(t.types, catalog.Column)) {
+		wantedForColumns := t.deep && below.HasColumns() && slices.Contains(t.types, catalog.Column)
+		if !slices.Contains(t.types, below) && !wantedForColumns {
 			return true
 		}
 		if container == nil {

@@ -17,8 +17,11 @@ type User struct {
 
 // User returns what the metalake stores about a user.
 func (m *Metalake) User(ctx context.Context, name string) (*User, error) {
-	if err := catalog.CheckName("user", name); err != nil || !m.lake.subject.OnUser(name).Visible() {
+	if err := catalog.CheckName("user", name); err != nil {
 		return nil, err
+	}
+	if !m.lake.subject.OnUser(name).Visible() {
+		return nil, nil
 	}
 	user, err := m.lake.view.User(ctx, name)
 	if err != nil {

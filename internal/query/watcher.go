@@ -93,5 +93,5 @@ func (w *Watcher) head(ctx context.Context, name string) position {
 	}
 	defer snapshot.Close()
 	head := snapshot.Head()
-	return position{catalog.ID(head.ID), head.Revision, head.Stamp}
+	return position{metalake: catalog.ID(head.ID), revision: head.Revision, stamp: head.Stamp}
 }

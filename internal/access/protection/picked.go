@@ -13,8 +13,9 @@ import (
 // maxWalked is how many objects below a container are held against patterns before they count as picked.
 const maxWalked = 5000
 
-// A picking holds objects against the names in the policies that reach one of them.
-type picking struct {
+// A patternMatcher tells whether the name patterns of some policies pick an object, or anything below it.
+// It counts the objects that it walks, and says yes once they are more than maxWalked.
+type patternMatcher struct {
 	view      *loaders.View
 	selectors []catalog.Selector // each has a pattern other than *
 	walked    int
@@ -43,7 +44,7 @@ func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool
 	if mentioned(scope, node) {
 		return true, nil
 	}
-	p := &picking{view: view}
+	p := &patternMatcher{view: view}
 	for _, effective := range scope.Effective(node) {
 		if content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent); enforces {
 			if s := content.Selector(); !s.Schemas.MatchAll() || !s.Tables.MatchAll() || !s.Columns.MatchAll() {
@@ -60,21 +61,28 @@ func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool
 // mentioned reports whether a policy in the scope has a condition or an expression that depends on a node's name.
 func mentioned(scope *catalog.Scope, node *catalog.Node) bool {
 	for _, policy := range scope.Policies {
-		if !enforcing(policy) || node.Judged().Type.HasColumns() && !policy.Content.Body().(catalog.EnforcingContent).Selector().SelectsTable(node.Judged()) {
+		if !enforcing(policy) {
 			continue
 		}
-		if m := enforce.MentionsOf(policy); node.Type != catalog.Column && m.FullName || node.Type == catalog.Column && m.Column(node.Name) {
+		table := node.Judged()
+		selector := policy.Content.Body().(catalog.EnforcingContent).Selector()
+		if table.Type.HasColumns() && !selector.SelectsTable(table) {
+			continue
+		}
+		mentions := enforce.MentionsOf(policy)
+		isColumn := node.Type == catalog.Column
+		if isColumn && mentions.Column(node.Name) || !isColumn && mentions.FullName {
 			return true
 		}
 	}
 	return false
 }
 
-func (p *picking) any(test func(catalog.Selector) bool) bool {
+func (p *patternMatcher) any(test func(catalog.Selector) bool) bool {
 	return slices.ContainsFunc(p.selectors, test)
 }
 
-func (p *picking) picks(ctx context.Context, node *catalog.Node) (bool, error) {
+func (p *patternMatcher) picks(ctx context.Context, node *catalog.Node) (bool, error) {
 	switch {
 	case node.Type == catalog.Column:
 		return p.any(func(s catalog.Selector) bool {
@@ -90,8 +98,12 @@ func (p *picking) picks(ctx context.Context, node *catalog.Node) (bool, error) {
 		return false, nil
 	}
 	children, err := loaders.ScanAll(ctx, p.view, maxWalked+1, record.Children(node.ID()))
-	if p.walked += len(children); err != nil || p.walked > maxWalked {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	p.walked += len(children)
+	if p.walked > maxWalked {
+		return true, nil
 	}
 	for i := range children {
 		if picked, err := p.picks(ctx, node.Child(&children[i])); picked || err != nil {
@@ -101,17 +113,24 @@ func (p *picking) picks(ctx context.Context, node *catalog.Node) (bool, error) {
 	return false, nil
 }
 
-func (p *picking) picksTable(ctx context.Context, table *catalog.Node) (bool, error) {
+func (p *patternMatcher) picksTable(ctx context.Context, table *catalog.Node) (bool, error) {
 	for _, s := range p.selectors {
-		switch {
-		case !s.SelectsTable(table):
-		case !s.Tables.MatchAll():
+		if !s.SelectsTable(table) {
+			continue
+		}
+		if !s.Tables.MatchAll() {
 			return true, nil
-		case !s.Columns.MatchAll():
-			columns, err := columnsOf(ctx, p.view, table)
-			if err != nil || slices.ContainsFunc(columns, func(column *catalog.ColumnDef) bool { return s.Columns.Match(catalog.Fold(column.Name)) }) {
-				return err == nil, err
-			}
+		}
+		if s.Columns.MatchAll() {
+			continue
+		}
+		columns, err := columnsOf(ctx, p.view, table)
+		if err != nil {
+			return false, err
+		}
+		matches := func(column *catalog.ColumnDef) bool { return s.Columns.Match(catalog.Fold(column.Name)) }
+		if slices.ContainsFunc(columns, matches) {
+			return true, nil
 		}
 	}
 	return false, nil

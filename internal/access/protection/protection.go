@@ -44,19 +44,25 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 		return hangs, err
 	}
 	renamed := *node
-	renamed.Parent, renamed.Name = destination.Parent, destination.Name
+	renamed.Parent = destination.Parent
+	renamed.Name = destination.Name
 	if picked, err := isPicked(ctx, view, &renamed); picked || err != nil {
 		return picked, err
 	}
 	scope, err := view.Scope(ctx, node, &renamed)
-	return err == nil && !maps.Equal(applying(scope, node), applying(scope, &renamed)), err
+	if err != nil {
+		return false, err
+	}
+	return !maps.Equal(applying(scope, node), applying(scope, &renamed)), nil
 }
 
 // Reranks reports whether changing a table's columns starts or stops an enforcing tag being on
 // every one of them, which decides between row filters.
 func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
 	was, is := onEveryColumn(before), onEveryColumn(after)
-	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool { return slices.Contains(was, tag) == slices.Contains(is, tag) })
+	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool {
+		return slices.Contains(was, tag) == slices.Contains(is, tag)
+	})
 	return anyEnforcingTag(ctx, view, changed)
 }
 
@@ -66,14 +72,18 @@ func anyEnforcingTag(ctx context.Context, view *loaders.View, ids []catalog.ID) 
 		return false, err
 	}
 	enforcingTags, err := view.EnforcingTags(ctx, tags...)
-	return len(enforcingTags) > 0, err
+	if err != nil {
+		return false, err
+	}
+	return len(enforcingTags) > 0, nil
 }
 
 func onEveryColumn(columns []*catalog.ColumnDef) (tags []catalog.ID) {
 	carrying := map[catalog.ID]int{}
 	for _, column := range columns {
 		for _, assignment := range column.Tags {
-			if carrying[assignment.Tag]++; carrying[assignment.Tag] == len(columns) {
+			carrying[assignment.Tag]++
+			if carrying[assignment.Tag] == len(columns) {
 				tags = append(tags, assignment.Tag)
 			}
 		}
@@ -87,7 +97,9 @@ func applying(scope *catalog.Scope, node *catalog.Node) map[catalog.ID]bool {
 	for _, effective := range scope.Effective(node) {
 		content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent)
 		if enforces && (!node.Type.HasColumns() || content.Selector().SelectsTable(node)) {
-			policies[effective.Policy.ID] = slices.ContainsFunc(effective.Sources, func(source catalog.Source) bool { return source.Kind == catalog.FromTag })
+			policies[effective.Policy.ID] = slices.ContainsFunc(effective.Sources, func(source catalog.Source) bool {
+				return source.Kind == catalog.FromTag
+			})
 		}
 	}
 	return policies
@@ -110,8 +122,11 @@ func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool,
 		assignments = append(assignments, column.Tags...)
 	}
 	policies, err := loaders.ByID(ctx, view, record.Policies, node.Attached())
-	if err != nil || slices.ContainsFunc(policies, enforcing) {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(policies, enforcing) {
+		return true, nil
 	}
 	return anyEnforcingTag(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
 }
@@ -128,15 +143,21 @@ func carriesBelow(ctx context.Context, view *loaders.View, container *catalog.No
 		return false, err
 	}
 	ids, err := loaders.ScanAll(ctx, view, catalog.MaxCounted, indexes...)
-	if err != nil || len(ids) == catalog.MaxCounted {
-		return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	if len(ids) == catalog.MaxCounted {
+		return true, nil
 	}
 	ids = loaders.Each(ids, catalog.ID.Object)
 	slices.Sort(ids)
 	for some := range slices.Chunk(slices.Compact(ids), catalog.MaxBatch) {
 		nodes, err := view.Nodes(ctx, some)
-		if err != nil || slices.ContainsFunc(nodes, func(node *catalog.Node) bool { return node.Within(container.ID()) }) {
-			return err == nil, err
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(nodes, func(node *catalog.Node) bool { return node.Within(container.ID()) }) {
+			return true, nil
 		}
 	}
 	return false, nil

@@ -46,16 +46,21 @@ func StopsAnyName(ctx context.Context, view *loaders.View, subject *rights.Subje
 	if subject.OnProtection(renamed).May(authz.Lift) {
 		return false, nil
 	}
-	return anyReaching(ctx, view, renamed, func(s catalog.Selector, m enforce.Mentions) bool { return !s.Tables.MatchAll() || m.FullName })
+	return anyReaching(ctx, view, renamed, func(s catalog.Selector, m enforce.Mentions) bool {
+		return !s.Tables.MatchAll() || m.FullName
+	})
 }
 
-func anyReaching(ctx context.Context, view *loaders.View, node *catalog.Node, depends func(catalog.Selector, enforce.Mentions) bool) (bool, error) {
+func anyReaching(
+	ctx context.Context, view *loaders.View, node *catalog.Node, depends func(catalog.Selector, enforce.Mentions) bool,
+) (bool, error) {
 	scope, err := view.Scope(ctx, node)
 	if err != nil {
 		return false, err
 	}
 	for _, effective := range scope.Effective(node) {
-		if content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent); enforces && depends(content.Selector(), enforce.MentionsOf(effective.Policy)) {
+		content, enforces := effective.Policy.Content.Body().(catalog.EnforcingContent)
+		if enforces && depends(content.Selector(), enforce.MentionsOf(effective.Policy)) {
 			return true, nil
 		}
 	}

@@ -77,7 +77,7 @@ func (s *Subject) descend(facts authz.Facts, id catalog.ID, owner catalog.Princi
 }
 
 func (s *Subject) on(kind authz.Kind, facts authz.Facts) Rights {
-	return Rights{s.authorizer, kind, facts}
+	return Rights{authorizer: s.authorizer, kind: kind, facts: facts}
 }
 
 // OnMetalake returns the subject's rights on the metalake itself.

@@ -49,7 +49,8 @@ func Malformed(format string, args ...any) error {
 
 // RefuseEngine words a failure so that no engine takes it for an answer: it has no result, and never status 200.
 func RefuseEngine(err error, shown *catalog.Error) (status int, body any) {
-	switch code := catalog.CodeOf(err); {
+	code := catalog.CodeOf(err)
+	switch {
 	case code == catalog.BadInput:
 		status = http.StatusBadRequest
 	case code == catalog.Unauthenticated:

@@ -1,7 +1,6 @@
 package gravitino
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -92,5 +91,8 @@ func (r *request) explain(ctx context.Context, e exception, err error) error {
 	if catalog.CodeOf(err) != catalog.NotFound {
 		return err
 	}
-	return cmp.Or(r.checkMetalake(ctx), e.errorf("%v", err))
+	if err := r.checkMetalake(ctx); err != nil {
+		return err
+	}
+	return e.errorf("%v", err)
 }

@@ -58,12 +58,18 @@ func unknownRoute(_ context.Context, call *compat.Call) (any, error) {
 func (m methods) serve(ctx context.Context, call *compat.Call) (any, error) {
 	handle := m[call.Request.Method]
 	if handle == nil {
-		return nil, noMethod.errorf("this route does not take %.20q; use one of %s", call.Request.Method, strings.Join(slices.Sorted(maps.Keys(m)), ", "))
+		return nil, noMethod.errorf("this route does not take %.20q; use one of %s",
+			call.Request.Method, strings.Join(slices.Sorted(maps.Keys(m)), ", "))
 	}
 	if !acceptsVersionOne(call.Request.Header) {
 		return nil, noVersion.errorf("only version 1 is served; send `Accept: application/vnd.gravitino.v1+json`")
 	}
-	r := &request{Call: call, session: call.Reads.Open(call.Caller), metalake: call.Request.PathValue("metalake"), name: call.Request.PathValue("policy")}
+	r := &request{
+		Call:     call,
+		session:  call.Reads.Open(call.Caller),
+		metalake: call.Request.PathValue("metalake"),
+		name:     call.Request.PathValue("policy"),
+	}
 	defer r.session.Close()
 	return handle(ctx, r)
 }

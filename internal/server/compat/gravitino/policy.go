@@ -81,7 +81,11 @@ func enablePolicy(ctx context.Context, r *request) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = r.Writes.SetPoliciesEnabled(ctx, r.Caller, govern.SetPoliciesEnabledInput{Request: r.change(), Names: []string{r.name}, Enabled: enable})
+	_, err = r.Writes.SetPoliciesEnabled(ctx, r.Caller, govern.SetPoliciesEnabledInput{
+		Request: r.change(),
+		Names:   []string{r.name},
+		Enabled: enable,
+	})
 	return &answer{}, r.explain(ctx, noPolicy, err)
 }
 

@@ -75,11 +75,20 @@ func effectivePolicyOf(e *query.EffectivePolicy) *policy {
 func contentOf(body catalog.Content) (c content) {
 	switch body := body.(type) {
 	case *catalog.CustomContent:
-		c.custom = &custom{body.Rules(), body.Properties(), each(body.Types, catalog.ObjectType.Noun)}
+		c.custom = &custom{
+			CustomRules:          body.Rules(),
+			Properties:           body.Properties(),
+			SupportedObjectTypes: each(body.Types, catalog.ObjectType.Noun),
+		}
 	case *catalog.CompactionContent:
 		c.CompactionContent = body
 	case *catalog.EncryptionContent:
-		c.encryption = &encryption{1, *body.Required, body.AllowedKeys, strings.ReplaceAll(strings.ToLower(string(body.Enforcement)), "_", "-")}
+		c.encryption = &encryption{
+			SchemaVersion: 1,
+			Required:      *body.Required,
+			AllowedKeys:   body.AllowedKeys,
+			Enforcement:   strings.ReplaceAll(strings.ToLower(string(body.Enforcement)), "_", "-"),
+		}
 	}
 	return c
 }

@@ -18,7 +18,11 @@ const unnamed = "*"
 
 // entityTypes are what Polaris calls each type of object.
 var entityTypes = map[catalog.ObjectType]string{
-	catalog.Catalog: "CATALOG", catalog.Schema: "NAMESPACE", catalog.Table: "TABLE_LIKE", catalog.View: "TABLE_LIKE", catalog.Model: "SEMANTIC_MODEL",
+	catalog.Catalog: "CATALOG",
+	catalog.Schema:  "NAMESPACE",
+	catalog.Table:   "TABLE_LIKE",
+	catalog.View:    "TABLE_LIKE",
+	catalog.Model:   "SEMANTIC_MODEL",
 }
 
 // split returns the names of the catalog and namespaces that an entity is or lies in, and whether it is one of them.
@@ -70,7 +74,8 @@ func aNew(objectType catalog.ObjectType) locator {
 
 // container finds the innermost catalog or namespace that the entity is or lies in.
 func container(e entity) (catalog.Path, error) {
-	switch parts, _, err := e.split(); {
+	parts, _, err := e.split()
+	switch {
 	case err != nil:
 		return catalog.Path{}, err
 	case len(parts) == 0:

@@ -27,7 +27,8 @@ func (a *asked) each(entities []entity, what string, locate locator, pattern com
 	}
 	for _, e := range entities {
 		var err error
-		if pattern.Path, err = locate(e); err != nil {
+		pattern.Path, err = locate(e)
+		if err != nil {
 			return catalog.At(err, "%s", what)
 		}
 		a.Checks = append(a.Checks, pattern)

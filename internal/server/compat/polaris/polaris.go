@@ -30,7 +30,10 @@ func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
 	if in.Actor.Principal == "" || in.Action == "" {
 		return query.AccessSubjectInput{}, "", compat.Malformed("the input needs actor.principal and action")
 	}
-	return query.AccessSubjectInput{User: in.Actor.Principal, Groups: in.Actor.Roles}, "", catalog.CheckBatch("targets", len(in.Resource.Targets)+len(in.Resource.Secondaries))
+	if err := catalog.CheckBatch("targets", len(in.Resource.Targets)+len(in.Resource.Secondaries)); err != nil {
+		return query.AccessSubjectInput{}, "", err
+	}
+	return query.AccessSubjectInput{User: in.Actor.Principal, Groups: in.Actor.Roles}, "", nil
 }
 
 type result struct {
@@ -47,5 +50,8 @@ func allow(ctx context.Context, engine *query.Engine, in input) (result, error) 
 		}
 	}
 	allowed, err := compat.Decide(ctx, engine, a.Operation)
-	return result{err == nil && allowed[0]}, err
+	if err != nil {
+		return result{}, err
+	}
+	return result{Allow: allowed[0]}, nil
 }

@@ -47,11 +47,13 @@ func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
 }
 
 func (in input) batch() ([]resource, error) {
-	switch resources := in.Action.FilterResources; {
+	resources := in.Action.FilterResources
+	switch {
 	case resources == nil:
 		return nil, compat.Malformed("this route needs action.filterResources")
 	case len(resources) > catalog.MaxEngineBatch:
-		return nil, catalog.Errorf(catalog.LimitExceeded, "filterResources has %d entries; the limit is %d", len(resources), catalog.MaxEngineBatch)
+		return nil, catalog.Errorf(catalog.LimitExceeded,
+			"filterResources has %d entries; the limit is %d", len(resources), catalog.MaxEngineBatch)
 	default:
 		return resources, nil
 	}
@@ -70,13 +72,17 @@ func (r resource) path(objectType catalog.ObjectType) (catalog.Path, error) {
 	var members string
 	switch objectType {
 	case catalog.Catalog:
-		parts, members = []string{r.Catalog.Name}, "catalog with name"
+		parts = []string{r.Catalog.Name}
+		members = "catalog with name"
 	case catalog.Schema:
-		parts, members = []string{r.Schema.CatalogName, r.Schema.SchemaName}, "schema with catalogName and schemaName"
+		parts = []string{r.Schema.CatalogName, r.Schema.SchemaName}
+		members = "schema with catalogName and schemaName"
 	case catalog.Function:
-		parts, members = []string{r.Function.CatalogName, r.Function.SchemaName, r.Function.FunctionName}, "function with catalogName, schemaName and functionName"
+		parts = []string{r.Function.CatalogName, r.Function.SchemaName, r.Function.FunctionName}
+		members = "function with catalogName, schemaName and functionName"
 	default:
-		parts, members = []string{r.Table.CatalogName, r.Table.SchemaName, r.Table.TableName}, "table with catalogName, schemaName and tableName"
+		parts = []string{r.Table.CatalogName, r.Table.SchemaName, r.Table.TableName}
+		members = "table with catalogName, schemaName and tableName"
 	}
 	if slices.Contains(parts, "") {
 		return catalog.Path{}, compat.Malformed("the resource needs a %s", members)
@@ -97,5 +103,7 @@ func builtIn(path catalog.Path) bool {
 			return path.Parts[2] == "catalogs" || path.Parts[2] == "table_comments"
 		}
 	}
-	return path.Parts[1] == "information_schema" || system && (path.Parts[1] == "jdbc" || path.Parts[1] == "builtin" && path.Type == catalog.Schema)
+	schema := path.Parts[1]
+	isFunctionSchema := schema == "builtin" && path.Type == catalog.Schema
+	return schema == "information_schema" || system && (schema == "jdbc" || isFunctionSchema)
 }

@@ -97,7 +97,8 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 		table := r.Column.table()
 		byColumn, isReadable := readables[table]
 		sqlText := byColumn[catalog.Fold(r.Column.ColumnName)]
-		if (!isReadable || !compat.NameableColumn(r.Column.ColumnName)) && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
+		withheld := !isReadable || !compat.NameableColumn(r.Column.ColumnName)
+		if withheld && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
 			sqlText = "NULL"
 		}
 		if sqlText != "" {

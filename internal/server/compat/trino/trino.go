@@ -24,7 +24,10 @@ func Protocol() compat.Protocol {
 
 func allow(ctx context.Context, engine *query.Engine, in input) (bool, error) {
 	allowed, err := decide(ctx, engine, in, in.Action.Resource)
-	return err == nil && allowed[0], err
+	if err != nil {
+		return false, err
+	}
+	return allowed[0], nil
 }
 
 // batch returns the indexes of the resources that are allowed, or for FilterColumns of the one table's columns.
@@ -61,7 +64,8 @@ func decide(ctx context.Context, engine *query.Engine, in input, resources ...re
 	translated := make([]compat.Operation, len(resources))
 	for i, r := range resources {
 		var err error
-		if translated[i], err = translate(asked{engine, r, in.Action.TargetResource}); err != nil {
+		translated[i], err = translate(asked{engine: engine, resource: r, target: in.Action.TargetResource})
+		if err != nil {
 			return nil, catalog.At(err, "%s", in.Action.Operation)
 		}
 	}
