@@ -29,7 +29,11 @@ func (d *Draft) Head() store.Head { return d.overlay.Head() }
 func (d *Draft) Apply(batch *record.Batch, commit *store.Commit) {
 	d.overlay.Apply(commit)
 	maps.Copy(d.changed.touched, batch.Touched())
-	d.changed.private.values.Clear()
+	for key := range d.changed.private.values.Range {
+		if _, outdated := batch.Touched()[record.FingerprintOf(key.(string))]; outdated {
+			d.changed.private.values.Delete(key)
+		}
+	}
 }
 
 // draftMemory keeps what a draft has touched to itself, and leaves the rest to the memory of its view.

@@ -40,7 +40,7 @@ type Request struct {
 	AnyColumn    bool     // any of the table's columns may be renamed or dropped
 	AnyName      bool     // the last part of Destination, or else of Path, stands in for a name that is not known
 	PoliciesOnly bool     // another request covers the privileges
-	Unlogged     bool     // the decision leaves the access log alone
+	Unlogged     bool     // it only supports another request, so it is neither logged nor counted
 }
 
 // NewRequest returns the request for an object and columns as a user named them, or says what is wrong with those.

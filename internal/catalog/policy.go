@@ -51,16 +51,21 @@ func (d *Definition) Enforcing() bool {
 
 // Normalize checks the definition, and fills in the defaults of its content.
 func (d *Definition) Normalize() error {
-	if err := CheckName("policy", d.Name); err != nil {
-		return err
-	}
-	if err := CheckText("comment", d.Comment); err != nil {
+	if err := d.CheckLabels(); err != nil {
 		return err
 	}
 	if err := d.Content.Normalize(); err != nil {
 		return err
 	}
 	return d.CheckGlobal()
+}
+
+// CheckLabels checks the name and the comment. Unlike Normalize, it leaves the content alone, which a cached policy may share.
+func (d *Definition) CheckLabels() error {
+	if err := CheckName("policy", d.Name); err != nil {
+		return err
+	}
+	return CheckText("comment", d.Comment)
 }
 
 // CheckGlobal refuses a global policy of a type that cannot be.

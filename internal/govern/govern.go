@@ -72,7 +72,7 @@ func (s *Service) commit(
 	ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error,
 ) (*Result, error) {
 	if s.simulation != nil {
-		return s.simulate(caller, mutation, request, body)
+		return s.simulate(ctx, caller, mutation, request, body)
 	}
 	return s.write(ctx, caller, mutation, request, func(c *change) error {
 		if c.view.ID == "" {

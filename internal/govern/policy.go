@@ -100,7 +100,10 @@ func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in P
 		assign(&definition.Priority, in.Priority)
 		assign(&definition.Global, in.Global)
 		assign(&definition.Content, in.Content)
-		if err := definition.Normalize(); err != nil {
+		if err := definition.CheckLabels(); err != nil {
+			return err
+		}
+		if err := definition.CheckGlobal(); err != nil {
 			return err
 		}
 		return c.redefine(ctx, policy, definition)

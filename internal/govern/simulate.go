@@ -1,6 +1,7 @@
 package govern
 
 import (
+	"context"
 	"time"
 
 	"github.com/precept-gql/precept/internal/access/rights"
@@ -21,7 +22,13 @@ func Simulating(draft *loaders.Draft, subject *rights.Subject, now func() time.T
 }
 
 // simulate is commit for a service that simulates.
-func (s *Service) simulate(caller *catalog.Caller, mutation string, request Request, body func(*change) error) (*Result, error) {
+func (s *Service) simulate(
+	ctx context.Context, caller *catalog.Caller, mutation string, request Request, body func(*change) error,
+) (*Result, error) {
+	// With a warm cache, nothing else would notice that the request has ended.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	draft := s.simulation.draft
 	c := s.newChange(draft.View, caller, request)
 	c.subject = s.simulation.subject

@@ -25,7 +25,6 @@ func (s *Session) DataAccess(ctx context.Context, in DataAccessInput) (*DataAcce
 	if err != nil {
 		return nil, err
 	}
-	request.Unlogged = in.Probe
 	d, err := s.decider(ctx, in.AccessInput, in.Dialect, in.Probe)
 	if d == nil {
 		return nil, err

@@ -45,6 +45,7 @@ type decider struct {
 	context enforce.Context
 	now     time.Time
 	dialect sql.Dialect
+	probe   bool // the decisions leave the access log alone
 }
 
 // decider checks that the caller may ask. It returns nil if there is no such metalake, or if it is hidden and they may not.
@@ -80,7 +81,7 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 		}
 	}
 
-	d := &decider{lake: l, context: given, now: s.service.Now(), dialect: dialect}
+	d := &decider{lake: l, context: given, now: s.service.Now(), dialect: dialect, probe: probe}
 	if in.Subject == nil {
 		d.subject, err = access.NewSubject(l.subject, s.Caller.Attributes)
 	} else {
@@ -123,10 +124,12 @@ func (d *decider) decide(ctx context.Context, requests []access.Request) ([]*acc
 func (d *decider) record(ctx context.Context, decisions []*access.Decision) error {
 	l := d.lake
 	for _, decision := range decisions {
-		l.service.count(decision)
+		if !decision.Unlogged {
+			l.service.count(decision)
+		}
 	}
 	entries := access.LogEntries(decisions, l.subject.Name, l.view.Revision)
-	if entries == nil {
+	if entries == nil || d.probe {
 		return nil
 	}
 	return l.service.Audit.Record(ctx, l.subject.Metalake, entries)

@@ -140,3 +140,13 @@ func TestSimulationRefusesWhatTheMutationWould(t *testing.T) {
 	taken := M{"name": "p", "content": harness.Custom}
 	admin.As("ann").Refused(catalog.AlreadyExists).Ask("simulatePolicyChange", taken, "affected { totalCount }")
 }
+
+func TestSimulationsLeaveTheCachedPolicyAlone(t *testing.T) {
+	t.Parallel()
+	admin := openLake(t)
+	admin.Enforce("p", sales, mask("@public", "HASH"))
+	// The aliases are resolved side by side, so the race detector sees a write to what they share.
+	const simulation = `simulatePolicyChange(input: {metalake: $m, name: "p", priority: 1, subjects: {user: "sam"}}) { accessChanges { totalCount } }`
+	admin.Query(`query($m: String!) { a: `+simulation+` b: `+simulation+` c: `+simulation+` }`, nil)
+	is(t, admin.Policy("p", "priority version"), `{"priority": 0, "version": 1}`)
+}
