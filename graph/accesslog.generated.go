@@ -445,7 +445,7 @@ func (ec *executionContext) unmarshalInputAccessLogFilter(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"user", "object", "since", "violated"}
+	fieldsInOrder := [...]string{"user", "object", "since", "until", "violated"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -473,6 +473,13 @@ func (ec *executionContext) unmarshalInputAccessLogFilter(ctx context.Context, o
 				return it, err
 			}
 			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
 		case "violated":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("violated"))
 			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)

@@ -14,7 +14,7 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type SubscriptionResolver interface {
-	MetalakeChanged(ctx context.Context, metalake string, afterRevision *int64) (<-chan *query.MetalakeChange, error)
+	MetalakeChanged(ctx context.Context, metalake string, afterRevision *int64, afterStamp *string) (<-chan *query.MetalakeChange, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -40,6 +40,14 @@ func (ec *executionContext) field_Subscription_metalakeChanged_args(ctx context.
 		return nil, err
 	}
 	args["afterRevision"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "afterStamp",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["afterStamp"] = arg2
 	return args, nil
 }
 
@@ -57,7 +65,7 @@ func (ec *executionContext) _Subscription_metalakeChanged(ctx context.Context, f
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Subscription().MetalakeChanged(ctx, fc.Args["metalake"].(string), fc.Args["afterRevision"].(*int64))
+			return ec.Resolvers.Subscription().MetalakeChanged(ctx, fc.Args["metalake"].(string), fc.Args["afterRevision"].(*int64), fc.Args["afterStamp"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *query.MetalakeChange) graphql.Marshaler {

@@ -407,6 +407,29 @@ func (ec *executionContext) fieldContext_MetalakeChange_revision(_ context.Conte
 	return graphql.NewScalarFieldContext("MetalakeChange", field, false, false, "BigInt")
 }
 
+func (ec *executionContext) _MetalakeChange_stamp(ctx context.Context, field graphql.CollectedField, obj *query.MetalakeChange) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetalakeChange_stamp(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Stamp, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetalakeChange_stamp(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetalakeChange", field, false, false, "String")
+}
+
 func (ec *executionContext) _MetalakeChange_time(ctx context.Context, field graphql.CollectedField, obj *query.MetalakeChange) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1027,6 +1050,11 @@ func (ec *executionContext) _MetalakeChange(ctx context.Context, sel ast.Selecti
 			out.Values[i] = graphql.MarshalString("MetalakeChange")
 		case "revision":
 			out.Values[i] = ec._MetalakeChange_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "stamp":
+			out.Values[i] = ec._MetalakeChange_stamp(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -94,14 +94,22 @@ func (ec *executionContext) field_Metalake_changes_args(ctx context.Context, raw
 		return nil, err
 	}
 	args["afterRevision"] = arg0
-	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "afterStamp",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["afterStamp"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
 		func(ctx context.Context, v any) (int, error) {
 			return ec.unmarshalNInt2int(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["first"] = arg1
+	args["first"] = arg2
 	return args, nil
 }
 
@@ -637,6 +645,29 @@ func (ec *executionContext) fieldContext_Metalake_revision(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Metalake", field, true, false, "BigInt")
 }
 
+func (ec *executionContext) _Metalake_stamp(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Metalake_stamp(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Stamp(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Metalake_stamp(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Metalake", field, true, false, "String")
+}
+
 func (ec *executionContext) _Metalake_owner(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -845,7 +876,7 @@ func (ec *executionContext) _Metalake_changes(ctx context.Context, field graphql
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.Changes(ctx, fc.Args["afterRevision"].(*int64), fc.Args["first"].(int))
+			return obj.Changes(ctx, fc.Args["afterRevision"].(*int64), fc.Args["afterStamp"].(*string), fc.Args["first"].(int))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*query.MetalakeChange) graphql.Marshaler {
@@ -2355,6 +2386,11 @@ func (ec *executionContext) _Metalake(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "revision":
 			out.Values[i] = ec._Metalake_revision(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "stamp":
+			out.Values[i] = ec._Metalake_stamp(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -620,6 +620,8 @@ input AccessLogFilter {
   object: String
   "It was made at this instant or later."
   since: DateTime
+  "It was made before this instant."
+  until: DateTime
   "A policy was violated, or none was."
   violated: Boolean
 }
@@ -1039,6 +1041,8 @@ type Subscription {
     metalake: String!
     "The last revision that the client has seen; 0 for the whole record. Without it, the feed starts now."
     afterRevision: BigInt
+    "The ` + "`" + `stamp` + "`" + ` of that revision. With it, the answer is CONFLICT if a restore has lost the revision."
+    afterStamp: String
   ): MetalakeChange! @rule(needs: "token")
 }
 `, BuiltIn: false},
@@ -1288,6 +1292,8 @@ extend type Metalake {
   changes(
     "Lists only the revisions after this one."
     afterRevision: BigInt
+    "The ` + "`" + `stamp` + "`" + ` of that revision. With it, the answer is CONFLICT if a restore has lost the revision."
+    afterStamp: String
     "How many, from 0 to 1,000."
     first: Int! = 100
   ): [MetalakeChange!] @rule(needs: "metalake AUDIT")
@@ -1340,6 +1346,8 @@ input RollbackPolicyInput {
 type MetalakeChange @rule(needs: "parent") {
   "The revision that the mutation made."
   revision: BigInt!
+  "Tells this revision from any other of the same number, such as one that a restore lost."
+  stamp: String!
   "When it was made."
   time: DateTime!
   "The user who made it."
@@ -1455,6 +1463,8 @@ type Metalake @key(fields: "name") @rule(needs: "metalake READ") {
   comment: String
   "The revision that this query reads: 1 at creation, and one more for each change."
   revision: BigInt!
+  "Tells that revision from any other of the same number, such as one that a restore lost."
+  stamp: String!
   "The user or group that may do everything in it."
   owner: MetalakePrincipal!
   "Who created and last changed the metalake itself."
@@ -3221,6 +3231,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_comment(ctx, field)
 	case "revision":
 		return ec.fieldContext_Metalake_revision(ctx, field)
+	case "stamp":
+		return ec.fieldContext_Metalake_stamp(ctx, field)
 	case "owner":
 		return ec.fieldContext_Metalake_owner(ctx, field)
 	case "audit":
@@ -3253,6 +3265,8 @@ func (ec *executionContext) childFields_MetalakeChange(ctx context.Context, fiel
 	switch field.Name {
 	case "revision":
 		return ec.fieldContext_MetalakeChange_revision(ctx, field)
+	case "stamp":
+		return ec.fieldContext_MetalakeChange_stamp(ctx, field)
 	case "time":
 		return ec.fieldContext_MetalakeChange_time(ctx, field)
 	case "author":

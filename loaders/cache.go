@@ -80,7 +80,7 @@ func Uncached(reader store.Reader) *View { return newView(reader, &privateMemory
 
 func newView(reader store.Reader, memory memory) *View {
 	head := reader.Head()
-	return &View{ID: catalog.ID(head.ID), Revision: head.Revision, fetcher: fetcher{reader: reader}, memory: memory}
+	return &View{ID: catalog.ID(head.ID), Revision: head.Revision, Stamp: head.Stamp, fetcher: fetcher{reader: reader}, memory: memory}
 }
 
 // A memory keeps what a view has decoded, by key or prefix.

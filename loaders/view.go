@@ -18,6 +18,7 @@ import (
 type View struct {
 	ID       catalog.ID // of the metalake
 	Revision int64
+	Stamp    string
 
 	fetcher fetcher
 	memory  memory

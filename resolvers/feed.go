@@ -23,9 +23,9 @@ func WithFeed(ctx context.Context, feed *query.Feed) context.Context {
 
 // MetalakeChanged yields the feed's next event, or none if it has caught up.
 func (subscriptions) MetalakeChanged(
-	ctx context.Context, metalake string, afterRevision *int64,
+	ctx context.Context, metalake string, afterRevision *int64, afterStamp *string,
 ) (<-chan *query.MetalakeChange, error) {
-	change, err := ctx.Value(feedKey{}).(*query.Feed).Next(ctx, session(ctx), metalake, afterRevision)
+	change, err := ctx.Value(feedKey{}).(*query.Feed).Next(ctx, session(ctx), metalake, afterRevision, afterStamp)
 	events := make(chan *query.MetalakeChange, 1)
 	if change != nil {
 		events <- change

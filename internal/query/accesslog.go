@@ -13,7 +13,7 @@ import (
 // An AccessLogFilter narrows the access log.
 type AccessLogFilter struct {
 	User, Object *string
-	Since        *time.Time
+	Since, Until *time.Time
 	Violated     *bool
 }
 

@@ -29,8 +29,8 @@ type position struct {
 
 // Next returns the change after the last one that it returned, or nil if there is none yet.
 // It checks the caller's right at the session's revision, so give each call a new session.
-// afterRevision counts only in the first call.
-func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevision *int64) (*MetalakeChange, error) {
+// afterRevision and afterStamp count only in the first call.
+func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevision *int64, afterStamp *string) (*MetalakeChange, error) {
 	m, err := s.Metalake(ctx, metalake)
 	started := f.name != ""
 	switch {
@@ -46,6 +46,9 @@ func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevis
 	}
 	last := f.delivered.revision
 	if !started {
+		if err := m.checkStamp(ctx, afterRevision, afterStamp); err != nil {
+			return nil, err
+		}
 		last = m.Revision()
 		if afterRevision != nil {
 			last = max(*afterRevision, 0)
@@ -70,7 +73,7 @@ func (f *Feed) Next(ctx context.Context, s *Session, metalake string, afterRevis
 		return nil, nil
 	}
 	f.delivered = position{metalake: m.lake.view.ID, revision: next.Revision, stamp: string(next.Receipt)}
-	return &MetalakeChange{next.Change, m.lake}, nil
+	return m.lake.change(next), nil
 }
 
 const diverged = "the database may have been restored, or the metalake made anew; read it afresh, and follow from the revision of that read"

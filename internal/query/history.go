@@ -19,7 +19,8 @@ type PolicyVersion struct{ *catalog.PolicyVersion }
 // A MetalakeChange is the record of a revision, for a caller who may audit.
 type MetalakeChange struct {
 	catalog.Change
-	lake *lake
+	Stamp string
+	lake  *lake
 }
 
 // A ChangedItem is one item of such a record.
@@ -67,7 +68,7 @@ func (p *Policy) Versions(ctx context.Context, first int, beforeVersion *int) ([
 func (v *PolicyVersion) Content() catalog.Content { return v.PolicyVersion.Content.Body() }
 
 // Changes returns the records of the revisions after one, oldest first.
-func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, first int) ([]*MetalakeChange, error) {
+func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, afterStamp *string, first int) ([]*MetalakeChange, error) {
 	if err := Require(m, authz.Audit); err != nil {
 		return nil, err
 	}
@@ -79,11 +80,36 @@ func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, first int)
 	if afterRevision != nil {
 		start = max(*afterRevision, 0)
 	}
+	if err := m.checkStamp(ctx, afterRevision, afterStamp); err != nil {
+		return nil, err
+	}
 	for revision := start; revision < m.Revision() && len(keys) < first; revision++ {
 		keys = append(keys, record.Change(revision+1))
 	}
 	headers, err := fetchAll(ctx, m.lake, keys)
-	return loaders.Each(headers, func(h *record.ChangeHeader) *MetalakeChange { return &MetalakeChange{h.Change, m.lake} }), err
+	return loaders.Each(headers, m.lake.change), err
+}
+
+func (l *lake) change(header *record.ChangeHeader) *MetalakeChange {
+	return &MetalakeChange{Change: header.Change, Stamp: string(header.Receipt), lake: l}
+}
+
+// checkStamp refuses to go on from a revision that the client has seen, if the store does not have that very one.
+func (m *Metalake) checkStamp(ctx context.Context, revision *int64, stamp *string) error {
+	if stamp == nil {
+		return nil
+	}
+	if revision == nil || *revision < 1 {
+		return catalog.Errorf(catalog.BadInput, "afterStamp needs the afterRevision that it belongs to, which is 1 or more")
+	}
+	stored, _, err := m.around(ctx, *revision)
+	if err != nil {
+		return err
+	}
+	if *revision > m.Revision() || stored != *stamp {
+		return catalog.Errorf(catalog.Conflict, "%s has no revision %d with that stamp: %s", m, *revision, diverged)
+	}
+	return nil
 }
 
 // Items lists what the mutation changed, in order.

@@ -58,6 +58,9 @@ func (l *lake) metalake() *Metalake {
 // Revision returns the revision that the session reads.
 func (m *Metalake) Revision() int64 { return m.lake.view.Revision }
 
+// Stamp tells that revision from any other of the same number.
+func (m *Metalake) Stamp() string { return m.lake.view.Stamp }
+
 // CallerPrivileges returns those that the caller holds on the metalake itself.
 func (m *Metalake) CallerPrivileges() []catalog.Privilege { return m.lake.subject.Privileges().List() }
 

@@ -158,6 +158,32 @@ func TestFeedEndsWhenTheDatabaseIsRestored(t *testing.T) {
 	}
 }
 
+func TestConsumerThatReturnsLateIsToldOfARestore(t *testing.T) {
+	t.Parallel()
+	const (
+		follow = `subscription($m: String!, $after: BigInt, $stamp: String) {
+			metalakeChanged(metalake: $m, afterRevision: $after, afterStamp: $stamp) { revision } }`
+		page = `query($m: String!, $after: BigInt, $stamp: String) {
+			metalake(name: $m) { changes(afterRevision: $after, afterStamp: $stamp) { revision stamp } } }`
+	)
+	live, backup := t.TempDir(), t.TempDir()
+	admin := harness.Start(t, harness.On(openFile(t, filepath.Join(live, "db")))).NewLake(t)
+	kept := M{"after": 1, "stamp": admin.Lake("stamp").Get("stamp").String()}
+	if err := os.CopyFS(backup, os.DirFS(live)); err != nil {
+		t.Fatal(err)
+	}
+	admin.CreatePolicy("lost")
+	lost := M{"after": 2, "stamp": admin.Query(page, kept).Get("changes.0.stamp").String()}
+
+	restored := harness.Start(t, harness.On(openFile(t, filepath.Join(backup, "db")))).Caller(t, admin.Metalake, harness.Admin)
+	for i := range 3 {
+		restored.OverEvents(follow, lost).Fails(catalog.Conflict, "restored")
+		restored.Refused(catalog.Conflict, "restored").Query(page, lost)
+		restored.CreatePolicy(fmt.Sprint("since", i))
+	}
+	harness.Holds(t, restored.OverEvents(follow, kept).Next().Raw, `"revision":"2"`)
+}
+
 func TestFeedEndsWhenTheTokenExpires(t *testing.T) {
 	t.Parallel()
 	overEach(t, func(t *testing.T, follow follower) {
