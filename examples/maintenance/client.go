@@ -23,6 +23,7 @@ type variables struct {
 	Metalake string `json:"metalake"`
 	Cursor   string `json:"cursor,omitempty"`
 	After    int64  `json:"after,string,omitempty"`
+	Stamp    string `json:"stamp,omitempty"`
 }
 
 // A refusal is an error in a GraphQL response.

@@ -14,14 +14,14 @@ import (
 	"time"
 )
 
-const feedSubscription = `subscription($metalake: String!, $after: BigInt) {
-  metalakeChanged(metalake: $metalake, afterRevision: $after) { revision author mutation }
+const feedSubscription = `subscription($metalake: String!, $after: BigInt, $stamp: String) {
+  metalakeChanged(metalake: $metalake, afterRevision: $after, afterStamp: $stamp) { revision stamp author mutation }
 }`
 
 type event struct {
 	MetalakeChanged struct {
-		Revision         int64 `json:",string"`
-		Author, Mutation string
+		Revision                int64 `json:",string"`
+		Stamp, Author, Mutation string
 	}
 }
 
@@ -51,7 +51,8 @@ type follower struct {
 	out, log io.Writer
 
 	known survey
-	last  int64 // the last revision that was handled
+	last  int64  // the last revision that was handled
+	stamp string // of that revision, so that the server can tell when a restore has replaced it
 }
 
 // run follows the feed until ctx ends, or the server refuses in a way that trying again would not mend.
@@ -86,10 +87,12 @@ func (f *follower) follow(ctx context.Context) error {
 	}
 	if newest.metalakeID != f.known.metalakeID {
 		f.last = newest.revision
+		f.stamp = newest.stamp
 		fmt.Fprintf(f.out, "tables to compact at revision %d: %d\n", newest.revision, len(newest.tables))
 		f.adopt(newest)
 	}
-	return subscribe(ctx, f.client, feedSubscription, variables{Metalake: f.metalake, After: f.last}, func(e event) (err error) {
+	from := variables{Metalake: f.metalake, After: f.last, Stamp: f.stamp}
+	return subscribe(ctx, f.client, feedSubscription, from, func(e event) (err error) {
 		change := e.MetalakeChanged
 		// A tag, a rename or a grant can move a table too, so any change is a reason to look. One survey covers a whole burst.
 		if change.Revision > newest.revision {
@@ -98,6 +101,7 @@ func (f *follower) follow(ctx context.Context) error {
 			}
 		}
 		f.last = change.Revision
+		f.stamp = change.Stamp
 		fmt.Fprintf(f.out, "revision %d: %s by %q\n", change.Revision, change.Mutation, change.Author)
 		// Waiting for the survey's own revision puts effects after their causes. It also
 		// keeps the loss of the right to see tables from being taken for their leaving.

@@ -10,7 +10,7 @@ import (
 
 // One request reads one revision, so each page comes with the revision that it shows.
 const tablesQuery = `query($metalake: String!, $cursor: String) {
-  metalake(name: $metalake) { id revision }
+  metalake(name: $metalake) { id revision stamp }
   metadataObjects(metalake: $metalake, filter: {types: [TABLE], policyTypes: [SYSTEM_ICEBERG_COMPACTION]}, first: 1000, after: $cursor) {
     nodes {
       fullName
@@ -23,6 +23,7 @@ const tablesQuery = `query($metalake: String!, $cursor: String) {
 type page struct {
 	Metalake *struct {
 		ID       string
+		Stamp    string
 		Revision int64 `json:",string"`
 	}
 	MetadataObjects struct {
@@ -45,7 +46,8 @@ type policy struct {
 // A survey is the tables to compact, each with the policy that counts for it.
 type survey struct {
 	metalakeID string
-	revision   int64 // of its first page; later ones may be newer
+	revision   int64  // of its first page; later ones may be newer
+	stamp      string // of that revision
 	tables     map[string]policy
 }
 
@@ -62,7 +64,9 @@ func takeSurvey(ctx context.Context, c client, metalake string) (survey, error) 
 			return survey{}, missing
 		}
 		if cursor == "" {
-			taken.metalakeID, taken.revision = p.Metalake.ID, p.Metalake.Revision
+			taken.metalakeID = p.Metalake.ID
+			taken.revision = p.Metalake.Revision
+			taken.stamp = p.Metalake.Stamp
 		}
 		for _, table := range p.MetadataObjects.Nodes {
 			// The list is in order of precedence: nearest source, then priority, then name.

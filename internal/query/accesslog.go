@@ -56,5 +56,6 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 
 func (f *AccessLogFilter) passes(entry *accesslog.Entry) bool {
 	sameObject := f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object)
-	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && sameObject
+	inTime := f.Until == nil || entry.Time.Before(*f.Until)
+	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && sameObject && inTime
 }
