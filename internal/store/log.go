@@ -2,12 +2,15 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // A Log keeps entries for each metalake, apart from its revisions. It takes no
@@ -18,11 +21,11 @@ type Log interface {
 	// call is safe to repeat.
 	AppendLog(ctx context.Context, entries []LogEntry) error
 
-	// ReadLog returns up to limit entries of a metalake, or all for 0, from the greatest
-	// position down. Unless before is empty, their positions are less than it. It reflects
-	// each AppendLog that returned before the call, through any replica. What it returns
-	// belongs to the caller, and can be appended to another store as it is.
-	ReadLog(ctx context.Context, metalakeID, before string, limit int) ([]LogEntry, error)
+	// ReadLog returns the entries of a metalake that a query asks for, from the greatest
+	// position down, at a cost that follows their number. It reflects each AppendLog that
+	// returned before the call, through any replica. What it returns belongs to the caller,
+	// and can be appended to another store as it is.
+	ReadLog(ctx context.Context, metalakeID string, query LogQuery) ([]LogEntry, error)
 
 	// ExpireLog deletes the entries from before a time, those of removed metalakes too,
 	// in steps that hold no append up for long. If it is interrupted, the next call carries on.
@@ -35,6 +38,34 @@ type LogEntry struct {
 	Position   string // from LogPosition
 	Value      []byte
 }
+
+// A LogQuery asks for a part of a log.
+type LogQuery struct {
+	Before string // a position that all entries must be less than, or empty
+	Limit  int    // the most entries to return; 0 for no limit
+	Filter LogFilter
+}
+
+// A LogFilter is what a log is indexed by. An entry passes if it has each part that is set.
+type LogFilter struct {
+	User     *string `json:"user"`
+	Object   *string `json:"object"` // compared by its ObjectKey
+	Violated *bool   `json:"violated"`
+}
+
+// FilterOf returns the narrowest filter that an entry's value passes. A value
+// that is not a JSON object passes only the filter that has nothing set.
+func FilterOf(value []byte) LogFilter {
+	// An entry leaves out the fields that are empty or false.
+	filter := LogFilter{User: new(""), Object: new(""), Violated: new(false)}
+	if err := json.Unmarshal(value, &filter); err != nil {
+		return LogFilter{}
+	}
+	return filter
+}
+
+// ObjectKey returns what an object's name is indexed by, as names are compared without regard to case.
+func ObjectKey(fullName string) string { return catalog.Fold(fullName) }
 
 const maxLogNameBytes = 256
 

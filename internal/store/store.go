@@ -13,10 +13,6 @@ import (
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// Format is the version of the stored data. A store records it when first
-// opened, and refuses to open data of a newer one.
-const Format = 1
-
 // MaxValueBytes is the largest value that every store can hold.
 const MaxValueBytes = 15 << 20
 
@@ -46,6 +42,7 @@ var (
 // A Store is safe for concurrent use.
 type Store interface {
 	Log
+	Upkeep
 
 	// Heads lists every metalake in the byte order of Head.Name. It reflects each
 	// Write that returned before the call, through any replica.
@@ -103,7 +100,7 @@ type Range struct {
 }
 
 // A Reader reads one state of one metalake. It is safe for concurrent use, and
-// what it returns belongs to the caller.
+// what it returns belongs to the caller. A read that meets damage fails with ErrDamaged.
 type Reader interface {
 	Head() Head
 

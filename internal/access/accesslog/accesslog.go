@@ -133,7 +133,7 @@ func (l *Log) Read(ctx context.Context, metalake catalog.ID, before string, limi
 	if limit <= 0 {
 		return nil, nil
 	}
-	stored, err := l.store.ReadLog(ctx, string(metalake), before, limit)
+	stored, err := l.store.ReadLog(ctx, string(metalake), store.LogQuery{Before: before, Limit: limit})
 	if err != nil {
 		return nil, fmt.Errorf("read the access log: %w", err)
 	}

@@ -177,7 +177,7 @@ func users(t *testing.T, l *Log) (names []string) {
 
 func wantStored(t *testing.T, s store.Store, want int) {
 	t.Helper()
-	stored, err := s.ReadLog(t.Context(), string(lake.ID), "", 0)
+	stored, err := s.ReadLog(t.Context(), string(lake.ID), store.LogQuery{})
 	must(t, err)
 	if len(stored) != want {
 		t.Errorf("the store has %d entries, want %d", len(stored), want)

@@ -76,7 +76,7 @@ func (s watchedStore) AppendLog(ctx context.Context, entries []store.LogEntry) e
 
 func (s watchedStore) ReadLog(ctx context.Context, metalakeID, before string, limit int) ([]store.LogEntry, error) {
 	ctx, done := s.observer.command(ctx, "read_log", 0)
-	entries, err := s.Store.ReadLog(ctx, metalakeID, before, limit)
+	entries, err := s.Store.ReadLog(ctx, metalakeID, store.LogQuery{Before: before, Limit: limit})
 	return entries, done(err)
 }
 

@@ -96,7 +96,7 @@ func (w *writer) rows(ctx context.Context, name string) (metalakeID string, err 
 
 func (w *writer) log(ctx context.Context, metalakeID string) error {
 	for before := ""; ; {
-		entries, err := w.from.ReadLog(ctx, metalakeID, before, logPage)
+		entries, err := w.from.ReadLog(ctx, metalakeID, store.LogQuery{Before: before, Limit: logPage})
 		if err != nil || len(entries) == 0 {
 			return err
 		}

@@ -38,6 +38,9 @@ func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
 	if err := store.CheckLog(entries); err != nil {
 		return err
 	}
+	if err := s.log.requireCurrent(); err != nil {
+		return err
+	}
 	if len(entries) == 0 {
 		return nil
 	}
@@ -92,18 +95,38 @@ func (q *appendQueue) seal(g *appendGroup) bool {
 func (g *appendGroup) put(tx *bbolt.Tx) (bool, error) {
 	// Puts out of order take quadratic time.
 	slices.SortStableFunc(g.entries, func(a, b store.LogEntry) int { return strings.Compare(a.Position, b.Position) })
+	fresh := map[string][]store.Row{}
 	for _, entry := range g.entries {
-		entries, err := tx.Bucket(logBucket).CreateBucketIfNotExists([]byte(entry.MetalakeID))
+		bucket, err := tx.Bucket(logBucket).CreateBucketIfNotExists([]byte(entry.MetalakeID))
 		if err != nil {
 			return false, err
 		}
-		entries.FillPercent = logFill
-		position := []byte(entry.Position)
-		if entries.Get(position) == nil {
-			if err := entries.Put(position, entry.Value); err != nil {
-				return false, err
-			}
+		rows := fresh[entry.MetalakeID]
+		repeated := len(rows) > 0 && rows[len(rows)-1].Key == entry.Position
+		if !repeated && bucket.Get([]byte(entry.Position)) == nil {
+			fresh[entry.MetalakeID] = append(rows, store.Row{Key: entry.Position, Value: entry.Value})
+		}
+	}
+	for metalakeID, rows := range fresh {
+		if err := putEntries(tx, metalakeID, rows); err != nil {
+			return false, err
 		}
 	}
 	return true, nil
+}
+
+// putEntries seals and indexes entries whose keys are their positions. The metalake's bucket must be there.
+func putEntries(tx *bbolt.Tx, metalakeID string, entries []store.Row) error {
+	bucket := tx.Bucket(logBucket).Bucket([]byte(metalakeID))
+	bucket.FillPercent = logFill
+	seals := sealer{what: store.DamagedEntry, metalakeID: metalakeID}
+	var keys [][]byte
+	for _, entry := range entries {
+		position := []byte(entry.Key)
+		if err := bucket.Put(position, seals.seal(position, entry.Value)); err != nil {
+			return err
+		}
+		keys = append(keys, indexKeys(metalakeID, entry.Key, entry.Value)...)
+	}
+	return addToIndex(tx.Bucket(indexBucket), keys)
 }

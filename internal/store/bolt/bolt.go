@@ -23,14 +23,16 @@ import (
 )
 
 var (
-	metaBucket    = []byte("meta")      // formatKey -> the format, in decimal; restoringKey -> anything
+	metaBucket    = []byte("meta")      // formatKey -> the format, in decimal; restoringKey -> anything; upgradingKey -> a bookmark
 	headsBucket   = []byte("metalakes") // name -> encoded head
 	recordsBucket = []byte("records")   // metalake id -> a bucket of its rows
 	removedBucket = []byte("removed")   // metalake id -> its last name, until reclaimed
 	logBucket     = []byte("log")       // in the log's file: metalake id -> a bucket of its entries
+	indexBucket   = []byte("index")     // in the log's file: a term and a position -> nothing
 
 	formatKey    = []byte("format")
 	restoringKey = []byte("restoring")
+	upgradingKey = []byte("upgrading")
 )
 
 const lockTimeout = 500 * time.Millisecond
@@ -48,7 +50,9 @@ var _ store.Store = (*Store)(nil)
 
 // A file is one bbolt database.
 type file struct {
-	db *bbolt.DB
+	db        *bbolt.DB
+	format    int
+	upgrading bool // some of its rows still have the format before
 
 	// writer stands in front of bbolt's own lock, which ignores contexts.
 	writer chan struct{}
@@ -95,7 +99,7 @@ func openFiles(path string) (*Store, error) {
 		}
 		return nil, damagedRows(path, errEmpty)
 	}
-	rows, err := openFile(path, damagedRows, mapSizes(), headsBucket, recordsBucket, removedBucket)
+	rows, err := openFile(path, damagedRows, mapSizes(), store.Format, headsBucket, recordsBucket, removedBucket)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +112,7 @@ func openFiles(path string) (*Store, error) {
 		return nil, errors.Join(err, rows.db.Close())
 	}
 	// No caller holds a transaction on the log open, so its mapping can grow as it does.
-	log, err := openFile(logPath(path), damagedLog, []int{0}, logBucket)
+	log, err := openFile(logPath(path), damagedLog, []int{0}, rows.format, logBucket, indexBucket)
 	if err != nil {
 		return nil, errors.Join(err, rows.db.Close())
 	}
@@ -139,7 +143,7 @@ func logPath(path string) string {
 // ErrLocked is the cause when another process has the store open.
 var ErrLocked = errors.New("in use by another process")
 
-func openFile(path string, damaged damageError, sizes []int, buckets ...[]byte) (*file, error) {
+func openFile(path string, damaged damageError, sizes []int, newFormat int, buckets ...[]byte) (*file, error) {
 	size, _ := sizeOf(path)
 	if size > 0 {
 		if err := inspect(path, damaged); err != nil {
@@ -154,10 +158,11 @@ func openFile(path string, damaged damageError, sizes []int, buckets ...[]byte) 
 	if err != nil {
 		return nil, cannotOpen(path, err)
 	}
-	if err := ensureFormat(db, buckets); err != nil {
+	f := &file{db: db, writer: make(chan struct{}, 1)}
+	if err := f.setUp(buckets, newFormat); err != nil {
 		return nil, errors.Join(cannotOpen(path, err), db.Close())
 	}
-	return &file{db: db, writer: make(chan struct{}, 1)}, nil
+	return f, nil
 }
 
 func cannotOpen(path string, cause error) error {
@@ -194,46 +199,6 @@ func mapSizes() []int {
 	}
 	gib := 1 << 30
 	return []int{64 * gib, gib, 0}
-}
-
-func ensureFormat(db *bbolt.DB, buckets [][]byte) error {
-	tx, err := db.Begin(true)
-	if err != nil {
-		return err
-	}
-	defer rollback(tx)
-
-	meta := tx.Bucket(metaBucket)
-	if meta != nil {
-		return checkFormat(meta.Get(formatKey))
-	}
-	name, _ := tx.Cursor().First()
-	if name != nil {
-		return errForeign
-	}
-	for _, name := range append([][]byte{metaBucket}, buckets...) {
-		if _, err := tx.CreateBucket(name); err != nil {
-			return err
-		}
-	}
-	if err := tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(store.Format))); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
-var errForeign = errors.New("the file holds another program's data; use another data directory")
-
-func checkFormat(recorded []byte) error {
-	format, err := strconv.Atoi(string(recorded))
-	if err != nil {
-		return errForeign
-	}
-	if format > store.Format {
-		return fmt.Errorf("the data has format %d, and this version of Precept reads up to format %d; upgrade Precept",
-			format, store.Format)
-	}
-	return nil
 }
 
 // Ping implements store.Store.

@@ -2,7 +2,6 @@ package bolt
 
 import (
 	"encoding/binary"
-	"fmt"
 	"strings"
 
 	"go.etcd.io/bbolt"
@@ -25,10 +24,15 @@ func encodeHead(head store.Head) []byte {
 	return append(data, head.ID+"\x00"+head.Stamp...)
 }
 
+func putHead(tx *bbolt.Tx, head store.Head) error {
+	name := []byte(head.Name)
+	seals := sealer{what: store.DamagedHead}
+	return tx.Bucket(headsBucket).Put(name, seals.seal(name, encodeHead(head)))
+}
+
 func decodeHead(name string, data []byte) (store.Head, error) {
 	if len(data) <= idOffset {
-		return store.Head{}, fmt.Errorf("the stored head of metalake %q is damaged; "+
-			"move the two .db files aside, keep token.key, and run `precept restore` with the latest backup", name)
+		return store.Head{}, &store.Damage{What: store.DamagedHead, Key: name}
 	}
 	id, stamp, _ := strings.Cut(string(data[idOffset:]), "\x00")
 	return store.Head{
@@ -40,11 +44,32 @@ func decodeHead(name string, data []byte) (store.Head, error) {
 	}, nil
 }
 
+// openHead checks and decodes what is stored under a name.
+func (s *Store) openHead(name, stored []byte) (store.Head, error) {
+	data, err := s.sealer(store.DamagedHead, "").open(name, stored)
+	if err != nil {
+		return store.Head{}, err
+	}
+	return decodeHead(string(name), data)
+}
+
 // loadHead returns a head with only a name when there is no such metalake.
-func loadHead(tx *bbolt.Tx, name string) (store.Head, error) {
-	data := tx.Bucket(headsBucket).Get([]byte(name))
+func (s *Store) loadHead(tx *bbolt.Tx, name string) (store.Head, error) {
+	data, err := s.sealer(store.DamagedHead, "").get(tx.Bucket(headsBucket).Cursor(), []byte(name))
+	if err != nil {
+		return store.Head{}, err
+	}
 	if data == nil {
 		return store.Head{Name: name}, nil
 	}
 	return decodeHead(name, data)
+}
+
+// rowsOf returns the bucket of a metalake's rows, which is made along with its head.
+func rowsOf(tx *bbolt.Tx, head store.Head) (*bbolt.Bucket, error) {
+	rows := tx.Bucket(recordsBucket).Bucket([]byte(head.ID))
+	if rows == nil {
+		return nil, &store.Damage{What: store.DamagedHead, Key: head.Name}
+	}
+	return rows, nil
 }

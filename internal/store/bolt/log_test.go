@@ -37,7 +37,7 @@ func TestWaitingAppendsShareACommit(t *testing.T) {
 		<-s.appends.turn
 		must(t, group.Wait())
 
-		entries, err := s.ReadLog(t.Context(), "a", "", 0)
+		entries, err := s.ReadLog(t.Context(), "a", store.LogQuery{})
 		must(t, err)
 		if commits := s.log.latest.Load().txID - before; commits != 1 || len(entries) != 50 {
 			t.Errorf("%d entries after %d more commits, want 50 after 1", len(entries), commits)

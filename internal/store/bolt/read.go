@@ -24,7 +24,7 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 	var heads []store.Head
 	cursor := tx.Bucket(headsBucket).Cursor()
 	for name, data := cursor.First(); name != nil; name, data = cursor.Next() {
-		head, err := decodeHead(string(name), data)
+		head, err := s.openHead(name, data)
 		if err != nil {
 			return nil, err
 		}
@@ -39,7 +39,7 @@ func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := loadHead(tx, name)
+	head, err := s.loadHead(tx, name)
 	if err == nil && head.ID == "" {
 		err = store.ErrNoMetalake
 	}
@@ -47,12 +47,15 @@ func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
 		rollback(tx)
 		return nil, err
 	}
-	return &snapshot{reader{head: head, tx: tx}}, nil
+	return &snapshot{reader{head: head, tx: tx, seals: s.sealer(store.DamagedRow, head.ID)}}, nil
 }
 
 // beginRead returns a transaction whose state is on disk. bbolt shows a commit to
 // readers just before its last fsync, when a power cut could still undo it.
 func (f *file) beginRead(ctx context.Context) (*bbolt.Tx, error) {
+	if f.upgrading {
+		return nil, store.ErrUpgrading
+	}
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
@@ -81,7 +84,8 @@ func (s *snapshot) Close() {
 
 // A reader copies out what it returns, as bbolt's memory lasts only as long as tx.
 type reader struct {
-	head store.Head
+	head  store.Head
+	seals sealer
 
 	mu   sync.Mutex // a bbolt transaction is for one goroutine at a time
 	tx   *bbolt.Tx  // nil once detached
@@ -101,7 +105,7 @@ func (r *reader) detach() *bbolt.Tx {
 	return tx
 }
 
-// cursor returns nil when the metalake has no rows. The caller holds r.mu.
+// cursor returns nil when there is no such metalake. The caller holds r.mu.
 func (r *reader) cursor(ctx context.Context) (*bbolt.Cursor, error) {
 	if r.tx == nil {
 		return nil, errClosed
@@ -109,11 +113,12 @@ func (r *reader) cursor(ctx context.Context) (*bbolt.Cursor, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, unavailable(err)
 	}
-	if r.rows == nil {
-		bucket := r.tx.Bucket(recordsBucket).Bucket([]byte(r.head.ID))
-		if bucket != nil {
-			r.rows = bucket.Cursor()
+	if r.rows == nil && r.head.ID != "" {
+		bucket, err := rowsOf(r.tx, r.head)
+		if err != nil {
+			return nil, err
 		}
+		r.rows = bucket.Cursor()
 	}
 	return r.rows, nil
 }
@@ -133,10 +138,11 @@ func (r *reader) Get(ctx context.Context, keys []string) ([][]byte, error) {
 	var sought []byte
 	for i, key := range keys {
 		sought = append(sought[:0], key...)
-		found, value := cursor.Seek(sought)
-		if bytes.Equal(found, sought) {
-			values[i] = bytes.Clone(value)
+		value, err := r.seals.get(cursor, sought)
+		if err != nil {
+			return nil, err
 		}
+		values[i] = bytes.Clone(value)
 	}
 	return values, nil
 }
@@ -162,27 +168,41 @@ func (r *reader) Scan(ctx context.Context, ranges []store.Range, limit int) ([][
 			}
 			span.Limit = left
 		}
-		rows[i] = scanRange(cursor, span)
+		rows[i], err = r.scanRange(cursor, span)
+		if err != nil {
+			return nil, err
+		}
 		total += len(rows[i])
 	}
 	return rows, nil
 }
 
-func scanRange(cursor *bbolt.Cursor, span store.Range) []store.Row {
+func (r *reader) scanRange(cursor *bbolt.Cursor, span store.Range) ([]store.Row, error) {
 	prefix := []byte(span.Prefix)
-	key, value := cursor.Seek([]byte(max(span.Prefix, span.After)))
+	key, stored, err := r.seals.seek(cursor, []byte(max(span.Prefix, span.After)))
+	if err != nil {
+		return nil, err
+	}
 	if key != nil && string(key) == span.After {
-		key, value = cursor.Next()
+		key, stored = cursor.Next()
 	}
 
 	var rows []store.Row
 	size := 0
-	for ; key != nil && bytes.HasPrefix(key, prefix); key, value = cursor.Next() {
+	for ; key != nil && bytes.HasPrefix(key, prefix); key, stored = cursor.Next() {
+		value, err := r.seals.open(key, stored)
+		if err != nil {
+			return nil, err
+		}
 		rows = append(rows, store.Row{Key: string(key), Value: bytes.Clone(value)})
 		size += len(value)
 		if len(rows) == span.Limit || (span.Bytes > 0 && size >= span.Bytes) {
-			break
+			return rows, nil
 		}
 	}
-	return rows
+	// The key that ends the range may be one of the range's own, with a damaged prefix.
+	if key != nil && !r.seals.hasWholeKey(key, stored) {
+		return nil, r.seals.damage(key)
+	}
+	return rows, nil
 }

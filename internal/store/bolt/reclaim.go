@@ -3,6 +3,7 @@ package bolt
 import (
 	"bytes"
 	"context"
+	"math"
 
 	"go.etcd.io/bbolt"
 )
@@ -12,6 +13,9 @@ const reclaimBatch = 5000
 
 // Reclaim implements store.Store.
 func (s *Store) Reclaim(ctx context.Context) error {
+	if err := s.requireCurrent(); err != nil {
+		return err
+	}
 	for more := true; more; {
 		err := s.update(ctx, func(tx *bbolt.Tx) (bool, error) {
 			id, _ := tx.Bucket(removedBucket).Cursor().First()
@@ -44,6 +48,8 @@ func reclaimSome(tx *bbolt.Tx, id []byte) error {
 	}
 	return tx.Bucket(removedBucket).Delete(id)
 }
+
+func allKeys(rows *bbolt.Bucket) [][]byte { return firstKeys(rows, math.MaxInt) }
 
 func firstKeys(rows *bbolt.Bucket, limit int) [][]byte {
 	var keys [][]byte

@@ -57,7 +57,21 @@ func (r restorer) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.store.log.update(ctx, func(tx *bbolt.Tx) (bool, error) { return true, emptyBucket(tx, logBucket) })
+	if err := r.store.log.update(ctx, emptyLog); err != nil {
+		return err
+	}
+	// Files that an older release made are empty by now, so there is no progress to report.
+	return r.store.Upgrade(ctx, func(store.Progress) {})
+}
+
+func emptyLog(tx *bbolt.Tx) (bool, error) {
+	if err := createIndex(tx); err != nil {
+		return false, err
+	}
+	if err := emptyBucket(tx, indexBucket); err != nil {
+		return false, err
+	}
+	return true, emptyBucket(tx, logBucket)
 }
 
 // refuseData counts what is left of a deleted metalake too, as a restored one may have its id.
@@ -86,12 +100,7 @@ func (r restorer) PutRows(ctx context.Context, metalakeID string, rows []store.R
 			return false, err
 		}
 		bucket.FillPercent = restoreFill
-		for _, row := range rows {
-			if err := bucket.Put([]byte(row.Key), row.Value); err != nil {
-				return false, fmt.Errorf("put %q: %w", row.Key, err)
-			}
-		}
-		return true, nil
+		return true, putRows(tx, metalakeID, rows)
 	})
 }
 
@@ -102,7 +111,10 @@ func (r restorer) PutLog(ctx context.Context, entries []store.LogEntry) error {
 func (r restorer) Finish(ctx context.Context, heads []store.Head) error {
 	return r.store.update(ctx, func(tx *bbolt.Tx) (bool, error) {
 		for _, head := range heads {
-			if err := tx.Bucket(headsBucket).Put([]byte(head.Name), encodeHead(head)); err != nil {
+			if _, err := tx.Bucket(recordsBucket).CreateBucketIfNotExists([]byte(head.ID)); err != nil {
+				return false, fmt.Errorf("metalake %q: %w", head.Name, err)
+			}
+			if err := putHead(tx, head); err != nil {
 				return false, fmt.Errorf("metalake %q: %w", head.Name, err)
 			}
 		}

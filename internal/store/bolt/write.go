@@ -14,12 +14,15 @@ import (
 
 // Write implements store.Store. The file has one writer, so it locks every metalake.
 func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
+	if err := s.requireCurrent(); err != nil {
+		return err
+	}
 	return s.update(ctx, func(tx *bbolt.Tx) (bool, error) {
-		head, err := loadHead(tx, name)
+		head, err := s.loadHead(tx, name)
 		if err != nil {
 			return false, err
 		}
-		commit, err := runDecide(decide, &reader{head: head, tx: tx})
+		commit, err := runDecide(decide, &reader{head: head, tx: tx, seals: s.sealer(store.DamagedRow, head.ID)})
 		if err != nil || commit == nil {
 			return false, err
 		}
@@ -143,10 +146,21 @@ func apply(tx *bbolt.Tx, old store.Head, commit *store.Commit) error {
 	// bbolt splits a page only on commit, so puts out of order take quadratic time.
 	puts := slices.Clone(commit.Put)
 	slices.SortFunc(puts, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
-	for _, row := range puts {
-		if err := rows.Put([]byte(row.Key), row.Value); err != nil {
+	if err := putRows(tx, commit.Head.ID, puts); err != nil {
+		return err
+	}
+	return putHead(tx, commit.Head)
+}
+
+// putRows seals rows, and puts them in the bucket of a metalake, which must be there.
+func putRows(tx *bbolt.Tx, metalakeID string, rows []store.Row) error {
+	bucket := tx.Bucket(recordsBucket).Bucket([]byte(metalakeID))
+	seals := sealer{what: store.DamagedRow, metalakeID: metalakeID}
+	for _, row := range rows {
+		key := []byte(row.Key)
+		if err := bucket.Put(key, seals.seal(key, row.Value)); err != nil {
 			return fmt.Errorf("put %q: %w", row.Key, err)
 		}
 	}
-	return tx.Bucket(headsBucket).Put(name, encodeHead(commit.Head))
+	return nil
 }

@@ -17,7 +17,7 @@ func TestLogTakesFewCommands(t *testing.T) {
 	s, counter := mongotest.OpenCounting(t)
 	must(t, s.AppendLog(t.Context(), storetest.Entries("a", 0, 6000)))
 	wantCommands(t, counter, "AppendLog", "insert")
-	_, err := s.ReadLog(t.Context(), "a", "", 1000)
+	_, err := s.ReadLog(t.Context(), "a", store.LogQuery{Limit: 1000})
 	must(t, err)
 	wantCommands(t, counter, "ReadLog", "find find")
 	must(t, s.ExpireLog(t.Context(), storetest.Second(0)))
@@ -33,7 +33,7 @@ func TestLogQueriesExamineLittleMoreThanTheyTouch(t *testing.T) {
 
 	must(t, db.RunCommand(t.Context(), bson.M{"profile": 2}).Err())
 	for _, before := range []string{"", store.LogPosition(storetest.Second(500), "")} {
-		_, err := s.ReadLog(t.Context(), "a", before, 10)
+		_, err := s.ReadLog(t.Context(), "a", store.LogQuery{Before: before, Limit: 10})
 		must(t, err)
 	}
 	must(t, s.ExpireLog(t.Context(), storetest.Second(10)))
@@ -61,7 +61,7 @@ func TestLogWorksInADatabaseThatLacksItsCollection(t *testing.T) {
 	s := open(t, uri)
 	must(t, database(t, uri).Collection("log").Drop(t.Context()))
 	for n := range 2 {
-		entries, err := s.ReadLog(t.Context(), "a", "", 0)
+		entries, err := s.ReadLog(t.Context(), "a", store.LogQuery{})
 		must(t, err)
 		if len(entries) != n {
 			t.Errorf("read %d entries, want %d", len(entries), n)

@@ -34,7 +34,7 @@ func Entries(metalakeID string, from, to int) []store.LogEntry {
 
 func readLog(t *testing.T, s store.Store, metalakeID, before string, limit int) []store.LogEntry {
 	t.Helper()
-	entries, err := s.ReadLog(t.Context(), metalakeID, before, limit)
+	entries, err := s.ReadLog(t.Context(), metalakeID, store.LogQuery{Before: before, Limit: limit})
 	must(t, err)
 	return entries
 }
@@ -165,7 +165,7 @@ func concurrentAppendsAreSeenOnceAcknowledged(t *testing.T, d Database) {
 				if err := replicas[w%2].AppendLog(t.Context(), entry); err != nil {
 					return err
 				}
-				seen, err := replicas[1-w%2].ReadLog(t.Context(), "a", entry[0].Position+"~", 1)
+				seen, err := replicas[1-w%2].ReadLog(t.Context(), "a", store.LogQuery{Before: entry[0].Position + "~", Limit: 1})
 				if err != nil {
 					return err
 				}
@@ -204,7 +204,7 @@ func logCallsThatCannotRunAreUnavailable(t *testing.T, d Database) {
 	s := d.open(t)
 	check := func(ctx context.Context, when string) {
 		wantError(t, "AppendLog "+when, s.AppendLog(ctx, Entries("a", 0, 1)), store.ErrUnavailable)
-		_, err := s.ReadLog(ctx, "a", "", 1)
+		_, err := s.ReadLog(ctx, "a", store.LogQuery{Limit: 1})
 		wantError(t, "ReadLog "+when, err, store.ErrUnavailable)
 		wantError(t, "ExpireLog "+when, s.ExpireLog(ctx, Second(0)), store.ErrUnavailable)
 	}
