@@ -24,30 +24,38 @@ func (s *Store) AppendLog(ctx context.Context, entries []store.LogEntry) error {
 	if err := store.CheckLog(entries); err != nil {
 		return err
 	}
+	if err := s.requireCurrent(); err != nil {
+		return err
+	}
 	if len(entries) == 0 {
 		return nil
 	}
-	documents := logDocuments(entries)
-
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
+	return classify(s.insertEntries(ctx, entries))
+}
+
+func (s *Store) insertEntries(ctx context.Context, entries []store.LogEntry) error {
+	documents := logDocuments(entries)
 	for tries := 0; ; tries++ {
 		_, err := s.log.InsertMany(ctx, documents, options.InsertMany().SetOrdered(false))
 		if err == nil || onlyDuplicates(err) {
 			return nil
 		}
 		if !isTransient(err) || s.rounds.stopped() || backOff(ctx, tries) != nil {
-			return classify(err)
+			return err
 		}
 	}
 }
 
-func logDocuments(entries []store.LogEntry) []recordDocument {
-	documents := make([]recordDocument, len(entries))
-	for i, entry := range entries {
-		documents[i] = recordDocument{ID: entry.MetalakeID + separator + entry.Position, Value: string(entry.Value)}
+func (s *Store) logOf(metalakeID string) rowSet {
+	log := s.rowsOf(metalakeID)
+	log.what = store.DamagedEntry
+	log.records = s.log
+	if s.format < store.Format {
+		log.records = s.oldLog
 	}
-	return documents
+	return log
 }
 
 // onlyDuplicates reports whether a majority has every document, some from an earlier insert.
@@ -58,20 +66,25 @@ func onlyDuplicates(err error) bool {
 }
 
 // ReadLog implements store.Log. It takes two commands, as Heads does.
-func (s *Store) ReadLog(ctx context.Context, metalakeID, before string, limit int) ([]store.LogEntry, error) {
+func (s *Store) ReadLog(ctx context.Context, metalakeID string, query store.LogQuery) ([]store.LogEntry, error) {
+	if query.Filter != (store.LogFilter{}) && s.format < store.Format {
+		return nil, store.ErrOldFormat
+	}
 	now, err := s.now(ctx)
 	if err != nil {
 		return nil, classify(err)
 	}
-	log := rowSet{records: s.log, scope: metalakeID + separator}
+	log := s.logOf(metalakeID)
 	span := interval{From: log.scope, To: metalakeID + afterSeparator}
-	if before != "" {
-		span.To = log.scope + before
+	if query.Before != "" {
+		span.To = log.scope + query.Before
 	}
-	find := func(ctx context.Context) (*mongo.Cursor, error) {
-		newestFirst := options.Find().SetSort(bson.M{"_id": -1}).SetLimit(int64(max(limit, 0))).SetBatchSize(wholeBatch)
-		return s.log.Find(ctx, span.filter(), newestFirst)
+	search, index := searchFor(query.Filter, span)
+	newestFirst := options.Find().SetSort(bson.M{"_id": -1}).SetLimit(int64(max(query.Limit, 0))).SetBatchSize(wholeBatch)
+	if index != nil {
+		newestFirst.SetHint(index)
 	}
+	find := func(ctx context.Context) (*mongo.Cursor, error) { return log.records.Find(ctx, search, newestFirst) }
 
 	var entries []store.LogEntry
 	err = s.readAt(ctx, now, func(ctx context.Context) error {
@@ -89,6 +102,9 @@ func (s *Store) ReadLog(ctx context.Context, metalakeID, before string, limit in
 // ExpireLog implements store.Log. It skips from each metalake's oldest entry to the
 // next one's, and so needs no index on time. Replicas may run it at the same time.
 func (s *Store) ExpireLog(ctx context.Context, before time.Time) error {
+	if err := s.requireCurrent(); err != nil {
+		return err
+	}
 	end := store.LogPosition(before, "")
 	for from := ""; ; {
 		oldest, found, err := firstID(ctx, s.log, bson.M{"_id": bson.M{"$gte": from}}, 0)

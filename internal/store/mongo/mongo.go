@@ -1,12 +1,14 @@
 // Package mongo keeps a store in a MongoDB replica set, for any number of processes.
 //
-// It has five collections, and every query runs on an _id index:
+// It has five collections. Each "v" has a checksum beside it, in "sum".
 //
 //	metalakes   a head for each name; writing to it is the metalake's lock
 //	records     {_id: metalake id + "\x1f" + key, v: value}
 //	removed     the ids of metalakes whose records wait for Reclaim
-//	log         {_id: metalake id + "\x1f" + position, v: value}
+//	access_log  {_id: metalake id + "\x1f" + position, v: value}, and the value's fields
 //	meta        the format, and the mark of a restore that has not finished
+//
+// Every query runs on an _id index, but for a filtered read of the log (entries.go).
 package mongo
 
 import (
@@ -29,13 +31,18 @@ const (
 	metalakesCollection = "metalakes"
 	recordsCollection   = "records"
 	removedCollection   = "removed"
-	logCollection       = "log"
+	logCollection       = "access_log"
+	oldLogCollection    = "log" // of format 1
 	metaCollection      = "meta"
 )
 
 const (
 	// commandTimeout is how long MongoDB may be silent before it counts as down.
 	commandTimeout = 10 * time.Second
+
+	// stepTimeout bounds one step of a restore or an upgrade. It outlasts the minute
+	// for which MongoDB keeps the transaction of a process that was killed.
+	stepTimeout = 2 * time.Minute
 
 	// cleanupTimeout bounds what is done for the server's sake once the caller has gone.
 	cleanupTimeout = time.Second
@@ -51,8 +58,13 @@ type Store struct {
 	records      *mongo.Collection
 	removed      *mongo.Collection
 	log          *mongo.Collection
+	oldLog       *mongo.Collection
+	meta         *mongo.Collection
 	appName      string
 	location     string
+
+	format    int
+	upgrading bool // an upgrade to format has begun and not ended
 
 	pins    *otter.Cache[string, pin]
 	rounds  *rounds
@@ -68,12 +80,12 @@ var _ store.Store = (*Store)(nil)
 // if it is new. Whatever uri and opts say, it reads from the primary, has a majority
 // journal each write, and gives its own application name. No error shows a password.
 func Open(ctx context.Context, uri string, opts ...*options.ClientOptions) (*Store, error) {
-	return open(ctx, uri, opts, ensureFormat, refuseUnfinished)
+	return open(ctx, uri, opts, (*Store).ensureFormat, (*Store).refuseUnfinished)
 }
 
 // OpenExisting is Open for a database that Precept has used. It sets up nothing.
 func OpenExisting(ctx context.Context, uri string) (*Store, error) {
-	return open(ctx, uri, nil, refuseUnused, ensureFormat, refuseUnfinished)
+	return open(ctx, uri, nil, (*Store).refuseUnused, (*Store).ensureFormat, (*Store).refuseUnfinished)
 }
 
 // Location names the database for people, without the user or password.
@@ -97,6 +109,8 @@ func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps 
 		records:        db.Collection(recordsCollection),
 		removed:        db.Collection(removedCollection),
 		log:            db.Collection(logCollection),
+		oldLog:         db.Collection(oldLogCollection),
+		meta:           db.Collection(metaCollection),
 		appName:        *target.options.AppName,
 		location:       fmt.Sprintf("database %q of MongoDB at %s", target.database, strings.Join(target.options.Hosts, ",")),
 		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
@@ -105,23 +119,23 @@ func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps 
 	}
 	s.rounds = newRounds(s.pinLatest)
 
-	if err := setUp(ctx, db, steps); err != nil {
+	if err := s.setUp(ctx, steps); err != nil {
 		return nil, errors.Join(target.explain(err), s.Close())
 	}
 	return s, nil
 }
 
 // A setupStep checks or prepares a database before it is used.
-type setupStep func(context.Context, *mongo.Database) error
+type setupStep func(*Store, context.Context) error
 
-func setUp(ctx context.Context, db *mongo.Database, steps []setupStep) error {
+func (s *Store) setUp(ctx context.Context, steps []setupStep) error {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	if err := checkDeployment(ctx, db); err != nil {
+	if err := checkDeployment(ctx, s.meta.Database()); err != nil {
 		return err
 	}
 	for _, step := range steps {
-		if err := step(ctx, db); err != nil {
+		if err := step(s, ctx); err != nil {
 			return err
 		}
 	}
@@ -139,19 +153,11 @@ func (s *Store) Close() error {
 	return nil
 }
 
-type headDocument struct {
-	Name     string `bson:"_id"`
-	ID       string `bson:"id"`
-	Revision int64  `bson:"revision"`
-	Stamp    string `bson:"stamp"`
-	Untidy   bool   `bson:"untidy"`
-
-	// Commits also counts housekeeping, so equal documents mean equal rows.
-	Commits int64 `bson:"commits"`
-}
-
-func (d headDocument) head() store.Head {
-	return store.Head{Name: d.Name, ID: d.ID, Revision: d.Revision, Stamp: d.Stamp, Untidy: d.Untidy}
+// within runs commands that must be answered in time.
+func within(ctx context.Context, timeout time.Duration, commands func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	return commands(ctx)
 }
 
 func byID(id string) bson.D {

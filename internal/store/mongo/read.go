@@ -55,11 +55,11 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 	if err != nil {
 		return nil, classify(err)
 	}
-	var documents []headDocument
+	var documents []bson.Raw
 	err = s.readAt(ctx, now, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 		defer cancel()
-		cursor, err := s.metalakes.Find(ctx, bson.D{}, options.Find().SetSort(ascending).SetBatchSize(wholeBatch))
+		cursor, err := s.metalakes.Find(ctx, notDoorkeeper, options.Find().SetSort(ascending).SetBatchSize(wholeBatch))
 		if err != nil {
 			return err
 		}
@@ -70,15 +70,19 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 	}
 	var heads []store.Head
 	for _, document := range documents {
-		heads = append(heads, document.head())
+		head, err := s.openHead(document)
+		if err != nil {
+			return nil, err
+		}
+		heads = append(heads, head.head())
 	}
 	return heads, nil
 }
 
-// now returns a cluster time that no acknowledged write comes after. No metalake
-// has the empty name, so the time is never that of an earlier pin.
+// now returns a cluster time that no acknowledged write comes after. The doorkeeper
+// has no ID, so the time is never that of an earlier pin.
 func (s *Store) now(ctx context.Context) (bson.Timestamp, error) {
-	pinned, err := s.rounds.await(ctx, "")
+	pinned, err := s.rounds.await(ctx, doorkeeper)
 	return pinned.at, err
 }
 
@@ -97,7 +101,7 @@ func (s *Store) pinLatest(ctx context.Context, name string) (pin, error) {
 
 	// A write can land between a linearizable read and the time that it reports.
 	err = s.readAt(ctx, latest.at, func(ctx context.Context) (err error) {
-		latest.head, err = findHead(ctx, s.metalakes, name)
+		latest.head, err = s.findHead(ctx, s.metalakes, name)
 		return err
 	})
 	if err != nil {
@@ -121,7 +125,7 @@ func (s *Store) readLinearizably(ctx context.Context, name string) (pin, error) 
 	s.rounds.alongside(func(ctx context.Context) { s.journal.hurry(ctx, answered) })
 
 	taken := time.Now()
-	head, err := findHead(mongo.NewSessionContext(ctx, session), s.linearizable, name)
+	head, err := s.findHead(mongo.NewSessionContext(ctx, session), s.linearizable, name)
 	if err != nil {
 		return pin{}, err
 	}
@@ -130,15 +134,6 @@ func (s *Store) readLinearizably(ctx context.Context, name string) (pin, error) 
 		return pin{}, fmt.Errorf("%w: it has no cluster time; is the server still in a replica set?", errUnexpected)
 	}
 	return pin{head: head, at: *at, taken: taken}, nil
-}
-
-func findHead(ctx context.Context, metalakes *mongo.Collection, name string) (headDocument, error) {
-	var head headDocument
-	err := metalakes.FindOne(ctx, byID(name)).Decode(&head)
-	if errors.Is(err, mongo.ErrNoDocuments) {
-		return headDocument{}, nil
-	}
-	return head, err
 }
 
 // readAt runs read in a session of its own, as one cannot serve two goroutines.

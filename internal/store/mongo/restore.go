@@ -15,12 +15,7 @@ import (
 	"github.com/precept-gql/precept/internal/store"
 )
 
-const (
-	restoreID = "restore"
-
-	// stepTimeout outlasts the minute for which MongoDB keeps the transaction of a restore that was killed.
-	stepTimeout = 2 * time.Minute
-)
+const restoreID = "restore"
 
 var errOvertaken = errors.New("another restore into this database has begun; let that one finish")
 
@@ -34,25 +29,28 @@ type restoreDocument struct {
 // restore that was taken for dead cannot add to, or take from, the one that followed it.
 type restorer struct {
 	*Store
-	meta  *mongo.Collection
 	owner string
 }
 
 // Restore connects as Open does, to fill the database. It discards what an unfinished restore left.
 func Restore(ctx context.Context, uri string) (store.Restorer, error) {
-	s, err := open(ctx, uri, nil, ensureFormat)
+	s, err := open(ctx, uri, nil, (*Store).ensureFormat)
 	if err != nil {
 		return nil, err
 	}
-	r := &restorer{Store: s, meta: s.records.Database().Collection(metaCollection), owner: rand.Text()}
+	r := &restorer{Store: s, owner: rand.Text()}
 	if err := r.begin(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	// The database is empty by now, but an older release may have set it up.
+	if err := s.Upgrade(ctx, func(store.Progress) {}); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return r, nil
 }
 
-func refuseUnfinished(ctx context.Context, db *mongo.Database) error {
-	err := db.Collection(metaCollection).FindOne(ctx, byID(restoreID)).Err()
+func (s *Store) refuseUnfinished(ctx context.Context) error {
+	err := s.meta.FindOne(ctx, byID(restoreID)).Err()
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return nil
 	}
@@ -60,7 +58,7 @@ func refuseUnfinished(ctx context.Context, db *mongo.Database) error {
 		return err
 	}
 	return refusal(fmt.Sprintf("holds a restore that did not finish in database %q; wait for it, or run `precept restore` again",
-		db.Name()))
+		s.meta.Database().Name()))
 }
 
 func (r *restorer) begin(ctx context.Context) error {
@@ -69,8 +67,8 @@ func (r *restorer) begin(ctx context.Context) error {
 	}
 	return r.transact(ctx, func(ctx context.Context) error {
 		// What is left of a deleted metalake counts too, as a restored one may have its id.
-		for _, collection := range []*mongo.Collection{r.metalakes, r.records, r.removed, r.log} {
-			_, found, err := firstID(ctx, collection, bson.M{}, 0)
+		for _, collection := range []*mongo.Collection{r.metalakes, r.records, r.removed, r.log, r.oldLog} {
+			_, found, err := firstID(ctx, collection, notDoorkeeper, 0)
 			if err != nil {
 				return err
 			}
@@ -96,16 +94,15 @@ func (r *restorer) discardUnfinished(ctx context.Context) error {
 	}
 	for _, metalakeID := range left.Metalakes {
 		all := r.rowsOf(metalakeID).bounds(store.Range{})
-		if err := r.discard(ctx, r.records, all); err != nil {
-			return err
-		}
-		if err := r.discard(ctx, r.log, all); err != nil {
-			return err
+		for _, collection := range []*mongo.Collection{r.records, r.log, r.oldLog} {
+			if err := r.discard(ctx, collection, all); err != nil {
+				return err
+			}
 		}
 	}
 	// A server that ran all the while may have made a metalake. The mark must not lock that away for good.
 	return r.step(ctx, nil, func(ctx context.Context) error {
-		_, inUse, err := firstID(ctx, r.metalakes, bson.M{}, 0)
+		_, inUse, err := firstID(ctx, r.metalakes, notDoorkeeper, 0)
 		if inUse {
 			_, err = r.meta.DeleteOne(ctx, byID(restoreID))
 		}
@@ -129,11 +126,13 @@ func (r *restorer) discard(ctx context.Context, collection *mongo.Collection, le
 }
 
 func (r *restorer) PutRows(ctx context.Context, metalakeID string, rows []store.Row) error {
-	documents := make([]recordDocument, len(rows))
-	for i, row := range rows {
-		documents[i] = recordDocument{ID: metalakeID + separator + row.Key, Value: string(row.Value)}
+	if len(rows) == 0 {
+		return nil
 	}
-	return r.insert(ctx, r.records, metalakeID, documents)
+	return r.step(ctx, []string{metalakeID}, func(ctx context.Context) error {
+		_, err := r.records.InsertMany(ctx, r.rowsOf(metalakeID).seal(rows))
+		return err
+	})
 }
 
 func (r *restorer) PutLog(ctx context.Context, entries []store.LogEntry) error {
@@ -143,22 +142,15 @@ func (r *restorer) PutLog(ctx context.Context, entries []store.LogEntry) error {
 	if len(entries) == 0 {
 		return nil
 	}
-	return r.insert(ctx, r.log, entries[0].MetalakeID, logDocuments(entries))
-}
-
-func (r *restorer) insert(ctx context.Context, collection *mongo.Collection, metalakeID string, documents []recordDocument) error {
-	if len(documents) == 0 {
-		return nil
-	}
-	return r.step(ctx, []string{metalakeID}, func(ctx context.Context) error {
-		_, err := collection.InsertMany(ctx, documents)
+	return r.step(ctx, []string{entries[0].MetalakeID}, func(ctx context.Context) error {
+		_, err := r.log.InsertMany(ctx, logDocuments(entries))
 		return err
 	})
 }
 
 func (r *restorer) Finish(ctx context.Context, heads []store.Head) error {
 	return r.step(ctx, nil, func(ctx context.Context) error {
-		name, found, err := firstID(ctx, r.metalakes, bson.M{}, 0)
+		name, found, err := firstID(ctx, r.metalakes, notDoorkeeper, 0)
 		if err != nil {
 			return err
 		}
@@ -168,7 +160,11 @@ func (r *restorer) Finish(ctx context.Context, heads []store.Head) error {
 		}
 		for _, head := range heads {
 			document := headDocument{Name: head.Name, ID: head.ID, Revision: head.Revision, Stamp: head.Stamp, Untidy: head.Untidy}
-			if _, err := r.metalakes.InsertOne(ctx, document); err != nil {
+			sealed, err := sealHead(document)
+			if err != nil {
+				return err
+			}
+			if _, err := r.metalakes.InsertOne(ctx, sealed); err != nil {
 				return err
 			}
 		}

@@ -22,6 +22,9 @@ const (
 	// wholeBatch has the server send all that fits in one reply, which is 16 MiB.
 	wholeBatch = math.MaxInt32
 
+	// rowsPerCommand is few enough for a busy MongoDB to write within commandTimeout.
+	rowsPerCommand = 25_000
+
 	// maxFilterBytes keeps a list of ids well inside the 16 MiB of one command.
 	maxFilterBytes = 8 << 20
 	// elementBytes is the most that BSON adds to a string in an array.
@@ -31,17 +34,35 @@ const (
 // A rowSet is the records of one metalake. The session in a method's context says
 // as of when, and its errors are the driver's own.
 type rowSet struct {
-	records *mongo.Collection
-	scope   string // what each _id starts with
+	records    *mongo.Collection
+	metalakeID string
+	scope      string // what each _id starts with
+	what       string // what a Damage calls one of them
+	sealed     bool   // they have checksums
 }
 
 func (s *Store) rowsOf(metalakeID string) rowSet {
-	return rowSet{records: s.records, scope: metalakeID + separator}
+	return rowSet{
+		records:    s.records,
+		metalakeID: metalakeID,
+		scope:      metalakeID + separator,
+		what:       store.DamagedRow,
+		sealed:     s.format >= store.Format,
+	}
 }
 
 type recordDocument struct {
 	ID    string `bson:"_id"`
 	Value string `bson:"v"`
+	Sum   int64  `bson:"sum"`
+}
+
+func (r rowSet) seal(rows []store.Row) []recordDocument {
+	documents := make([]recordDocument, len(rows))
+	for i, row := range rows {
+		documents[i] = recordDocument{ID: r.scope + row.Key, Value: string(row.Value), Sum: checksum(r.metalakeID, row.Key, row.Value)}
+	}
+	return documents
 }
 
 func (r rowSet) get(ctx context.Context, keys []string) ([][]byte, error) {
@@ -82,21 +103,24 @@ func (r rowSet) get(ctx context.Context, keys []string) ([][]byte, error) {
 // replace deletes and inserts, which takes a fraction of the time of an upsert a row.
 func (r rowSet) replace(ctx context.Context, puts []store.Row, deletes []string) error {
 	keys := slices.Grow(slices.Clone(deletes), len(puts))
-	documents := make([]recordDocument, len(puts))
-	for i, row := range puts {
+	for _, row := range puts {
 		keys = append(keys, row.Key)
-		documents[i] = recordDocument{ID: r.scope + row.Key, Value: string(row.Value)}
 	}
 	for filter := range r.filters(keys) {
-		if _, err := r.records.DeleteMany(ctx, filter); err != nil {
+		if err := deleteAll(ctx, r.records, filter); err != nil {
 			return err
 		}
 	}
-	if len(documents) == 0 {
-		return nil
+	for documents := range slices.Chunk(r.seal(puts), rowsPerCommand) {
+		err := within(ctx, commandTimeout, func(ctx context.Context) error {
+			_, err := r.records.InsertMany(ctx, documents)
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
-	_, err := r.records.InsertMany(ctx, documents)
-	return err
+	return nil
 }
 
 // filters yields as few filters as will match all of keys.
@@ -107,7 +131,7 @@ func (r rowSet) filters(keys []string) iter.Seq[bson.M] {
 		for i, key := range keys {
 			ids = append(ids, r.scope+key)
 			size += len(r.scope) + len(key) + elementBytes
-			if size < maxFilterBytes && i < len(keys)-1 {
+			if size < maxFilterBytes && len(ids) < rowsPerCommand && i < len(keys)-1 {
 				continue
 			}
 			if !yield(bson.M{"_id": bson.M{"$in": ids}}) {
@@ -164,9 +188,16 @@ func closeCursor(ctx context.Context, cursor *mongo.Cursor) {
 func (r rowSet) decode(document bson.Raw) (store.Row, error) {
 	id, _ := document.Lookup("_id").StringValueOK()
 	key, inScope := strings.CutPrefix(id, r.scope)
-	value, isText := document.Lookup("v").StringValueOK()
-	if !inScope || !isText {
-		return store.Row{}, fmt.Errorf("%w: record %q is not one that Precept wrote to this metalake", errUnexpected, id)
+	value, whole := unseal(r.metalakeID, key, document)
+	if !r.sealed {
+		whole = document.Lookup("v").Type == bson.TypeString
 	}
-	return store.Row{Key: key, Value: []byte(value)}, nil
+	if !inScope || !whole {
+		return store.Row{}, r.damage(key)
+	}
+	return store.Row{Key: key, Value: value}, nil
+}
+
+func (r rowSet) damage(key string) error {
+	return &store.Damage{What: r.what, MetalakeID: r.metalakeID, Key: key}
 }

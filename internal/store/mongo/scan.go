@@ -88,7 +88,7 @@ func unionPlan(rows rowSet, ranges []store.Range, limit int) (int, query) {
 	var pipeline []bson.M
 	for i, span := range ranges {
 		branch := limited([]bson.M{{"$match": rows.bounds(span).filter()}, {"$sort": ascending}}, span.Limit)
-		branch = append(branch, bson.M{"$project": bson.M{"v": 1, rangeField: bson.M{"$literal": i}}})
+		branch = append(branch, bson.M{"$project": bson.M{"v": 1, "sum": 1, rangeField: bson.M{"$literal": i}}})
 		if i == 0 {
 			pipeline = branch
 		} else {
@@ -126,7 +126,7 @@ func lookupPlan(metalakes *mongo.Collection, name string) plan {
 				"as":       "row",
 			}},
 			{"$unwind": "$row"},
-			{"$project": bson.M{"_id": "$row._id", "v": "$row.v", rangeField: 1}},
+			{"$project": bson.M{"_id": "$row._id", "v": "$row.v", "sum": "$row.sum", rangeField: 1}},
 		}, limit))
 	}
 }

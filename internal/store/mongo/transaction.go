@@ -65,7 +65,19 @@ func (t *transaction) end() {
 func (t *transaction) lock(name string) error {
 	ctx, cancel := context.WithTimeout(t.ctx, commandTimeout)
 	defer cancel()
-	return t.store.metalakes.FindOneAndUpdate(ctx, byID(name), bson.M{"$inc": bson.M{"lock": int64(1)}}, upsert()).Decode(&t.head)
+	update := bson.M{"$inc": bson.M{"turns": int64(1)}, "$setOnInsert": bson.M{"name": name}}
+	before, err := t.store.metalakes.FindOneAndUpdate(ctx, byID(name), update, options.FindOneAndUpdate().SetUpsert(true)).Raw()
+	if errors.Is(err, mongo.ErrNoDocuments) {
+		t.head = headDocument{Name: name}
+		// Only the doorkeeper can tell whether a new head may have this format.
+		_, err = t.store.findHead(ctx, t.store.metalakes, doorkeeper)
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	t.head, err = t.store.openHead(before)
+	return err
 }
 
 // apply writes commit, which may be nil, and leaves no document for a name without a head.
@@ -89,21 +101,38 @@ func (t *transaction) apply(commit *store.Commit) error {
 		}
 	}
 	if t.head.ID != "" && (commit.Remove || commit.Head.ID != t.head.ID) {
-		if _, err := t.store.removed.InsertOne(t.ctx, byID(t.head.ID)); err != nil {
+		if err := t.leaveToReclaim(); err != nil {
 			return err
 		}
 	}
 	if commit.Remove {
 		return t.deleteHead()
 	}
-	_, err := t.store.metalakes.UpdateOne(t.ctx, byID(t.head.Name), bson.M{"$set": headDocument{
+	return t.putHead(commit.Head)
+}
+
+func (t *transaction) leaveToReclaim() error {
+	ctx, cancel := context.WithTimeout(t.ctx, commandTimeout)
+	defer cancel()
+	_, err := t.store.removed.InsertOne(ctx, byID(t.head.ID))
+	return err
+}
+
+func (t *transaction) putHead(head store.Head) error {
+	sealed, err := sealHead(headDocument{
 		Name:     t.head.Name,
-		ID:       commit.Head.ID,
-		Revision: commit.Head.Revision,
-		Stamp:    commit.Head.Stamp,
-		Untidy:   commit.Head.Untidy,
+		ID:       head.ID,
+		Revision: head.Revision,
+		Stamp:    head.Stamp,
+		Untidy:   head.Untidy,
 		Commits:  t.head.Commits + 1,
-	}})
+	})
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, commandTimeout)
+	defer cancel()
+	_, err = t.store.metalakes.UpdateOne(ctx, byID(t.head.Name), bson.M{"$set": sealed})
 	return err
 }
 
@@ -116,7 +145,12 @@ func (t *transaction) rowsID(commit *store.Commit) string {
 }
 
 func (t *transaction) deleteHead() error {
-	_, err := t.store.metalakes.DeleteOne(t.ctx, byID(t.head.Name))
+	if t.head.Name == doorkeeper {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(t.ctx, commandTimeout)
+	defer cancel()
+	_, err := t.store.metalakes.DeleteOne(ctx, byID(t.head.Name))
 	return err
 }
 

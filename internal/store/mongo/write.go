@@ -14,6 +14,9 @@ const maxBackoff = 64 * time.Millisecond
 
 // Write implements store.Store. It tries until ctx ends.
 func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
+	if err := s.requireCurrent(); err != nil {
+		return err
+	}
 	leave, err := s.writers.enter(ctx, name)
 	if err != nil {
 		return unavailable(err)
