@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 func main() {
@@ -38,7 +40,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(),
 		importCommand(), policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
-		backupCommand(), restoreCommand(), versionCommand())
+		backupCommand(), restoreCommand(), verifyCommand(), versionCommand())
 	addVersionFlag(root)
 	addCompletion(root)
 	return root
@@ -55,7 +57,7 @@ func exactArguments(count int) cobra.PositionalArgs {
 }
 
 func printJSON(command *cobra.Command, value any) error {
-	encoder := json.NewEncoder(command.OutOrStdout())
+	encoder := json.NewEncoder(document.Escaping(command.OutOrStdout()))
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/document"
 	"github.com/precept-gql/precept/internal/server"
 	"github.com/precept-gql/precept/internal/server/identity"
 	"github.com/precept-gql/precept/internal/server/listen"
@@ -45,6 +46,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.server.NoConsole, "no-console", false, "do not serve the console")
 	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour,
 		"how long entries of the access log are kept; 0 for good")
+	flags.Uint32Var(&f.server.Audit.KiBPerSecond, "access-log-rate", 64,
+		"`KiB` a second that the decisions about one user may add to the access log; 0 for no limit")
 	flags.StringVar(&f.server.Audit.WebhookURL, "alert-webhook", "", "`URL` that alerts are posted to")
 	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "",
 		"`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
@@ -83,7 +86,7 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	}
 	tuneCollector()
 	config := f.server
-	config.Log = slog.New(slog.NewJSONHandler(command.ErrOrStderr(), &slog.HandlerOptions{Level: f.logLevel}))
+	config.Log = slog.New(slog.NewJSONHandler(document.Escaping(command.ErrOrStderr()), &slog.HandlerOptions{Level: f.logLevel}))
 	if f.otlpEndpoint != "" {
 		traces, stop, err := telemetry.ExportTraces(command.Context(), f.otlpEndpoint, config.Log)
 		if err != nil {
@@ -118,6 +121,9 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	}
 	config.Store = opened.Store
 	defer func() { err = errors.Join(err, config.Store.Close()) }()
+	if err := opened.Upgrade(command.Context(), config.Log); err != nil {
+		return err
+	}
 	s, err := server.New(config)
 	if err != nil {
 		return err

@@ -2,20 +2,14 @@ package query
 
 import (
 	"context"
-	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
-	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/loaders"
 )
 
 // An AccessLogFilter narrows the access log.
-type AccessLogFilter struct {
-	User, Object *string
-	Since, Until *time.Time
-	Violated     *bool
-}
+type AccessLogFilter = accesslog.Filter
 
 // An AccessLogConnection is a page of the access log.
 type AccessLogConnection = Page[*accesslog.Entry]
@@ -34,14 +28,12 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 	position := func(entry *accesslog.Entry) string { return entry.Position }
 	walk := func(ctx context.Context, after string, expected int, visit visitor[*accesslog.Entry]) error {
 		for size := loaders.NextChunk(0, expected); ; size = loaders.NextChunk(size, expected) {
-			entries, err := m.lake.service.Audit.Read(ctx, m.ID, after, size)
+			entries, err := m.lake.service.Audit.Read(ctx, m.ID, *filter, after, size)
 			if err != nil {
 				return err
 			}
 			for i := range entries {
-				entry := &entries[i]
-				tooOld := filter.Since != nil && entry.Time.Before(*filter.Since)
-				if tooOld || !visit(entry, filter.passes(entry)) {
+				if !visit(&entries[i], true) {
 					return nil
 				}
 			}
@@ -52,10 +44,4 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 		}
 	}
 	return listing[*accesslog.Entry]{name: "access", position: position, walk: walk}.page(ctx, first, after)
-}
-
-func (f *AccessLogFilter) passes(entry *accesslog.Entry) bool {
-	sameObject := f.Object == nil || catalog.Fold(*f.Object) == catalog.Fold(entry.Object)
-	inTime := f.Until == nil || entry.Time.Before(*f.Until)
-	return equals(f.User, entry.User) && equals(f.Violated, entry.Violated) && sameObject && inTime
 }

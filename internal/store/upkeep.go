@@ -18,12 +18,14 @@ var (
 
 	// ErrUpgrading refuses any use of data that is between two formats.
 	ErrUpgrading = errors.New("an upgrade of the data has not finished; start `precept serve` on it, which carries on")
+
+	// ErrNewerFormat is the cause of NewerFormat.
+	ErrNewerFormat = errors.New("upgrade Precept")
 )
 
 // NewerFormat is the error for data that a later version of Precept wrote.
 func NewerFormat(found int) error {
-	return fmt.Errorf("the data has format %d, and this version of Precept reads up to format %d; upgrade Precept",
-		found, Format)
+	return fmt.Errorf("the data has format %d, and this version of Precept reads up to format %d; %w", found, Format, ErrNewerFormat)
 }
 
 // Upkeep is what an operator does to a whole store.

@@ -42,6 +42,9 @@ type Config struct {
 	Retention  time.Duration // 0 keeps entries for good
 	WebhookURL string
 
+	// KiBPerSecond is how fast the decisions about one user may fill the log, or 0 for no limit.
+	KiBPerSecond uint32
+
 	// WebhookSecret is "whsec_" and the signing key in base64, or else the key itself.
 	WebhookSecret []byte
 
@@ -58,6 +61,7 @@ type Log struct {
 	sweepEvery time.Duration
 	now        func() time.Time
 	logger     *slog.Logger
+	quota      *quota  // nil for no limit
 	alerts     *outbox // nil without a webhook
 }
 
@@ -76,6 +80,9 @@ func New(s store.Store, c Config) (*Log, error) {
 	if l.now == nil {
 		l.now = time.Now
 	}
+	if c.KiBPerSecond > 0 {
+		l.quota = newQuota(c.KiBPerSecond)
+	}
 	if c.WebhookURL != "" {
 		hook, err := newWebhook(c.WebhookURL, c.WebhookSecret)
 		if err != nil {
@@ -92,6 +99,7 @@ func (l *Log) Record(ctx context.Context, metalake *catalog.Metalake, entries []
 	now := l.now()
 	stored := make([]store.LogEntry, len(entries))
 	var alerts []alert
+	sizes := map[author]int{}
 	for i, entry := range entries {
 		if entry.Time.IsZero() {
 			entry.Time = now
@@ -104,12 +112,18 @@ func (l *Log) Record(ctx context.Context, metalake *catalog.Metalake, entries []
 		if err != nil {
 			return fmt.Errorf("encode an access log entry: %w", err)
 		}
+		sizes[author{askedBy: entry.AskedBy, user: entry.User}] += len(value)
 		// These ids rise within a process, which orders the entries of one instant.
 		id := uuid.Must(uuid.NewV7())
 		position := store.LogPosition(entry.Time, hex.EncodeToString(id[:]))
 		stored[i] = store.LogEntry{MetalakeID: string(metalake.ID), Position: position, Value: value}
 		if entry.Alert && l.alerts != nil {
 			alerts = append(alerts, alert{id: "msg_" + position, metalake: metalake.Name, time: entry.Time, entry: value})
+		}
+	}
+	if l.quota != nil {
+		if err := l.quota.spend(now, sizes); err != nil {
+			return err
 		}
 	}
 	if err := l.store.AppendLog(ctx, stored); err != nil {
@@ -123,22 +137,38 @@ func (l *Log) Record(ctx context.Context, metalake *catalog.Metalake, entries []
 
 var positionPattern = regexp.MustCompile(`^[0-9a-f]{48}$`)
 
-// Read returns up to limit entries, newest first; of one instant, the last recorded
-// comes first. before is empty, or the Position of the entry to go on from. Fewer than
-// limit means that there are no more. None is past retention, deleted yet or not.
-func (l *Log) Read(ctx context.Context, metalake catalog.ID, before string, limit int) ([]Entry, error) {
+// A Filter narrows a read of the log. An entry passes if it has each part that is set.
+type Filter struct {
+	User, Object *string
+	Since        *time.Time // the entry is not older
+	Until        *time.Time // the entry is older
+	Violated     *bool
+}
+
+// Read returns up to limit entries that pass a filter, newest first; of one instant, the last
+// recorded comes first. before is empty, or the Position of the entry to go on from. Fewer
+// than limit means that there are no more. None is past retention, deleted yet or not.
+func (l *Log) Read(ctx context.Context, metalake catalog.ID, filter Filter, before string, limit int) ([]Entry, error) {
 	if before != "" && !positionPattern.MatchString(before) {
 		return nil, catalog.Errorf(catalog.BadInput, "%.64q is not a position in the access log; use a cursor from an earlier page", before)
 	}
 	if limit <= 0 {
 		return nil, nil
 	}
-	stored, err := l.store.ReadLog(ctx, string(metalake), store.LogQuery{Before: before, Limit: limit})
+	if filter.Until != nil {
+		until := store.LogPosition(*filter.Until, "")
+		before = min(cmp.Or(before, until), until)
+	}
+	indexed := store.LogFilter{User: filter.User, Object: filter.Object, Violated: filter.Violated}
+	stored, err := l.store.ReadLog(ctx, string(metalake), store.LogQuery{Before: before, Limit: limit, Filter: indexed})
 	if err != nil {
 		return nil, fmt.Errorf("read the access log: %w", err)
 	}
 
 	oldest := store.LogPosition(l.horizon(), "")
+	if filter.Since != nil {
+		oldest = max(oldest, store.LogPosition(*filter.Since, ""))
+	}
 	entries := make([]Entry, 0, len(stored))
 	for _, found := range stored {
 		if found.Position < oldest {

@@ -14,7 +14,7 @@ var misread = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|<<|=|[-+.]?[0-9].*)$`)
 
 // WriteYAML writes a value so that Parse gives it back.
 func WriteYAML(w io.Writer, value *Value) error {
-	encoder := yaml.NewEncoder(w)
+	encoder := yaml.NewEncoder(Escaping(w))
 	encoder.SetIndent(2)
 	if err := encoder.Encode(yamlNode(value)); err != nil {
 		return err

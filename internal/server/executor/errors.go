@@ -65,6 +65,13 @@ func PublicError(ctx context.Context, err error) *catalog.Error {
 		message = "the request was cancelled"
 	case errors.Is(err, store.ErrUnavailable):
 		message = "the store cannot be reached; try again"
+	case errors.Is(err, store.ErrDamaged):
+		code = catalog.Internal
+		level = slog.LevelError
+		message = "stored data that the answer needs is damaged; tell the operator"
+	case errors.Is(err, store.ErrNewerFormat):
+		level = slog.LevelError
+		message = "the stored data has been upgraded, and this server has not; try another one"
 	case errors.Is(err, context.DeadlineExceeded):
 		code = catalog.LimitExceeded
 		message = fmt.Sprintf("the request took longer than the limit of %s; ask for less at once", catalog.RequestTimeout)

@@ -28,6 +28,7 @@ func (o *Observer) command(ctx context.Context, name string, size int) (_ contex
 	}
 	return ctx, func(err error) error {
 		o.storeSeconds.WithLabelValues(name).Observe(time.Since(began).Seconds())
+		o.noteDamage(ctx, name, err)
 		// Any other error may be a mutation's own refusal.
 		failed := errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown)
 		if failed {
@@ -41,6 +42,20 @@ func (o *Observer) command(ctx context.Context, name string, size int) (_ contex
 		}
 		return err
 	}
+}
+
+// noteDamage logs and counts a failed checksum, whoever met it and whatever they make of it.
+func (o *Observer) noteDamage(ctx context.Context, command string, err error) {
+	damage, isDamage := errors.AsType[*store.Damage](err)
+	if !isDamage {
+		return
+	}
+	// A write fails with the error of the read within it, which has been counted.
+	if command == "write" && damage.What != store.DamagedHead {
+		return
+	}
+	o.storeDamage.WithLabelValues().Inc()
+	o.log.ErrorContext(ctx, "the store is damaged; run `precept verify`, and restore a backup", "error", damage.Error())
 }
 
 type watchedStore struct {
@@ -74,9 +89,9 @@ func (s watchedStore) AppendLog(ctx context.Context, entries []store.LogEntry) e
 	return done(s.Store.AppendLog(ctx, entries))
 }
 
-func (s watchedStore) ReadLog(ctx context.Context, metalakeID, before string, limit int) ([]store.LogEntry, error) {
+func (s watchedStore) ReadLog(ctx context.Context, metalakeID string, query store.LogQuery) ([]store.LogEntry, error) {
 	ctx, done := s.observer.command(ctx, "read_log", 0)
-	entries, err := s.Store.ReadLog(ctx, metalakeID, store.LogQuery{Before: before, Limit: limit})
+	entries, err := s.Store.ReadLog(ctx, metalakeID, query)
 	return entries, done(err)
 }
 

@@ -25,8 +25,8 @@ type Observer struct {
 	tracer   trace.Tracer
 	registry *prometheus.Registry
 
-	requests, errors, storeFailures     *prometheus.CounterVec
-	requestSeconds, storeSeconds, batch *prometheus.HistogramVec
+	requests, errors, storeFailures, storeDamage *prometheus.CounterVec
+	requestSeconds, storeSeconds, batch          *prometheus.HistogramVec
 }
 
 // New returns an observer. With nil for traces it records no spans, but still logs the caller's trace id.
@@ -49,10 +49,12 @@ func New(log *slog.Logger, traces trace.TracerProvider) *Observer {
 		requests:       counter("precept_requests_total", "HTTP requests that have ended.", "route", "status"),
 		errors:         counter("precept_errors_total", "Requests that had an error with this code.", "code"),
 		storeFailures:  counter("precept_store_failures_total", "Commands that the store could not serve or confirm.", "command"),
+		storeDamage:    counter("precept_store_damage_total", "Commands that met a row which fails its checksum."),
 		requestSeconds: histogram("precept_request_seconds", "How long requests took, streams aside.", seconds, "route", "operation"),
 		storeSeconds:   histogram("precept_store_command_seconds", "How long commands to the store took.", seconds, "command"),
 		batch:          histogram("precept_store_batch_size", "Keys or ranges in one command.", sizes, "command"),
 	}
+	o.storeDamage.WithLabelValues() // so that an alert sees it rise from 0
 	o.Gauge("precept_build_info", "Always 1.", prometheus.Labels{"version": version.String()}, func() int64 { return 1 })
 	return o
 }

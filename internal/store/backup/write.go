@@ -37,7 +37,7 @@ func Write(ctx context.Context, from store.Store, out io.Writer, now time.Time) 
 		summary: Summary{Time: now.UTC().Truncate(time.Second)},
 	}
 	w.lines.SetEscapeHTML(false)
-	if err := w.lines.Encode(header{kind, version, store.Format, w.summary.Time}); err != nil {
+	if err := w.lines.Encode(header{kind, version, from.Format(), w.summary.Time}); err != nil {
 		return Summary{}, err
 	}
 	for _, listed := range heads {

@@ -42,7 +42,7 @@ func damagedLog(path string, cause error) error {
 
 // inspect checks the structure of a file, and changes nothing. bbolt trusts its pages, so
 // damage would otherwise crash whichever request met it first, or hide rows from it.
-// Rows have no checksum, so a changed byte within one passes.
+// A changed byte within a row passes here, and fails its checksum when the row is read.
 func inspect(path string, damaged damageError) error {
 	db, err := bbolt.Open(path, 0, &bbolt.Options{ReadOnly: true, Timeout: lockTimeout, FreelistType: bbolt.FreelistMapType})
 	if err != nil {

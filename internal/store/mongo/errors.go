@@ -70,16 +70,13 @@ var (
 			"make it in smaller parts, or have the operator enlarge the WiredTiger cache")
 )
 
-// A lasting error is one that trying again does not cure, though MongoDB did not complain.
-type lasting struct{ error }
-
-func (l lasting) Unwrap() error { return l.error }
+// lastingErrors are those that trying again does not cure, though MongoDB did not complain.
+var lastingErrors = []error{errUnexpected, errBadHead, store.ErrDamaged, store.ErrUpgrading, store.ErrNewerFormat}
 
 // isTransient reports whether a command that failed with err may work later.
 // That is so unless the server answered, and with a lasting complaint.
 func isTransient(err error) bool {
-	_, lasts := errors.AsType[lasting](err)
-	if lasts || errors.Is(err, store.ErrDamaged) || errors.Is(err, errUnexpected) || errors.Is(err, errBadHead) {
+	if slices.ContainsFunc(lastingErrors, func(lasting error) bool { return errors.Is(err, lasting) }) {
 		return false
 	}
 	answer, ok := errors.AsType[mongo.ServerError](err)

@@ -72,10 +72,10 @@ func (s *Store) openHead(document bson.Raw) (headDocument, error) {
 	name, _ := document.Lookup("_id").StringValueOK()
 	format, hasFormat := document.Lookup("format").AsInt64OK()
 	if format > store.Format {
-		return headDocument{}, lasting{store.NewerFormat(int(format))}
+		return headDocument{}, store.NewerFormat(int(format))
 	}
 	if s.upgrading || (hasFormat && s.format < store.Format) {
-		return headDocument{}, lasting{store.ErrUpgrading}
+		return headDocument{}, store.ErrUpgrading
 	}
 
 	head := headDocument{Name: name}
