@@ -29,6 +29,7 @@ type Cache struct {
 	entries   *otter.Cache[cacheKey, *entry]
 	histories *otter.Cache[string, *history]
 	epochs    atomic.Uint64
+	flights   sync.Map // from a flightKey to a *flight
 
 	// Hits and Misses count the records that were asked for.
 	Hits, Misses atomic.Uint64
@@ -78,16 +79,20 @@ func (c *Cache) View(ctx context.Context, snapshot store.Snapshot) (*View, error
 // requests, because what a write reads may yet be rolled back.
 func Uncached(reader store.Reader) *View { return newView(reader, &privateMemory{}) }
 
-func newView(reader store.Reader, memory memory) *View {
+func newView(reader store.Reader, memory memo) *View {
 	head := reader.Head()
 	return &View{ID: catalog.ID(head.ID), Revision: head.Revision, Stamp: head.Stamp, fetcher: fetcher{reader: reader}, memory: memory}
 }
 
-// A memory keeps what a view has decoded, by key or prefix.
-type memory interface {
+// A memo keeps what a view has decoded, by key or prefix.
+type memo interface {
 	recall(key string) (value any, known bool)
 	remember(key string, value any, storedBytes int)
 	count(hits, misses int)
+
+	// depart offers a flight for a key, and returns the one that is under way. Call land if that is the one offered.
+	depart(key string, offered *flight) *flight
+	land(key string)
 }
 
 // sharedMemory is the cache as the reader of one revision sees it.
@@ -129,6 +134,17 @@ func (m *sharedMemory) count(hits, misses int) {
 	}
 }
 
+func (m *sharedMemory) flightKey(key string) flightKey {
+	return flightKey{cacheKey{m.changes.epoch, key}, m.head.Revision}
+}
+
+func (m *sharedMemory) depart(key string, offered *flight) *flight {
+	first, _ := m.cache.flights.LoadOrStore(m.flightKey(key), offered)
+	return first.(*flight)
+}
+
+func (m *sharedMemory) land(key string) { m.cache.flights.Delete(m.flightKey(key)) }
+
 type privateMemory struct{ values sync.Map }
 
 func (m *privateMemory) recall(key string) (any, bool) { return m.values.Load(key) }
@@ -136,3 +152,7 @@ func (m *privateMemory) recall(key string) (any, bool) { return m.values.Load(ke
 func (m *privateMemory) remember(key string, value any, _ int) { m.values.Store(key, value) }
 
 func (m *privateMemory) count(int, int) {}
+
+func (m *privateMemory) depart(_ string, offered *flight) *flight { return offered }
+
+func (m *privateMemory) land(string) {}

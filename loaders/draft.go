@@ -18,7 +18,7 @@ type Draft struct {
 // Draft returns a draft without changes.
 func (v *View) Draft() *Draft {
 	overlay := store.NewOverlay(v.fetcher.reader)
-	changed := &draftMemory{memory: v.memory, touched: map[record.Fingerprint]struct{}{}}
+	changed := &draftMemory{memo: v.memory, touched: map[record.Fingerprint]struct{}{}}
 	return &Draft{View: newView(overlay, changed), overlay: overlay, changed: changed}
 }
 
@@ -38,16 +38,16 @@ func (d *Draft) Apply(batch *record.Batch, commit *store.Commit) {
 
 // draftMemory keeps what a draft has touched to itself, and leaves the rest to the memory of its view.
 type draftMemory struct {
-	memory
+	memo
 	touched map[record.Fingerprint]struct{}
 	private privateMemory
 }
 
-func (m *draftMemory) memoryFor(key string) memory {
+func (m *draftMemory) memoryFor(key string) memo {
 	if _, touched := m.touched[record.FingerprintOf(key)]; touched {
 		return &m.private
 	}
-	return m.memory
+	return m.memo
 }
 
 func (m *draftMemory) recall(key string) (any, bool) { return m.memoryFor(key).recall(key) }
@@ -55,3 +55,9 @@ func (m *draftMemory) recall(key string) (any, bool) { return m.memoryFor(key).r
 func (m *draftMemory) remember(key string, value any, storedBytes int) {
 	m.memoryFor(key).remember(key, value, storedBytes)
 }
+
+func (m *draftMemory) depart(key string, offered *flight) *flight {
+	return m.memoryFor(key).depart(key, offered)
+}
+
+func (m *draftMemory) land(key string) { m.memoryFor(key).land(key) }

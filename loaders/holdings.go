@@ -3,7 +3,6 @@ package loaders
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -19,7 +18,8 @@ type Holdings struct {
 // A NamedGrant is a grant on something that still exists.
 type NamedGrant struct {
 	catalog.Grant
-	Securable catalog.Securable
+	Securable  catalog.Securable
+	FoldedName string // of the securable
 }
 
 // HoldingsOf returns the holdings of each role, in a number of commands that does not depend on how many they are.
@@ -33,26 +33,13 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 	if err != nil {
 		return nil, err
 	}
-	grants, err := v.GrantsOf(ctx, roles...)
-	if err != nil {
-		return nil, err
-	}
-	var all []catalog.Grant
-	for _, ofRole := range grants {
-		all = slices.AppendSeq(all, maps.Values(ofRole))
-	}
-	securables, err := v.Securables(ctx, all)
+	grants, err := v.namedGrants(ctx, roles)
 	if err != nil {
 		return nil, err
 	}
 	holdings := make([]Holdings, len(roles))
-	for i := range roles {
-		holdings[i].Members = Values(members[i])
-		for id, grant := range grants[i] {
-			if on, exists := securables[id]; exists {
-				holdings[i].Grants = append(holdings[i].Grants, NamedGrant{grant, on})
-			}
-		}
+	for i, role := range roles {
+		holdings[i] = Holdings{Members: Values(members[i]), Grants: grants[role.ID]}
 		slices.SortFunc(holdings[i].Grants, func(a, b NamedGrant) int {
 			return cmp.Or(cmp.Compare(a.position(), b.position()), cmp.Compare(a.Type, b.Type))
 		})
@@ -60,10 +47,45 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 	return holdings, nil
 }
 
+// GrantsByName returns a role's grants by the folded name and the type of the securable. Only
+// all of them can be put in that order, so the pages of one revision share the work.
+func (v *View) GrantsByName(ctx context.Context, role *catalog.Role) ([]NamedGrant, error) {
+	const bytesEach = 80
+	return derive(ctx, v, "grants of "+string(role.ID), func() ([]NamedGrant, int, error) {
+		byRole, err := v.namedGrants(ctx, []*catalog.Role{role})
+		grants := byRole[role.ID]
+		slices.SortFunc(grants, func(a, b NamedGrant) int {
+			return cmp.Or(cmp.Compare(a.FoldedName, b.FoldedName), cmp.Compare(a.Type, b.Type))
+		})
+		return grants, len(grants) * bytesEach, err
+	})
+}
+
+// namedGrants returns the grants of each role, in no order.
+func (v *View) namedGrants(ctx context.Context, roles []*catalog.Role) (map[catalog.ID][]NamedGrant, error) {
+	prefixes := Each(roles, func(role *catalog.Role) record.Prefix[catalog.Grant] { return record.Grants(role.ID) })
+	all, err := ScanAll(ctx, v, 0, prefixes...)
+	if err != nil {
+		return nil, err
+	}
+	securables, err := v.Securables(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	byRole := map[catalog.ID][]NamedGrant{}
+	for _, grant := range all {
+		on, exists := securables[grant.On]
+		if exists {
+			byRole[grant.Role] = append(byRole[grant.Role], NamedGrant{grant, on, catalog.Fold(on.Name)})
+		}
+	}
+	return byRole, nil
+}
+
 // position does not depend on the metalake's name.
 func (g NamedGrant) position() string {
 	if g.Type == catalog.MetalakeSecurable {
 		return ""
 	}
-	return catalog.Fold(g.Securable.Name)
+	return g.FoldedName
 }

@@ -43,7 +43,11 @@ func Scan[V any](ctx context.Context, v *View, span Span[V], limit int) ([]Entry
 	if err != nil {
 		return nil, err
 	}
-	return decodeEntries[V](r.Prefix, found[0])
+	entries, err := decodeEntries[V](r.Prefix, found[0])
+	if err != nil {
+		return nil, err
+	}
+	return entries, loadGrantsFor(ctx, v, valuesIn(entries))
 }
 
 // ScanInTurn works through the spans as given, in one command, until it has limit rows in all.
@@ -63,7 +67,17 @@ func ScanInTurn[V any](ctx context.Context, v *View, spans []Span[V], limit int)
 			return nil, err
 		}
 	}
-	return entries, nil
+	return entries, loadGrantsFor(ctx, v, valuesIn(entries...))
+}
+
+func valuesIn[V any](lists ...[]Entry[V]) []*V {
+	var values []*V
+	for _, entries := range lists {
+		for _, entry := range entries {
+			values = append(values, entry.Value)
+		}
+	}
+	return values
 }
 
 // ScanAll returns the values under the prefixes, in one command. It stops at limit values; 0 is no limit.

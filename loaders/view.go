@@ -6,6 +6,7 @@ package loaders
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
@@ -21,22 +22,28 @@ type View struct {
 	Stamp    string
 
 	fetcher fetcher
-	memory  memory
+	memory  memo
+	path    pathGrants
 }
 
 // Load returns the value for each key, nil where there is none. It is for the rows
 // that package record caches by themselves, and takes one command at most.
 func Load[V any](ctx context.Context, v *View, keys []record.Key[V]) ([]*V, error) {
-	return recallOrFetch(v, len(keys), func(i int) string { return keys[i].Text }, func(missing []string) ([]*V, []int, error) {
+	key := func(i int) string { return keys[i].Text }
+	values, err := recallOrFetch(ctx, v, len(keys), key, func(missing []string) ([]*V, []int, error) {
 		return fetchRows[V](ctx, v, missing)
 	})
+	if err != nil {
+		return nil, err
+	}
+	return values, loadGrantsFor(ctx, v, values)
 }
 
 // LoadOne is Load for one key.
 func LoadOne[V any](ctx context.Context, v *View, key record.Key[V]) (*V, error) {
 	if value, known := v.memory.recall(key.Text); known {
 		v.memory.count(1, 0)
-		return value.(*V), nil
+		return value.(*V), loadGrantsFor(ctx, v, []*V{value.(*V)})
 	}
 	values, err := Load(ctx, v, []record.Key[V]{key})
 	if err != nil {
@@ -71,17 +78,18 @@ func fetchRows[V any](ctx context.Context, v *View, keys []string) (values []*V,
 	return values, sizes, nil
 }
 
-// loadGroups returns what build makes of all the rows under each prefix. It is for
-// the rows that package record caches together.
-func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix[V], build func([]Entry[V]) G) ([]G, error) {
+// loadGroups returns what build makes of the rows under each prefix, up to a limit for each
+// unless that is 0. It is for the rows that package record caches together.
+func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix[V], limit int, build func([]Entry[V]) G) ([]G, error) {
 	key := func(i int) string { return string(prefixes[i]) }
-	return recallOrFetch(v, len(prefixes), key, func(missing []string) ([]G, []int, error) {
-		ranges := Each(missing, func(prefix string) store.Range { return store.Range{Prefix: prefix} })
+	return recallOrFetch(ctx, v, len(prefixes), key, func(missing []string) ([]G, []int, error) {
+		ranges := Each(missing, func(prefix string) store.Range { return store.Range{Prefix: prefix, Limit: limit} })
 		found, err := v.fetcher.scan(ctx, ranges)
 		if err != nil {
 			return nil, nil, err
 		}
-		groups, sizes := make([]G, len(missing)), make([]int, len(missing))
+		groups := make([]G, len(missing))
+		sizes := make([]int, len(missing))
 		for i, rows := range found {
 			entries, err := decodeEntries[V](missing[i], rows)
 			if err != nil {
@@ -96,8 +104,25 @@ func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix
 	})
 }
 
+// derive returns what build makes of many rows. Requests share it until the next write to the metalake.
+func derive[T any](ctx context.Context, v *View, name string, build func() (value T, storedBytes int, err error)) (T, error) {
+	if _, shared := v.memory.(*sharedMemory); !shared {
+		value, _, err := build()
+		return value, err
+	}
+	key := func(int) string { return fmt.Sprintf("%s at %d", name, v.Revision) }
+	values, err := recallOrFetch(ctx, v, 1, key, func([]string) ([]T, []int, error) {
+		value, size, err := build()
+		return []T{value}, []int{size}, err
+	})
+	if err != nil {
+		return *new(T), err
+	}
+	return values[0], nil
+}
+
 // recallOrFetch answers n keys from memory, and fetches the distinct ones that it lacks in one go.
-func recallOrFetch[T any](v *View, n int, key func(int) string, fetch func(missing []string) ([]T, []int, error)) ([]T, error) {
+func recallOrFetch[T any](ctx context.Context, v *View, n int, key func(int) string, fetch fetchFunc[T]) ([]T, error) {
 	values := make([]T, n)
 	var missing []string
 	var wanted map[string][]int
@@ -119,12 +144,11 @@ func recallOrFetch[T any](v *View, n int, key func(int) string, fetch func(missi
 	if missing == nil {
 		return values, nil
 	}
-	fetched, sizes, err := fetch(missing)
+	fetched, err := fetchShared(ctx, v.memory, missing, fetch)
 	if err != nil {
 		return nil, err
 	}
 	for j, text := range missing {
-		v.memory.remember(text, fetched[j], sizes[j])
 		for _, i := range wanted[text] {
 			values[i] = fetched[j]
 		}

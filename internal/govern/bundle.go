@@ -26,8 +26,10 @@ type Plan struct {
 
 // ApplyBundle makes what a bundle names match it. If anything is wrong with the bundle, the error lists all of it.
 func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in ApplyPolicyBundleInput) (*Plan, error) {
-	run := func(body func(*change) error) (*Result, error) {
-		return s.commit(ctx, caller, "applyPolicyBundle", in.Request, func(c *change) error {
+	run := func(dryRun bool, body func(*change) error) (*Result, error) {
+		request := in.Request
+		request.dryRun = dryRun
+		return s.commit(ctx, caller, "applyPolicyBundle", request, func(c *change) error {
 			if err := c.require(c.subject.OnMetalake(), authz.Bundle, named("metalake", in.Metalake)); err != nil {
 				return err
 			}
@@ -40,7 +42,7 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 		})
 	}
 	// Checking a bundle takes too long to do inside a write, or for someone who may not apply it.
-	if _, err := run(func(*change) error { return nil }); err != nil {
+	if _, err := run(true, func(*change) error { return nil }); err != nil {
 		return nil, err
 	}
 	given, problems, err := checkBundle(ctx, in)
@@ -48,7 +50,7 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 		return nil, err
 	}
 	plan := &Plan{}
-	result, err := run(func(c *change) error {
+	result, err := run(in.DryRun, func(c *change) error {
 		wanted, err := c.resolveBundle(ctx, given, problems.Clone(), in.Prune)
 		if err != nil {
 			return err
@@ -56,7 +58,6 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 		if err := wanted.apply(ctx); err != nil {
 			return err
 		}
-		c.dryRun = in.DryRun
 		plan.Items = c.batch.Items()
 		return nil
 	})

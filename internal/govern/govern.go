@@ -15,6 +15,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
@@ -38,6 +39,8 @@ type Request struct {
 	// PolicyTypes are all that the caller's protocol knows, or nil for every type.
 	// A policy of another type is missing to a mutation that names it.
 	PolicyTypes []catalog.PolicyType
+
+	dryRun bool // the mutation runs on a snapshot, and nothing is stored
 }
 
 // A Result says what a mutation left behind.
@@ -61,7 +64,6 @@ type change struct {
 	ids       []catalog.ID
 	seen      bool // the caller has a right to something that they named
 	removal   bool // the metalake itself goes
-	dryRun    bool // nothing is stored
 	simulated bool // nothing is stored, and the caller need only see what they name
 	newGlobal int  // policies that it has made global
 	err       error
@@ -84,6 +86,9 @@ func (s *Service) commit(
 		}
 		c.subject = subject
 		err = body(c)
+		if c.view.Err() != nil {
+			return c.view.Err()
+		}
 		// To a stranger, a metalake answers as one that does not exist.
 		isStranger := !c.seen && !subject.OnMetalake().Visible()
 		if isStranger && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
@@ -106,7 +111,7 @@ func (s *Service) write(
 	name := catalog.Fold(request.Metalake)
 	var result *Result
 	var commit *store.Commit
-	err := s.Store.Write(ctx, name, func(reader store.Reader) (_ *store.Commit, err error) {
+	decide := func(reader store.Reader) (_ *store.Commit, err error) {
 		c := s.newChange(loaders.Uncached(reader), caller, request)
 		if err := body(c); err != nil {
 			return nil, err
@@ -118,15 +123,28 @@ func (s *Service) write(
 		if err != nil {
 			return nil, err
 		}
-		if c.dryRun {
+		if request.dryRun {
 			commit = nil
 		}
-		if commit != nil {
-			head = commit.Head
-		}
 		result = &Result{Metalake: request.Metalake, Revision: head.Revision, IDs: c.ids}
-		return commit, nil
-	})
+		if commit == nil {
+			return nil, nil
+		}
+		result.Revision = commit.Head.Revision
+		if commit.Remove {
+			return commit, nil
+		}
+		return commit, c.batch.KeepPast(ctx, reader, commit)
+	}
+	run := s.Store.Write
+	if request.dryRun {
+		run = s.rehearse
+	}
+	// A request that waited for memory within a write would keep the other writers waiting too.
+	err := memory.WithoutWaiting(ctx, func() error { return run(ctx, name, decide) })
+	if errors.Is(err, store.ErrNoMetalake) {
+		return nil, notFound(named("metalake", request.Metalake))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +152,17 @@ func (s *Service) write(
 		s.Sweeper.Nudge()
 	}
 	return result, nil
+}
+
+// rehearse stands in for the store's Write in a dry run. It takes no lock, and so keeps nobody waiting.
+func (s *Service) rehearse(ctx context.Context, name string, decide func(store.Reader) (*store.Commit, error)) error {
+	snapshot, err := s.Store.Read(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer snapshot.Close()
+	_, err = decide(snapshot)
+	return err
 }
 
 func (s *Service) newChange(view *loaders.View, caller *catalog.Caller, request Request) *change {

@@ -94,7 +94,11 @@ func (s *Sweeper) round(ctx context.Context, metalake string) (untidy bool, err 
 			}
 		}
 		untidy = head.Untidy
-		return w.batch.Housekeeping(head)
+		commit, err := w.batch.Housekeeping(head)
+		if err != nil {
+			return nil, err
+		}
+		return commit, w.batch.KeepPast(ctx, reader, commit)
 	})
 	return untidy, err
 }

@@ -113,6 +113,9 @@ func (d *decider) decide(ctx context.Context, requests []access.Request) ([]*acc
 	if err != nil {
 		return nil, err
 	}
+	if err := d.lake.view.Err(); err != nil {
+		return nil, err
+	}
 	known := func(decision *access.Decision) bool { return decision.KnownTo(d.lake.subject) }
 	if d.lake.metalake() == nil && !slices.ContainsFunc(decisions, known) {
 		return nil, nil

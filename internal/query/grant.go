@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
@@ -29,22 +31,25 @@ type PrivilegeGrantEdge = Edge[*PrivilegeGrant]
 
 // Grants lists the role's grants by the name of the securable.
 func (r *Role) Grants(ctx context.Context, first int, after *string) (*PrivilegeGrantConnection, error) {
-	byRole, err := r.lake.view.GrantsOf(ctx, r.Role)
+	grants, err := r.lake.view.GrantsByName(ctx, r.Role)
 	if err != nil {
 		return nil, err
 	}
-	grants := slices.Collect(maps.Values(byRole[0]))
-	securables, err := r.lake.view.Securables(ctx, grants)
-	if err != nil {
-		return nil, err
-	}
-	var items []*PrivilegeGrant
-	for _, grant := range grants {
-		if on, exists := securables[grant.On]; exists {
-			items = r.lake.appendPrivileges(items, r.Role, on, grant)
+	walk := func(_ context.Context, after string, _ int, visit visitor[*PrivilegeGrant]) error {
+		afterName, _, _ := strings.Cut(after, levelSeparator)
+		start := sort.Search(len(grants), func(i int) bool { return grants[i].FoldedName >= afterName })
+		for _, grant := range grants[start:] {
+			items := r.lake.appendPrivileges(nil, r.Role, grant.Securable, grant.Grant)
+			slices.SortFunc(items, func(a, b *PrivilegeGrant) int { return cmp.Compare(a.Privilege, b.Privilege) })
+			for _, item := range items {
+				if grantPosition(item) > after && !visit(item, true) {
+					return nil
+				}
+			}
 		}
+		return nil
 	}
-	return sorted("grants", items, grantPosition).page(ctx, first, after)
+	return listing[*PrivilegeGrant]{name: "grants", position: grantPosition, walk: walk}.page(ctx, first, after)
 }
 
 // Grants lists the grants on the object and above it, by the name of the securable.

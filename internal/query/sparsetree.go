@@ -36,7 +36,11 @@ func newSparseTree(nodes []*catalog.Node) sparseTree {
 // loadGranted returns the objects that the caller owns or is allowed something on. Only there
 // can the caller see more than they inherit. It returns nil if there are too many.
 func (l *lake) loadGranted(ctx context.Context) (sparseTree, error) {
-	ids, err := l.grantedIDs(ctx)
+	grants, complete, err := l.subject.Grants.List(ctx, maxSparse)
+	if !complete {
+		return nil, err
+	}
+	ids, err := l.grantedIDs(ctx, grants)
 	if err != nil || len(ids) > maxSparse {
 		return nil, err
 	}
@@ -47,14 +51,12 @@ func (l *lake) loadGranted(ctx context.Context) (sparseTree, error) {
 	return newSparseTree(nodes), nil
 }
 
-func (l *lake) grantedIDs(ctx context.Context) ([]catalog.ID, error) {
+func (l *lake) grantedIDs(ctx context.Context, grants []catalog.Grant) ([]catalog.ID, error) {
 	var ids []catalog.ID
-	for _, grants := range l.subject.Grants {
-		for id, grant := range grants {
-			_, isObject := grant.Type.ObjectType()
-			if isObject && grant.Allowed != 0 {
-				ids = append(ids, id)
-			}
+	for _, grant := range grants {
+		_, isObject := grant.Type.ObjectType()
+		if isObject && grant.Allowed != 0 {
+			ids = append(ids, grant.On)
 		}
 	}
 	if len(ids) > maxSparse {

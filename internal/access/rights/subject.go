@@ -4,6 +4,7 @@
 package rights
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,14 +14,14 @@ import (
 )
 
 // A Subject is a user within one revision of a metalake, with their groups and roles resolved.
-// Its methods return the user's Rights on one thing each, and read nothing from the store.
+// Its methods return the user's Rights on one thing each. They cannot fail; see [loaders.Grants.On].
 type Subject struct {
 	Name       string
 	Metalake   *catalog.Metalake
 	Principals []catalog.Principal // the user, and each group: asserted, stored and public
 	Stored     *catalog.User
-	Roles      []*catalog.Role
-	Grants     []loaders.Grants // of each role
+	Roles      []*catalog.Role // by id
+	Grants     *loaders.Grants // of all the roles
 
 	authorizer *authz.Authorizer
 	admin      bool
@@ -44,11 +45,11 @@ func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, c
 	if err != nil {
 		return nil, err
 	}
-	s.Grants, err = view.GrantsOf(ctx, s.Roles...)
+	s.Grants, err = view.GrantsOf(ctx, s.Roles)
 	if err != nil {
 		return nil, err
 	}
-	s.top = s.descend(authz.Facts{}, metalake.ID, metalake.Owner, authz.OwnsMetalake)
+	s.top = s.descend(authz.Facts{}, catalog.MetalakeSecurable, metalake.ID, metalake.Owner, authz.OwnsMetalake)
 	return s, nil
 }
 
@@ -64,16 +65,32 @@ func PrincipalsOf(user string, groups ...[]string) []catalog.Principal {
 }
 
 // descend adds what the subject is granted on a securable, and the standing that owning it gives.
-func (s *Subject) descend(facts authz.Facts, id catalog.ID, owner catalog.Principal, owning authz.Standing) authz.Facts {
-	for _, grants := range s.Grants {
-		grant := grants[id]
-		facts.Allowed |= grant.Allowed
-		facts.Denied |= grant.Denied
-	}
-	if slices.Contains(s.Principals, owner) {
+func (s *Subject) descend(
+	facts authz.Facts, kind catalog.SecurableType, id catalog.ID, owner catalog.Principal, owning authz.Standing,
+) authz.Facts {
+	allowed, denied := s.Grants.On(kind, id)
+	facts.Allowed |= allowed
+	facts.Denied |= denied
+	if s.Is(owner) {
 		facts.Standing |= owning
 	}
 	return facts
+}
+
+// Is reports whether a principal is the user, or one of their groups.
+func (s *Subject) Is(principal catalog.Principal) bool {
+	if principal.Type != catalog.GroupPrincipal {
+		return principal == s.Principals[0]
+	}
+	byName := func(group catalog.Principal, name string) int { return cmp.Compare(group.Name, name) }
+	_, found := slices.BinarySearchFunc(s.Principals[1:], principal.Name, byName)
+	return found
+}
+
+// Holds reports whether the user has a role.
+func (s *Subject) Holds(role catalog.ID) bool {
+	_, found := slices.BinarySearchFunc(s.Roles, role, func(held *catalog.Role, id catalog.ID) int { return cmp.Compare(held.ID, id) })
+	return found
 }
 
 func (s *Subject) on(kind authz.Kind, facts authz.Facts) Rights {
@@ -158,14 +175,14 @@ func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
 		case catalog.Schema:
 			owning = authz.OwnsSchema
 		}
-		facts = s.descend(facts, node.Object.ID, node.Object.Owner, owning)
+		facts = s.descend(facts, catalog.SecurableType(node.Type), node.Object.ID, node.Object.Owner, owning)
 	}
 	return facts
 }
 
 // OnPolicy returns the subject's rights on a policy.
 func (s *Subject) OnPolicy(policy *catalog.Policy) Rights {
-	facts := s.descend(s.top, policy.ID, policy.Owner, authz.OwnsTarget)
+	facts := s.descend(s.top, catalog.PolicySecurable, policy.ID, policy.Owner, authz.OwnsTarget)
 	return s.on(authz.Policy, withEnforcing(facts, policy.Enforcing()))
 }
 
@@ -174,7 +191,7 @@ func (s *Subject) Reads(policy *catalog.Policy) bool { return s.OnPolicy(policy)
 
 // OnTag returns the subject's rights on a tag that may be enforcing, for all that they know.
 func (s *Subject) OnTag(tag *catalog.Tag) Rights {
-	return s.on(authz.Tag, s.descend(s.top, tag.ID, tag.Owner, authz.OwnsTarget))
+	return s.on(authz.Tag, s.descend(s.top, catalog.TagSecurable, tag.ID, tag.Owner, authz.OwnsTarget))
 }
 
 // OnTagToChange is OnTag for ALTER and APPLY, which depend on whether the tag carries an enforcing policy.
@@ -184,8 +201,8 @@ func (s *Subject) OnTagToChange(tag *catalog.Tag, enforcing bool) Rights {
 
 // OnRole returns the subject's rights on a role.
 func (s *Subject) OnRole(role *catalog.Role) Rights {
-	facts := s.descend(s.top, role.ID, role.Owner, authz.OwnsTarget)
-	if slices.ContainsFunc(s.Roles, func(held *catalog.Role) bool { return held.ID == role.ID }) {
+	facts := s.descend(s.top, catalog.RoleSecurable, role.ID, role.Owner, authz.OwnsTarget)
+	if s.Holds(role.ID) {
 		facts.Standing |= authz.Member
 	}
 	return s.on(authz.Role, facts)

@@ -17,6 +17,7 @@ import (
 type Batch struct {
 	rows    map[string][]byte // nil deletes
 	touched map[Fingerprint]struct{}
+	newborn map[string]bool // the keys that noteBirth gave
 	items   []catalog.ChangedItem
 	bytes   int
 	untidy  bool
@@ -48,13 +49,20 @@ func Decode[V any](text []byte) (*V, error) {
 func (b *Batch) set(key, cachedAs string, value []byte) {
 	if b.rows == nil {
 		b.rows = map[string][]byte{}
-		b.touched = map[Fingerprint]struct{}{}
 	}
 	b.rows[key] = value
 	b.bytes += len(key) + len(value)
 	if cachedAs != "" {
-		b.touched[FingerprintOf(cachedAs)] = struct{}{}
+		b.touch(cachedAs)
 	}
+}
+
+// touch ends the cache entry of a key or prefix.
+func (b *Batch) touch(cachedAs string) {
+	if b.touched == nil {
+		b.touched = map[Fingerprint]struct{}{}
+	}
+	b.touched[FingerprintOf(cachedAs)] = struct{}{}
 }
 
 // Discard removes a row that no reader can see any longer.
@@ -93,7 +101,7 @@ func (b *Batch) Commit(head store.Head, change catalog.Change, receipt catalog.I
 	for i := range b.items {
 		Put(b, Item(head.Revision, i), &b.items[i])
 	}
-	Put(b, Change(head.Revision), &ChangeHeader{Change: change, Receipt: receipt, Touched: packFingerprints(b.touched)})
+	Put(b, Change(head.Revision), &ChangeHeader{Change: change, Receipt: receipt, Touched: packFingerprints(b.touched), KeptPast: true})
 	commit, err := b.Housekeeping(head)
 	if err != nil {
 		return nil, err

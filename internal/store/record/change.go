@@ -14,6 +14,9 @@ type ChangeHeader struct {
 	catalog.Change
 	Receipt catalog.ID `json:"receipt"`
 	Touched []byte     `json:"touched"` // packed fingerprints
+
+	// KeptPast is false for a change made in format 1, which kept nothing of what it overwrote.
+	KeptPast bool `json:"keptPast,omitempty"`
 }
 
 // A Fingerprint stands for a key or prefix that readers cache. A change lists those

@@ -17,6 +17,9 @@ func (b *Batch) SaveObject(before, after *catalog.Object) {
 	if after == nil {
 		return
 	}
+	if before == nil {
+		b.noteBirth(after)
+	}
 	place := after.Place()
 	Put(b, Object(place), after)
 	if moved {
@@ -132,6 +135,8 @@ func (d Directory[V]) replace(b *Batch, before, after *V, identify func(*V) (id 
 
 // SaveGrant writes a grant under its role and its securable, or removes one that is empty.
 func (b *Batch) SaveGrant(grant catalog.Grant) {
+	// Readers cache the grants of a small role together, and those of a large one each by itself.
+	b.touch(string(Grants(grant.Role)))
 	for _, key := range []Key[catalog.Grant]{Grant(grant.Role, grant.On), Granted(grant.On).entry(string(grant.Role))} {
 		if grant.Allowed|grant.Denied == 0 {
 			Delete(b, key)

@@ -142,7 +142,7 @@ func Tagged(tag catalog.ID) Prefix[catalog.ID] { return prefix[catalog.ID]("tagg
 func Grants(role catalog.ID) Prefix[catalog.Grant] { return prefix[catalog.Grant]("grant", role) }
 
 // Grant is the key of what one role has on one securable.
-func Grant(role, on catalog.ID) Key[catalog.Grant] { return Grants(role).member(string(on)) }
+func Grant(role, on catalog.ID) Key[catalog.Grant] { return Grants(role).row(string(on)) }
 
 // Granted indexes the grants on a securable, with a copy of each.
 func Granted(on catalog.ID) Prefix[catalog.Grant] { return prefix[catalog.Grant]("granted", on) }
