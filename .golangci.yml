@@ -31,25 +31,32 @@ linters:
           list-mode: lax
           files: ["!$test", "${config-path}/{internal/catalog,internal/version,schema,examples}/**"]
           deny: &ours [{ pkg: github.com/precept-gql/precept/, desc: imports point down the layers of docs/architecture.md }]
+        memory:
+          list-mode: lax
+          files: ["!$test", "${config-path}/internal/memory/**"]
+          deny: *ours
+          allow: [&catalog github.com/precept-gql/precept/internal/catalog]
         store:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/store/**", "!${config-path}/internal/store/*test/**"]
           deny: *ours
           allow:
-            - &catalog github.com/precept-gql/precept/internal/catalog
+            - *catalog
+            - &memory github.com/precept-gql/precept/internal/memory
             - &version github.com/precept-gql/precept/internal/version
             - &store github.com/precept-gql/precept/internal/store
         loaders:
           list-mode: lax
           files: ["!$test", "${config-path}/{loaders,authz}/**"]
           deny: *ours
-          allow: [*catalog, *store]
+          allow: [*catalog, *memory, *store]
         access:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/access/**"]
           deny: *ours
           allow:
             - *catalog
+            - *memory
             - *store
             - &loaders github.com/precept-gql/precept/loaders
             - &authz github.com/precept-gql/precept/authz
@@ -67,7 +74,7 @@ linters:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/{query,govern}/**"]
           deny: *ours
-          allow: [*catalog, *store, *loaders, *authz, *access, *formats, &govern github.com/precept-gql/precept/internal/govern]
+          allow: [*catalog, *memory, *store, *loaders, *authz, *access, *formats, &govern github.com/precept-gql/precept/internal/govern]
         cli:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/cli/**"]
@@ -79,6 +86,7 @@ linters:
           deny: *ours
           allow:
             - *catalog
+            - *memory
             - *authz
             - *access
             - *schema

@@ -24,7 +24,7 @@ type roleGrants struct {
 // Grants are those of some roles together. Some may be on things that were deleted.
 type Grants struct {
 	view       *View
-	ctx        context.Context //nolint:containedctx // It is that of the view's request, for the reads of On.
+	ctx        context.Context // that of the view's request, for the reads of On
 	small      []roleGrants
 	onPolicies []roleGrants // those of small that have a grant on a policy
 	large      []catalog.ID

@@ -5,12 +5,19 @@ import (
 	"strconv"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 )
+
+// pathBytes is about what the nodes from a catalog down to one object take.
+const pathBytes = 256
 
 // Resolve returns the node for each path, in one batch a level. What is not
 // registered, a catalog included, gives a node without a record.
 func (v *View) Resolve(ctx context.Context, paths []catalog.Path) ([]*catalog.Node, error) {
+	if err := memory.Charge(ctx, len(paths)*pathBytes); err != nil {
+		return nil, err
+	}
 	nodes := make([]*catalog.Node, len(paths))
 	for level, more := 0, len(paths) > 0; more; level++ {
 		more = false
@@ -90,6 +97,9 @@ func (v *View) Columns(ctx context.Context, objects []catalog.ID) ([]*catalog.Co
 // Nodes returns the node for each id of an object or column. It is nil for one that
 // was dropped, or lies below something that was.
 func (v *View) Nodes(ctx context.Context, ids []catalog.ID) ([]*catalog.Node, error) {
+	if err := memory.Charge(ctx, len(ids)*pathBytes); err != nil {
+		return nil, err
+	}
 	objectIDs := Each(ids, catalog.ID.Object)
 	objects, err := v.objectsAndAncestors(ctx, objectIDs)
 	if err != nil {

@@ -41,7 +41,7 @@ func (v *View) Scope(ctx context.Context, nodes ...*catalog.Node) (*catalog.Scop
 
 // Global returns the ids of the global policies.
 func (v *View) Global(ctx context.Context) ([]catalog.ID, error) {
-	groups, err := loadGroups(ctx, v, []record.Prefix[catalog.ID]{record.Global}, Values[catalog.ID])
+	groups, err := loadGroups(ctx, v, []record.Prefix[catalog.ID]{record.Global}, 0, Values[catalog.ID])
 	if err != nil {
 		return nil, err
 	}

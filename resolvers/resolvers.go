@@ -11,6 +11,7 @@ import (
 	"github.com/precept-gql/precept/graph"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/query"
 )
 
@@ -53,6 +54,8 @@ func (r Root) Begin(ctx context.Context, caller *catalog.Caller) (_ context.Cont
 // AroundMutation gives each mutation of an operation a session of its own. So its
 // payload reads a revision that includes it, and no snapshot is open when the next one writes.
 func (r Root) AroundMutation(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	ctx, forget := memory.Scratch(ctx)
+	defer forget()
 	ctx, end := r.Begin(ctx, caller(ctx))
 	defer end()
 	return next(ctx)

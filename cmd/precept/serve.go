@@ -24,6 +24,7 @@ type serveFlags struct {
 	data          dataFlags
 	listen        listen.Config
 	cacheMiB      uint32
+	workMiB       uint32
 	webhookSecret string
 	logLevel      slog.Level
 	otlpEndpoint  string
@@ -36,6 +37,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	addListenFlags(flags, &f.listen)
 	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
+	flags.Uint32Var(&f.workMiB, "work-mib", catalog.WorkBytes>>20, "working memory for all requests together, in `MiB`")
 	flags.IntVar(&f.server.MaxRequests, "max-requests", catalog.MaxRequestsInFlight,
 		"`number` of requests in flight past which the answer is HTTP 503")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "least `level` that is logged: debug, info, warn or error")
@@ -99,6 +101,7 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	config.Rules = authz.Rules
 	config.Now = time.Now
 	config.CacheBytes = uint64(f.cacheMiB) << 20
+	config.WorkBytes = int64(f.workMiB) << 20
 	f.identity.Key, err = f.data.key()
 	if err != nil {
 		return err

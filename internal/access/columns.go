@@ -5,8 +5,12 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
+
+// A columnIndex finds the registered columns of a table by their folded names.
+type columnIndex = map[string]*catalog.ColumnDef
 
 // loadColumns gives each decision the registered columns of its table, and those that its operation touches.
 func loadColumns(ctx context.Context, view *loaders.View, decisions []*Decision) error {
@@ -22,29 +26,37 @@ func loadColumns(ctx context.Context, view *loaders.View, decisions []*Decision)
 		if table.Type.HasColumns() && table.Registered() {
 			onTables = append(onTables, d)
 		} else {
-			d.Touched = d.touchedAmong(nil)
+			d.Touched = d.touchedAmong(nil, nil)
 		}
 	}
 	lists, err := view.Columns(ctx, loaders.Each(onTables, func(d *Decision) catalog.ID { return d.Object.Judged().ID() }))
 	if err != nil {
 		return err
 	}
+	indexes := map[*catalog.Columns]columnIndex{}
 	for i, d := range onTables {
 		d.Registered = lists[i].All()
-		d.Touched = d.touchedAmong(lists[i])
+		made := len(d.Columns)
+		if d.Columns != nil && indexes[lists[i]] == nil {
+			indexes[lists[i]] = lists[i].ByName()
+			made += len(d.Registered)
+		}
+		if err := memory.Charge(ctx, made*columnBytes); err != nil {
+			return err
+		}
+		d.Touched = d.touchedAmong(d.Registered, indexes[lists[i]])
 	}
 	return nil
 }
 
 // touchedAmong returns the columns that the request touches, or nil if that is not known.
 // A read or a write that names no columns touches all that are registered.
-func (r *Request) touchedAmong(registered *catalog.Columns) []*catalog.ColumnDef {
-	all := registered.All()
+func (r *Request) touchedAmong(all []*catalog.ColumnDef, known columnIndex) []*catalog.ColumnDef {
 	switch {
 	case r.WholeTable:
-		return withRegistered(r.namedAmong(registered), all)
+		return withRegistered(r.namedAmong(known), all)
 	case r.Columns != nil:
-		return r.namedAmong(registered)
+		return r.namedAmong(known)
 	case len(all) > 0 && (r.Operation == authz.Read || r.Operation == authz.Write || r.AnyColumn):
 		return all
 	}
@@ -52,11 +64,10 @@ func (r *Request) touchedAmong(registered *catalog.Columns) []*catalog.ColumnDef
 }
 
 // namedAmong returns the columns that the request names, each once. They need not be registered.
-func (r *Request) namedAmong(registered *catalog.Columns) []*catalog.ColumnDef {
+func (r *Request) namedAmong(known columnIndex) []*catalog.ColumnDef {
 	if r.Columns == nil {
 		return nil
 	}
-	known := registered.ByName()
 	columns := make([]*catalog.ColumnDef, 0, len(r.Columns))
 	seen := map[string]bool{}
 	for i, name := range r.Columns {

@@ -6,11 +6,21 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
+)
+
+// These are about what a decision holds before policies are evaluated, and a column that it looks at.
+const (
+	decisionBytes = 768
+	columnBytes   = 96
 )
 
 // Decide answers the requests in order. The number of store commands does not depend on how many they are.
 func Decide(ctx context.Context, view *loaders.View, subject *Subject, requests []Request) ([]*Decision, error) {
+	if err := memory.Charge(ctx, len(requests)*decisionBytes); err != nil {
+		return nil, err
+	}
 	decisions := loaders.Each(requests, func(request Request) *Decision { return &Decision{Request: request, Subject: subject} })
 	if err := findObjects(ctx, view, decisions); err != nil {
 		return nil, err
@@ -43,6 +53,9 @@ func Decide(ctx context.Context, view *loaders.View, subject *Subject, requests 
 		}
 		d.scope = scope
 		d.Terms = d.TermsFor(d.Touched)
+		if err := memory.Charge(ctx, d.Terms.Bytes()); err != nil {
+			return nil, err
+		}
 	}
 	return decisions, nil
 }
@@ -65,6 +78,7 @@ func findObjects(ctx context.Context, view *loaders.View, decisions []*Decision)
 // loadScope loads the policies and tags that can reach the objects and their tagged columns.
 func loadScope(ctx context.Context, view *loaders.View, decisions []*Decision) (*catalog.Scope, error) {
 	var nodes []*catalog.Node
+	seen := map[catalog.ID]bool{}
 	for _, d := range decisions {
 		// No policy has a say in who sees an object.
 		if d.Operation == authz.Describe {
@@ -72,10 +86,18 @@ func loadScope(ctx context.Context, view *loaders.View, decisions []*Decision) (
 		}
 		table := d.Object.Judged()
 		nodes = append(nodes, table)
+		if len(d.Registered) == 0 || seen[table.ID()] {
+			continue
+		}
+		seen[table.ID()] = true
+		before := len(nodes)
 		for _, column := range d.Registered {
 			if len(column.Tags) > 0 {
 				nodes = append(nodes, table.ColumnChild(column))
 			}
+		}
+		if err := memory.Charge(ctx, (len(nodes)-before)*columnBytes); err != nil {
+			return nil, err
 		}
 	}
 	return view.Scope(ctx, nodes...)

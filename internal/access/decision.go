@@ -1,6 +1,7 @@
 package access
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -58,6 +60,18 @@ func (d *Decision) TermsFor(touched []*catalog.ColumnDef) *enforce.Decision {
 		Now:        d.Now,
 		Dialect:    d.Dialect,
 	})
+}
+
+// Masks returns the mask of each touched column that has one.
+func (d *Decision) Masks(ctx context.Context) ([]enforce.Mask, error) {
+	var masks []enforce.Mask
+	for mask := range d.Terms.Masks() {
+		if err := memory.Charge(ctx, 2*columnBytes+len(mask.Expression)); err != nil {
+			return nil, err
+		}
+		masks = append(masks, mask)
+	}
+	return masks, nil
 }
 
 // KnownTo reports whether an asker may know what the request's path led to.

@@ -1,19 +1,21 @@
 package access
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
 // ReadsOf returns a request to read each table of a query.
 func ReadsOf(query *sql.Query) ([]Request, error) {
 	tables := query.Tables()
-	if err := catalog.CheckBatch("tables", len(tables)); err != nil {
+	if err := catalog.CheckCount("tables", len(tables), catalog.MaxBatch); err != nil {
 		return nil, err
 	}
 	requests := make([]Request, len(tables))
@@ -28,7 +30,7 @@ func ReadsOf(query *sql.Query) ([]Request, error) {
 }
 
 // Rewrite puts the terms of the decisions on ReadsOf into a query. If a table may not be read, it returns that decision instead.
-func Rewrite(query *sql.Query, decisions []*Decision) (rewritten string, denied *Decision, err error) {
+func Rewrite(ctx context.Context, query *sql.Query, decisions []*Decision) (rewritten string, denied *Decision, err error) {
 	for _, d := range decisions {
 		if err := d.checkRewritable(); err != nil {
 			return "", nil, err
@@ -39,7 +41,14 @@ func Rewrite(query *sql.Query, decisions []*Decision) (rewritten string, denied 
 			return "", d, nil
 		}
 	}
-	rewritten, err = query.Rewrite(loaders.Each(decisions, (*Decision).restriction))
+	restrictions := make([]sql.Restriction, len(decisions))
+	for i, d := range decisions {
+		restrictions[i], err = d.restriction(ctx)
+		if err != nil {
+			return "", nil, err
+		}
+	}
+	rewritten, err = query.Rewrite(restrictions)
 	return rewritten, nil, err
 }
 
@@ -69,18 +78,22 @@ func (d *Decision) spelledAsRegistered() bool {
 }
 
 // restriction lists the columns wherever their names matter, so that none that is not registered gets through.
-func (d *Decision) restriction() sql.Restriction {
+func (d *Decision) restriction(ctx context.Context) (sql.Restriction, error) {
+	applied, err := d.Masks(ctx)
+	if err != nil {
+		return sql.Restriction{}, err
+	}
 	terms := d.Terms
 	restriction := sql.Restriction{Filter: terms.RowFilter, MaxRows: terms.MaxRows}
-	if !terms.Maskable && !terms.OnColumnNames && len(terms.Masks) == 0 {
-		return restriction
+	if !terms.Maskable && !terms.OnColumnNames && len(applied) == 0 {
+		return restriction, nil
 	}
 	masks := map[string]string{}
-	for _, mask := range terms.Masks {
+	for _, mask := range applied {
 		masks[mask.Column] = mask.Expression
 	}
 	restriction.Columns = loaders.Each(d.Touched, func(column *catalog.ColumnDef) sql.Column {
 		return sql.Column{Name: column.Name, Mask: masks[column.Name]}
 	})
-	return restriction
+	return restriction, memory.Charge(ctx, len(d.Touched)*columnBytes)
 }

@@ -4,12 +4,12 @@ import "time"
 
 // Limits on all requests together.
 const (
-	MaxRequestsInFlight      = 256  // unless --max-requests says otherwise
-	MaxStreams               = 2000 // WebSockets and event streams
-	MaxBodyBytesInFlight     = 64 << 20
-	MaxResponseBytesInFlight = 80 << 20  // while they are being made
-	MaxUnsentBytes           = 128 << 20 // of responses that wait for their clients
-	MaxAnonymousUnsentBytes  = 16 << 20
+	MaxRequestsInFlight     = 256       // unless --max-requests says otherwise
+	MaxStreams              = 2000      // WebSockets and event streams
+	MaxBodyBytesInFlight    = 64 << 20  // and as much again for the engines
+	WorkBytes               = 672 << 20 // unless --work-mib says otherwise; a third of it is for the engines
+	MaxUnsentBytes          = 128 << 20 // of responses that wait for their clients
+	MaxAnonymousUnsentBytes = 16 << 20
 )
 
 // Limits on a connection.
@@ -18,7 +18,7 @@ const (
 	HeaderTimeout       = 10 * time.Second
 	IdleTimeout         = 2 * time.Minute
 	MaxSocketOperations = 32        // at once on one WebSocket; their messages together may be as large as one body
-	MaxSocketInitBytes  = 128 << 10 // room for the largest token
+	MaxSocketInitBytes  = 256 << 10 // room for the largest token
 )
 
 // Limits on a request.
@@ -27,7 +27,8 @@ const (
 	MaxAnonymousBytes    = 64 << 10  // of a GraphQL request without a token, which can only ask for the schema
 	MaxJSONValues        = 1_000_000 // in one body
 	MaxJSONObjects       = 400_000   // of those; decoded, each takes some hundred bytes
-	MaxTokenBytes        = 64 << 10
+	MaxTokenBytes        = 240 << 10
+	MaxGroups            = 10_000  // of one user, as an asker asserts them or as they are stored
 	MaxConditionCost     = 200_000 // of one evaluation, in CEL's units: about one for each operation
 	MaxPageSize          = 1000
 	MaxRepresentations   = 10_000
@@ -103,6 +104,14 @@ const (
 func CheckBatch(what string, length int) error {
 	if length > MaxBatch {
 		return Errorf(LimitExceeded, "%d %s in one call; the limit is %d, so send them in batches", length, what, MaxBatch)
+	}
+	return nil
+}
+
+// CheckCount refuses a list that is too long, and cannot be sent in parts.
+func CheckCount(what string, length, limit int) error {
+	if length > limit {
+		return Errorf(LimitExceeded, "%d %s are more than the limit of %d", length, what, limit)
 	}
 	return nil
 }

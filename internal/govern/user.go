@@ -29,7 +29,10 @@ func (s *Service) SetUser(ctx context.Context, caller *catalog.Caller, in SetMet
 	if err := catalog.CheckName("user", in.Name); err != nil {
 		return nil, err
 	}
-	if err := checkNames("group", in.Groups); err != nil {
+	if err := catalog.CheckCount("groups", len(in.Groups), catalog.MaxGroups); err != nil {
+		return nil, err
+	}
+	if err := catalog.CheckNames("group", in.Groups); err != nil {
 		return nil, err
 	}
 	if _, err := catalog.ParseAttributes(in.Attributes); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -12,58 +13,43 @@ import (
 
 // An Account counts what one request holds. It is safe for concurrent use.
 type Account struct {
-	pool   *Pool
-	caller string
-
-	held    atomic.Int64
+	pool    *Pool
+	caller  string
+	whole   part
 	allowed atomic.Int64
-	hurried atomic.Bool // it must not wait for a turn
 
 	mu      sync.Mutex // held while the request waits, which stops all of its goroutines
-	turns   []func()   // each gives back the turn of one tier
+	turns   int        // it has one from each of so many tiers
 	refusal error      // once a request is refused, so is all that it goes on to ask for
 }
 
 // A part is some of what an account holds, which can be let go together.
 type part struct {
 	account *Account
-	outer   *part // nil for the whole request
+	outer   *part // nil for the whole
 	held    atomic.Int64
+	hurried atomic.Bool // a charge must not wait for a turn
 }
 
 type contextKey struct{}
 
 var (
-	errClosed   = errors.New("the request has ended")
-	errMustWait = errors.New("the request must wait for a turn")
+	errNoTurn   = Busy("working memory for large requests")
+	errMustWait = fmt.Errorf("%w", errNoTurn)
 )
-
-// Open returns an account, and a context that carries it. Call Close.
-func (p *Pool) Open(ctx context.Context, caller string) (context.Context, *Account) {
-	a := &Account{pool: p, caller: caller}
-	a.allowed.Store(smallBytes)
-	return context.WithValue(ctx, contextKey{}, &part{account: a}), a
-}
 
 // Close gives back the request's turns.
 func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, giveBack := range a.turns {
-		giveBack()
+	for _, t := range a.pool.tiers[:a.turns] {
+		t.giveBack(a.caller)
 	}
-	a.turns = nil
-	a.refusal = errClosed
+	a.turns = 0
+	a.refuse(context.Canceled)
 }
 
-// Refusal returns why the request was stopped, or nil if it was not. Call it before Close.
-func (a *Account) Refusal() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.refusal
-}
-
-// Charge counts bytes that the request is about to hold. It may wait for a turn, and it fails if
+// Charge counts bytes that the request holds from now on. It may wait for a turn, and it fails if
 // none comes or the request is too large. Work that is no request's, such as sweeping, is not counted.
 func Charge(ctx context.Context, bytes int) error {
 	p, counted := ctx.Value(contextKey{}).(*part)
@@ -74,16 +60,18 @@ func Charge(ctx context.Context, bytes int) error {
 	if held <= p.account.allowed.Load() {
 		return nil
 	}
-	return p.account.grow(ctx, held)
+	return p.account.grow(ctx, held, !p.inHurry())
 }
 
 // add returns all that the account now holds.
-func (p *part) add(bytes int64) int64 {
-	for within := p; within != nil; within = within.outer {
-		within.held.Add(bytes)
+func (p *part) add(bytes int64) (held int64) {
+	for ; p != nil; p = p.outer {
+		held = p.held.Add(bytes)
 	}
-	return p.account.held.Add(bytes)
+	return held
 }
+
+func (p *part) inHurry() bool { return p != nil && (p.hurried.Load() || p.outer.inHurry()) }
 
 // Scratch returns a context for work whose results are soon dropped, such as one chunk of
 // a long scan. A call of forget stops counting all that was charged to it so far.
@@ -96,9 +84,9 @@ func Scratch(ctx context.Context) (_ context.Context, forget func()) {
 	return context.WithValue(ctx, contextKey{}, p), func() { p.add(-p.held.Load()) }
 }
 
-// WithoutWaiting runs work that holds a lock. If that needs a turn which is not free, it
-// fails, and is run again once the turn has come. The request must do nothing else meanwhile.
-// What the work charged is forgotten when it ends.
+// WithoutWaiting runs work that holds something which others need, such as a lock. If a charge to ctx
+// needs a turn that is not free, it fails, and the work is run again once the turn has come. Nothing
+// else may use ctx meanwhile, so work that has others beside it needs a context from [Scratch].
 func WithoutWaiting(ctx context.Context, work func() error) error {
 	p, counted := ctx.Value(contextKey{}).(*part)
 	if !counted {
@@ -106,24 +94,29 @@ func WithoutWaiting(ctx context.Context, work func() error) error {
 	}
 	for {
 		before := p.held.Load()
-		p.account.hurried.Store(true)
+		p.hurried.Store(true)
 		err := work()
-		p.account.hurried.Store(false)
-		needed := p.account.held.Load()
-		p.add(before - p.held.Load())
-		if !errors.Is(err, errMustWait) {
+		p.hurried.Store(false)
+		if !errors.Is(err, errMustWait) || p.inHurry() {
 			return err
 		}
-		if err := p.account.grow(ctx, needed); err != nil {
+		needed := p.account.whole.held.Load()
+		p.add(before - p.held.Load())
+		if err := p.account.grow(ctx, needed, true); err != nil {
 			return err
 		}
 	}
 }
 
 // grow takes turns until the account may hold so many bytes.
-func (a *Account) grow(ctx context.Context, bytes int64) error {
-	a.mu.Lock()
+func (a *Account) grow(ctx context.Context, bytes int64, wait bool) error {
+	if wait {
+		a.mu.Lock()
+	} else if !a.mu.TryLock() {
+		return errMustWait
+	}
 	defer a.mu.Unlock()
+
 	limit := a.pool.tiers[len(a.pool.tiers)-1].bytes
 	if a.refusal == nil && bytes > limit {
 		a.refuse(catalog.Errorf(catalog.LimitExceeded,
@@ -132,18 +125,17 @@ func (a *Account) grow(ctx context.Context, bytes int64) error {
 	waiting, cancel := context.WithTimeout(ctx, a.pool.maxWait)
 	defer cancel()
 	for a.refusal == nil && bytes > a.allowed.Load() {
-		next := a.pool.tiers[len(a.turns)]
-		giveBack, taken := next.take(waiting, a.caller, !a.hurried.Load())
+		next := a.pool.tiers[a.turns]
 		switch {
-		case taken:
-			a.turns = append(a.turns, giveBack)
+		case next.take(waiting, a.caller, wait):
+			a.turns++
 			a.allowed.Store(next.bytes)
-		case a.hurried.Load():
-			return fmt.Errorf("%w: %w", errBusy, errMustWait)
+		case !wait:
+			return errMustWait
 		case errors.Is(ctx.Err(), context.Canceled):
 			return ctx.Err()
 		default:
-			a.refuse(errBusy)
+			a.refuse(errNoTurn)
 		}
 	}
 	return a.refusal
@@ -151,8 +143,5 @@ func (a *Account) grow(ctx context.Context, bytes int64) error {
 
 func (a *Account) refuse(why error) {
 	a.refusal = why
-	a.allowed.Store(-1)
+	a.allowed.Store(math.MinInt64)
 }
-
-var errBusy = fmt.Errorf("%w: %w", ErrBusy, catalog.Errorf(catalog.Unavailable,
-	"the server is at its limit of working memory for large requests; try again in a second, or ask for less at once"))

@@ -1,50 +1,74 @@
 // Package memory bounds what requests hold while they work, each and all together.
 //
 // A request opens an [Account] with a [Pool], and carries it in its context. Whatever makes
-// something that grows with the data or the input calls [Charge] first: the stores for each row,
-// the server for a body and a response, the evaluator for a decision. So a new field or route is
-// covered by what it is built from. The sizes are estimates, and err on the high side.
+// something that grows with the data or the input calls [Charge]: the stores for each row,
+// the server for a body and a response, package access for a decision. So a new field or route
+// is covered by what it is built from. The sizes are estimates, and err on the high side.
 //
-// A small request needs no leave. One that outgrows that takes one of a few medium turns, and one
-// that outgrows those takes the only large turn. Whoever has that waits for nobody, so requests
-// that grow at the same time cannot hold each other up for good.
+// A pool has tiers of turns. Every request takes one of the many small turns. As it grows it takes
+// one from each further tier, whose turns are larger and fewer. Whoever has the last one waits for
+// nobody, so requests that grow at the same time cannot hold each other up for good.
 package memory
 
 import (
 	"context"
 	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
-const (
-	// smallBytes is what any request may hold.
-	smallBytes = 256 << 10
+// MaxWait is how long a request waits for a larger turn before it is refused.
+const MaxWait = 10 * time.Second
 
-	mediumTurns = 8
-
-	// MaxWait is how long a request waits for a turn before it is refused.
-	MaxWait = 10 * time.Second
-)
-
-// ErrBusy is the cause when a request did not get a turn in time.
-var ErrBusy = errors.New("no turn came free")
+// smallBytes is what any request may hold.
+const smallBytes = 256 << 10
 
 // A Pool is working memory that some requests share. It is safe for concurrent use.
 type Pool struct {
-	tiers   []*tier // medium and large
+	tiers   []*tier
 	maxWait time.Duration
+	full    error // for a request that finds no small turn
 }
 
-// NewPool returns a pool of this size, of which one request may take two thirds.
-func NewPool(bytes int64) *Pool {
-	medium := newTier(max(bytes/3/mediumTurns, smallBytes), mediumTurns, mediumTurns/2)
-	large := newTier(max(bytes/3*2, smallBytes), 1, 1)
-	return &Pool{tiers: []*tier{medium, large}, maxWait: MaxWait}
+// NewPool returns a pool for so many requests at once, of which one caller may make a share.
+// Beyond their small turns they have bytes together, and one of them may take four sevenths of that.
+func NewPool(requests, share int, bytes int64) *Pool {
+	unit := max(bytes/224, smallBytes)
+	return &Pool{
+		tiers: []*tier{
+			newTier(smallBytes, requests, share),
+			newTier(unit, 48, 32),
+			newTier(8*unit, 6, 4),
+			newTier(128*unit, 1, 1),
+		},
+		maxWait: MaxWait,
+		full:    Busy("%d requests in flight, or %d from one caller", requests, share),
+	}
 }
+
+// Open lets a request in, or refuses it at once. It returns a context that carries the account. Call Close.
+func (p *Pool) Open(ctx context.Context, caller string) (context.Context, *Account, error) {
+	return p.open(ctx, caller, false)
+}
+
+// Await is Open for the work of a stream, which has been let in already. It waits until ctx ends.
+func (p *Pool) Await(ctx context.Context, caller string) (context.Context, *Account, error) {
+	return p.open(ctx, caller, true)
+}
+
+func (p *Pool) open(ctx context.Context, caller string, wait bool) (context.Context, *Account, error) {
+	if !p.tiers[0].take(ctx, caller, wait) {
+		return ctx, nil, p.full
+	}
+	a := &Account{pool: p, caller: caller, turns: 1}
+	a.allowed.Store(smallBytes)
+	a.whole.account = a
+	return context.WithValue(ctx, contextKey{}, &a.whole), a, nil
+}
+
+// Requests returns the number of open accounts.
+func (p *Pool) Requests() int64 { return p.tiers[0].taken.Load() }
 
 // Reserved returns the bytes that the turns now taken allow.
 func (p *Pool) Reserved() int64 {
@@ -55,66 +79,18 @@ func (p *Pool) Reserved() int64 {
 	return bytes
 }
 
-// A tier is some turns, each of which lets a request hold so many bytes. A caller
-// queues for no more than a share of them, so the next caller is never far behind.
-type tier struct {
-	bytes int64
-	turns *semaphore.Weighted
-	taken atomic.Int64
+// A busyError says that the server has no room for a request now. It is no fault, so it is not reported as one.
+type busyError struct{ error }
 
-	shareSize int64
-	mu        sync.Mutex
-	shares    map[string]*share // of the callers who hold a turn or wait for one
+func (e busyError) Unwrap() error { return e.error }
+
+// Busy returns the refusal for a request that finds no room. The format says what the limit is.
+func Busy(format string, args ...any) error {
+	return busyError{catalog.Errorf(catalog.Unavailable, "the server is at its limit of "+format+"; try again in a second", args...)}
 }
 
-type share struct {
-	turns    *semaphore.Weighted
-	requests int
-}
-
-func newTier(bytes, turns, shareSize int64) *tier {
-	return &tier{bytes: bytes, turns: semaphore.NewWeighted(turns), shareSize: shareSize, shares: map[string]*share{}}
-}
-
-// take gets a turn, and returns what gives it back. Without wait, it takes only one that is free.
-func (t *tier) take(ctx context.Context, caller string, wait bool) (giveBack func(), taken bool) {
-	acquire := func(turns *semaphore.Weighted) bool {
-		return turns.TryAcquire(1) || wait && turns.Acquire(ctx, 1) == nil
-	}
-	own := t.join(caller)
-	if !acquire(own.turns) {
-		t.leave(caller)
-		return nil, false
-	}
-	if !acquire(t.turns) {
-		own.turns.Release(1)
-		t.leave(caller)
-		return nil, false
-	}
-	t.taken.Add(1)
-	return func() {
-		t.taken.Add(-1)
-		t.turns.Release(1)
-		own.turns.Release(1)
-		t.leave(caller)
-	}, true
-}
-
-func (t *tier) join(caller string) *share {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.shares[caller] == nil {
-		t.shares[caller] = &share{turns: semaphore.NewWeighted(t.shareSize)}
-	}
-	t.shares[caller].requests++
-	return t.shares[caller]
-}
-
-func (t *tier) leave(caller string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.shares[caller].requests--
-	if t.shares[caller].requests == 0 {
-		delete(t.shares, caller)
-	}
+// IsBusy reports whether an error comes from [Busy].
+func IsBusy(err error) bool {
+	_, is := errors.AsType[busyError](err)
+	return is
 }

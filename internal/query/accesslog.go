@@ -5,6 +5,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -27,6 +28,8 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 	}
 	position := func(entry *accesslog.Entry) string { return entry.Position }
 	walk := func(ctx context.Context, after string, expected int, visit visitor[*accesslog.Entry]) error {
+		ctx, forget := memory.Scratch(ctx)
+		defer forget()
 		for size := loaders.NextChunk(0, expected); ; size = loaders.NextChunk(size, expected) {
 			entries, err := m.lake.service.Audit.Read(ctx, m.ID, *filter, after, size)
 			if err != nil {
@@ -41,6 +44,7 @@ func (m *Metalake) AccessLog(ctx context.Context, filter *AccessLogFilter, first
 				return nil
 			}
 			after = entries[size-1].Position
+			forget()
 		}
 	}
 	return listing[*accesslog.Entry]{name: "access", position: position, walk: walk}.page(ctx, first, after)

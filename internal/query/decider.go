@@ -31,7 +31,7 @@ func (in *AccessSubjectInput) identity() (catalog.Identity, error) {
 	if err := catalog.CheckName("user", in.User); err != nil {
 		return catalog.Identity{}, err
 	}
-	if err := catalog.CheckBatch("groups", len(in.Groups)); err != nil {
+	if err := catalog.CheckCount("groups", len(in.Groups), catalog.MaxGroups); err != nil {
 		return catalog.Identity{}, err
 	}
 	attributes, err := catalog.ParseAttributes(in.Attributes)

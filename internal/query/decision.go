@@ -1,9 +1,12 @@
 package query
 
 import (
+	"context"
+
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -59,23 +62,29 @@ func (d *AccessDecision) Reason() string {
 }
 
 // Trace returns the steps of the evaluation that the caller may know.
-func (d *AccessDecision) Trace() []*EvaluationStep {
+func (d *AccessDecision) Trace(ctx context.Context) ([]*EvaluationStep, error) {
+	const stepBytes = 128
 	steps := []*EvaluationStep{}
 	if !d.decision.KnownTo(d.lake.subject) {
-		return steps
+		return steps, nil
 	}
-	for _, step := range d.decision.Terms.Trace() {
-		if policy := d.lake.sharedPolicy(step.Policy); policy != nil {
-			steps = append(steps, &EvaluationStep{
-				Policy:    policy,
-				Column:    step.Column,
-				MatchType: step.MatchType,
-				Outcome:   step.Outcome,
-				Detail:    step.Detail,
-			})
+	for step := range d.decision.Terms.Trace() {
+		policy := d.lake.sharedPolicy(step.Policy)
+		if policy == nil {
+			continue
 		}
+		if err := memory.Charge(ctx, stepBytes+len(step.Detail)); err != nil {
+			return nil, err
+		}
+		steps = append(steps, &EvaluationStep{
+			Policy:    policy,
+			Column:    step.Column,
+			MatchType: step.MatchType,
+			Outcome:   step.Outcome,
+			Detail:    step.Detail,
+		})
 	}
-	return steps
+	return steps, nil
 }
 
 // Table returns the full name.
@@ -93,15 +102,16 @@ func (a *DataAccess) RowFilter() *string {
 }
 
 // Masks returns a mask for each column that has one.
-func (a *DataAccess) Masks() []AppliedMask {
-	return loaders.Each(a.decision.Terms.Masks, func(mask enforce.Mask) AppliedMask {
+func (a *DataAccess) Masks(ctx context.Context) ([]AppliedMask, error) {
+	masks, err := a.decision.Masks(ctx)
+	return loaders.Each(masks, func(mask enforce.Mask) AppliedMask {
 		return AppliedMask{
 			Column:     mask.Column,
 			MaskType:   mask.Type,
 			Expression: mask.Expression,
 			Policy:     a.lake.sharedPolicy(mask.Policy),
 		}
-	})
+	}), err
 }
 
 // MaxRows returns the most rows that may be read.

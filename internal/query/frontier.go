@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -44,18 +45,26 @@ type frontier struct {
 
 // drain takes the steps in order, and yields the nodes that they find until yield returns false.
 func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) (bool, error)) error {
+	// Each read takes the place of the one before it.
+	children, forgetChildren := memory.Scratch(ctx)
+	defer forgetChildren()
+	columns, forgetColumns := memory.Scratch(ctx)
+	defer forgetColumns()
 	for len(f.steps) > 0 {
 		switch f.steps[0].kind {
 		case scanChildren:
-			if err := f.scan(ctx); err != nil {
+			forgetChildren()
+			if err := f.scan(children); err != nil {
 				return err
 			}
 		case loadColumns:
-			if err := f.load(ctx); err != nil {
+			forgetColumns()
+			if err := f.load(columns); err != nil {
 				return err
 			}
 		default:
-			if more, err := yield(f.takeRun()); !more {
+			more, err := f.visit(ctx, yield)
+			if !more {
 				return err
 			}
 		}
@@ -64,6 +73,17 @@ func (f *frontier) drain(ctx context.Context, yield func([]*catalog.Node) (bool,
 		}
 	}
 	return nil
+}
+
+// visit yields the nodes of the first steps.
+func (f *frontier) visit(ctx context.Context, yield func([]*catalog.Node) (bool, error)) (more bool, err error) {
+	ctx, forget := memory.Scratch(ctx)
+	defer forget()
+	nodes := f.takeRun()
+	if err := memory.Charge(ctx, len(nodes)*itemBytes); err != nil {
+		return false, err
+	}
+	return yield(nodes)
 }
 
 // takeRun removes the first steps that need no reading, and returns their nodes.
@@ -104,7 +124,8 @@ func (f *frontier) scan(ctx context.Context) error {
 		return err
 	}
 	var steps []step
-	done, room := 0, f.chunk
+	done := 0
+	room := f.chunk
 	for j, i := range indexes {
 		scanned := f.steps[i]
 		steps = append(steps, f.steps[done:i]...)

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"slices"
@@ -8,12 +9,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
 // maxPositionBytes is more than the deepest name takes.
 const maxPositionBytes = 64 << 10
+
+// itemBytes is about what an item of a list holds, beside its rows.
+const itemBytes = 256
 
 // A listing is an ordered list that can be paged and counted. It holds no items, only a way to walk them from
 // a position. A cursor is the listing's name and the position of an item, so paging keeps no state in the server.
@@ -72,7 +77,8 @@ func (l listing[T]) page(ctx context.Context, first int, after *string) (*Page[T
 	if err != nil {
 		return nil, err
 	}
-	return page, nil
+	// The rows of the items were counted only while they were walked.
+	return page, memory.Charge(ctx, len(page.Nodes)*4*itemBytes)
 }
 
 func checkPageSize(first int) error {
@@ -128,7 +134,8 @@ func (p *Page[T]) TotalCount(ctx context.Context) (*int, error) {
 	if !p.hasNext && !p.hasPrevious {
 		return new(len(p.Nodes)), nil
 	}
-	count, candidates := 0, 0
+	count := 0
+	candidates := 0
 	err := p.list.walk(ctx, "", catalog.MaxCounted, func(_ T, shown bool) bool {
 		if shown {
 			count++
@@ -163,16 +170,19 @@ func indexed[V, T any](name string, view *loaders.View, prefix record.Prefix[V],
 	admit func(context.Context, []V) ([]*T, error),
 ) listing[*T] {
 	walk := func(ctx context.Context, after string, expected int, visit visitor[*T]) error {
+		ctx, forget := memory.Scratch(ctx)
+		defer forget()
 		for entries, err := range loaders.Chunks(ctx, view, loaders.Span[V]{Prefix: prefix, After: after}, expected) {
 			if err != nil {
 				return err
 			}
 			items, err := admit(ctx, loaders.Values(entries))
 			if err != nil || !visitAll(items, visit) {
-				return err
+				return cmp.Or(err, view.Err())
 			}
+			forget()
 		}
-		return nil
+		return view.Err()
 	}
 	return listing[*T]{name: name, position: position, walk: walk}
 }

@@ -46,7 +46,7 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	if decisions == nil {
 		return nil, err
 	}
-	rewritten, denied, err := access.Rewrite(parsed, decisions)
+	rewritten, denied, err := access.Rewrite(ctx, parsed, decisions)
 	if err != nil {
 		return nil, err
 	}

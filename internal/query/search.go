@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -58,12 +59,16 @@ func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_
 		objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool {
 			return !strings.HasPrefix(catalog.Fold(node.Name), start)
 		}))
-		matches = append(matches, present(objects)...)
+		objects = present(objects)
+		matches = append(matches, objects...)
 		if len(matches) > catalog.MaxCounted {
 			return false, catalog.Errorf(catalog.LimitExceeded,
 				"a search among columns may match %d at most; give more of the name, or narrow it with under", catalog.MaxCounted)
 		}
 		if err != nil {
+			return false, err
+		}
+		if err := memory.Charge(ctx, len(objects)*2*itemBytes); err != nil {
 			return false, err
 		}
 		return budget >= 0, nil

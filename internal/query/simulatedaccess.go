@@ -12,6 +12,7 @@ import (
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -81,12 +82,13 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 		return access.Request{Operation: authz.Read, Path: table.node.Path()}
 	})
 	changes := make([]*SimulatedAccess, len(tables)*len(s.subjects))
+	scratch, forget := memory.Scratch(ctx)
 	for j, subject := range s.subjects {
-		before, err := subject.before.decide(ctx, requests)
+		before, err := subject.before.decide(scratch, requests)
 		if err != nil {
 			return nil, err
 		}
-		after, err := subject.after.decide(ctx, requests)
+		after, err := subject.after.decide(scratch, requests)
 		if err != nil {
 			return nil, err
 		}
@@ -101,13 +103,15 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 				}
 			}
 		}
+		forget()
 	}
 	return changes, nil
 }
 
 func sameTerms(a, b *access.Decision) bool {
-	x, y := a.Terms, b.Terms
+	x := a.Terms
+	y := b.Terms
 	sameMask := func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression }
 	sameRows := x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows)
-	return a.Allowed() == b.Allowed() && sameRows && slices.EqualFunc(x.Masks, y.Masks, sameMask)
+	return a.Allowed() == b.Allowed() && sameRows && slices.EqualFunc(slices.Collect(x.Masks()), slices.Collect(y.Masks()), sameMask)
 }

@@ -52,6 +52,9 @@ func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, err
 		}
 		return t.lake.object(node)
 	})
+	if err := t.lake.view.Err(); err != nil {
+		return nil, err
+	}
 	if t.filter == nil {
 		return objects, nil
 	}

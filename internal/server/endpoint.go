@@ -90,11 +90,12 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // stream serves one, if there is room.
 func (e *endpoint) stream(ctx context.Context, w http.ResponseWriter, serve func()) {
-	if err := e.admission.streams.take(); err != nil {
+	closed, err := e.admission.openStream()
+	defer closed()
+	if err != nil {
 		fail(ctx, w, plainJSON, err)
 		return
 	}
-	defer e.admission.streams.free()
 	telemetry.RequestOf(ctx).SetStreaming()
 	serve()
 }
@@ -115,8 +116,6 @@ func (e *endpoint) answer(
 	ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string,
 ) (_ *graphql.Response, _ *graphql.OperationContext, err error) {
 	defer recoverAsError(ctx, &err)
-	admitted := e.admission.ticketFor(r)
-	defer admitted.release()
 	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
 		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s",
 			graphqlJSON, plainJSON, eventStream)
@@ -125,8 +124,11 @@ func (e *endpoint) answer(
 	if err != nil {
 		return nil, nil, err
 	}
+	admitted := e.admission.general.ticketFor(ctx, r, caller, (*countedBody).asMaps)
+	defer admitted.release()
 	request, err := readRequest(w, r)
-	if err := admitted.enter(err); err != nil {
+	ctx, err = admitted.enter(err)
+	if err != nil {
 		return nil, nil, err
 	}
 	operation, errs := e.executor.Prepare(request)
@@ -173,6 +175,8 @@ func statusOf(err error) int {
 		return http.StatusUnauthorized
 	case code == catalog.Forbidden:
 		return http.StatusForbidden
+	case code == catalog.LimitExceeded:
+		return http.StatusRequestEntityTooLarge
 	case code == catalog.Unavailable, errors.Is(err, store.ErrUnavailable):
 		return http.StatusServiceUnavailable
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):

@@ -30,12 +30,17 @@ func (s *Server) mountHealth(routes *http.ServeMux) {
 	for result, count := range map[string]func() uint64{"hit": reads.Cache.Hits.Load, "miss": reads.Cache.Misses.Load} {
 		o.Counter("precept_cache_lookups_total", "Records that were looked for in the cache.", labels{"result": result}, count)
 	}
-	o.Gauge("precept_requests_in_flight", "Requests that count against --max-requests.", nil, admitted.requests.inUse)
-	o.Gauge("precept_request_body_bytes", "What the large bodies in flight hold.", nil, admitted.bodyBytes.Load)
+	o.Gauge("precept_requests_in_flight", "Requests that count against --max-requests.", nil, admitted.requests)
+	o.Gauge("precept_request_body_bytes", "What the large bodies in flight hold.", nil, func() int64 {
+		return admitted.general.bodies.inUse() + admitted.engines.bodies.inUse()
+	})
+	for name, room := range map[string]*room{"general": admitted.general, "engines": admitted.engines} {
+		o.Gauge("precept_work_bytes", "The working memory that the requests in flight may hold.", labels{"room": name}, room.work.Reserved)
+	}
 	o.Gauge("precept_unsent_bytes", "What the large responses that wait for their clients hold.", nil, func() int64 {
 		return admitted.unsentBytes.Load() + admitted.anonymousUnsentBytes.Load()
 	})
-	o.Gauge("precept_streams_open", "WebSockets and event streams.", nil, admitted.streams.inUse)
+	o.Gauge("precept_streams_open", "WebSockets and event streams.", nil, admitted.streams.Load)
 }
 
 func (s *Server) ready(w http.ResponseWriter, r *http.Request) {

@@ -34,7 +34,8 @@ type operation struct {
 
 // start runs the operation of a subscribe message. A subscription has its place in the
 // record before the next message is read, so it sees the mutations that are sent after it.
-func (all *operations) start(m message) {
+// An operation that has started releases the message when it ends.
+func (all *operations) start(m message) (started bool) {
 	s := all.socket
 	e := all.socket.endpoint
 	parsed := &executor.Request{Anonymous: s.authorization == ""}
@@ -42,7 +43,7 @@ func (all *operations) start(m message) {
 	if err == nil {
 		if err := decodeObject("the payload", m.Payload, parsed); err != nil {
 			s.close(closeBadMessage, err.Error())
-			return
+			return false
 		}
 		err = parsed.Check()
 	}
@@ -53,7 +54,7 @@ func (all *operations) start(m message) {
 	switch {
 	case all.byID[m.ID] != nil:
 		s.close(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
-		return
+		return false
 	case s.lease.Err() != nil:
 		err = context.Cause(s.lease)
 	case len(all.byID) > 0 && s.authorization == "":
@@ -70,12 +71,12 @@ func (all *operations) start(m message) {
 	}
 	if err != nil {
 		all.fail(m.ID, e.errorsOf(s.wire, err))
-		return
+		return false
 	}
 	prepared, errs := all.prepare(parsed)
 	if errs != nil {
 		all.fail(m.ID, errs)
-		return
+		return false
 	}
 
 	// A query or a mutation that has begun outlasts the lease, as it would over HTTP.
@@ -98,8 +99,10 @@ func (all *operations) start(m message) {
 	go func() {
 		defer close(op.done)
 		defer cancel()
+		defer m.body.release()
 		all.finish(m.ID, op, execute())
 	}()
+	return true
 }
 
 func (all *operations) prepare(r *executor.Request) (prepared *graphql.OperationContext, errs gqlerror.List) {

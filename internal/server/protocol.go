@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/server/compat"
 	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/telemetry"
@@ -19,18 +20,18 @@ func (s *Server) byToken(ctx context.Context, r *http.Request) (*catalog.Caller,
 }
 
 // mount serves another system's protocol.
-func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenticate authenticator) {
+func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, in *room, authenticate authenticator) {
 	for pattern, handle := range protocol.Routes {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			ctx, cancel := context.WithTimeout(executor.WithIncident(r.Context()), catalog.RequestTimeout)
 			defer cancel()
 			status := http.StatusOK
-			body, err := s.call(ctx, w, r, authenticate, handle)
+			body, err := s.call(ctx, w, r, in, authenticate, handle)
 			if err != nil {
 				shown := executor.PublicError(ctx, err)
 				telemetry.RequestOf(ctx).Failed(string(shown.Code))
 				status, body = protocol.Refuse(err, shown)
-				if executor.IsBusy(err) {
+				if memory.IsBusy(err) {
 					status = http.StatusServiceUnavailable
 				}
 			}
@@ -42,11 +43,9 @@ func (s *Server) mount(routes *http.ServeMux, protocol compat.Protocol, authenti
 var errNoCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`")
 
 func (s *Server) call(
-	ctx context.Context, w http.ResponseWriter, r *http.Request, authenticate authenticator, handle compat.Handler,
+	ctx context.Context, w http.ResponseWriter, r *http.Request, in *room, authenticate authenticator, handle compat.Handler,
 ) (_ any, err error) {
 	defer recoverAsError(ctx, &err)
-	admitted := s.graphql.admission.ticketFor(r)
-	defer admitted.release()
 	call := &compat.Call{Request: r, Reads: s.reads, Writes: s.Writes}
 	call.Caller, err = authenticate(ctx, r)
 	if err != nil {
@@ -56,8 +55,11 @@ func (s *Server) call(
 		return nil, errNoCredential
 	}
 	telemetry.RequestOf(ctx).SetUser(call.Caller.Name)
+	admitted := in.ticketFor(ctx, r, call.Caller, (*countedBody).asStructs)
+	defer admitted.release()
 	call.Body, err = readAll(w, r)
-	if err := admitted.enter(err); err != nil {
+	ctx, err = admitted.enter(err)
+	if err != nil {
 		return nil, err
 	}
 	if !utf8.Valid(call.Body) {

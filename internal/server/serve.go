@@ -80,7 +80,7 @@ func (s *Server) answer(group *errgroup.Group, listener net.Listener, handler ht
 
 // shutDown stops all listeners at once, so that none takes requests while another drains.
 func (s *Server) shutDown(ctx context.Context, webs []*http.Server) error {
-	s.config.Log.Info("shutting down", "inFlight", s.graphql.admission.requests.inUse())
+	s.config.Log.Info("shutting down", "inFlight", s.graphql.admission.requests())
 	close(s.graphql.closing)
 	defer s.graphql.sockets.Wait()
 	grace, cancel := context.WithTimeout(ctx, catalog.RequestTimeout)

@@ -39,6 +39,7 @@ type Config struct {
 
 	Audit           accesslog.Config // but for its clock and its log
 	CacheBytes      uint64
+	WorkBytes       int64    // that requests may hold together; 0 for the default
 	MaxRequests     int      // in flight; 0 for the default
 	CORSOrigins     []string // none turns CORS off
 	NoIntrospection bool
@@ -95,7 +96,7 @@ func New(config Config) (*Server, error) {
 	s.graphql = &endpoint{
 		executor:  operations,
 		verifier:  config.Verifier,
-		admission: newAdmission(cmp.Or(config.MaxRequests, catalog.MaxRequestsInFlight)),
+		admission: newAdmission(cmp.Or(config.MaxRequests, catalog.MaxRequestsInFlight), cmp.Or(config.WorkBytes, catalog.WorkBytes)),
 		watcher:   query.NewWatcher(config.Store),
 		times:     config.Streams.orDefaults(),
 		closing:   make(chan struct{}),
@@ -103,7 +104,7 @@ func New(config Config) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
 	s.mountEngines(routes, s.byTokenOrCertificate)
-	s.mount(routes, gravitino.Protocol(), s.byToken)
+	s.mount(routes, gravitino.Protocol(), s.graphql.admission.general, s.byToken)
 	s.mountBackup(routes)
 	s.mountHealth(routes)
 	if !config.NoIntrospection {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -34,6 +36,8 @@ type message struct {
 	ID      string          `json:"id,omitempty"`
 	Type    string          `json:"type"`
 	Payload json.RawMessage `json:"payload,omitempty"`
+
+	body *countedBody // of a client's message, which takes from the budget for bodies until it is released
 }
 
 // A socket is one WebSocket connection.
@@ -42,6 +46,7 @@ type socket struct {
 	conn          *websocket.Conn
 	header        http.Header
 	authorization string
+	caller        string // empty without a token
 
 	// wire governs every read and write. Ending it drops the connection without a word.
 	wire context.Context
@@ -104,6 +109,7 @@ func (s *socket) initialise() bool {
 	if !ok {
 		return false
 	}
+	defer first.body.release()
 	if first.Type != "connection_init" {
 		s.close(closeNotInitialised, "send connection_init first")
 		return false
@@ -132,7 +138,8 @@ func (s *socket) initialise() bool {
 func (s *socket) authenticate() error {
 	ctx, cancel := context.WithTimeout(s.wire, catalog.RequestTimeout)
 	defer cancel()
-	_, err := s.endpoint.authenticate(ctx, s.authorization)
+	caller, err := s.endpoint.authenticate(ctx, s.authorization)
+	s.caller = nameOf(caller)
 	return err
 }
 
@@ -161,12 +168,15 @@ func (s *socket) serve() {
 		}
 		switch received.Type {
 		case "subscribe":
-			running.start(received)
+			if running.start(received) {
+				continue
+			}
 		case "complete":
 			running.stop(received.ID)
 		case "connection_init":
 			s.close(closeSecondInit, "send connection_init only once")
 		}
+		received.body.release()
 	}
 }
 
@@ -182,36 +192,61 @@ func (s *socket) keepAlive() {
 	}
 }
 
-// receive returns the next message that is not a ping or a pong, or false if the connection is over.
+// receive returns the next message that is not a ping or a pong, or false if the connection is over. Release its body.
 func (s *socket) receive() (message, bool) {
 	for {
-		_, text, err := s.conn.Read(s.wire)
+		_, reader, err := s.conn.Reader(s.wire)
 		if err != nil {
 			return message{}, false
 		}
-		var received message
-		if err := decodeObject("the message", text, &received); err != nil {
-			s.close(closeBadMessage, err.Error())
+		body := &countedBody{Reader: reader, budget: &s.endpoint.admission.general.bodies, caller: s.caller}
+		received, ok := s.decode(body)
+		if ok && received.Type != "ping" && received.Type != "pong" {
+			return received, true
+		}
+		body.release()
+		if !ok {
 			return message{}, false
 		}
-		switch received.Type {
-		case "ping":
+		if received.Type == "ping" {
 			s.send(message{Type: "pong"})
-		case "pong":
-			continue
-		case "subscribe", "complete":
-			if received.ID == "" {
-				s.close(closeBadMessage, "a "+received.Type+" message needs an id")
-				return message{}, false
-			}
-			return received, true
-		case "connection_init":
-			return received, true
-		default:
-			s.close(closeBadMessage, "a client's message has the type connection_init, subscribe, complete, ping or pong")
-			return message{}, false
 		}
 	}
+}
+
+// decode reads one message. If that is not one of a client's, or there is no room for it, it closes the connection.
+func (s *socket) decode(body *countedBody) (received message, ok bool) {
+	// A message that has begun must not hold its part of the budget for good.
+	late := time.AfterFunc(catalog.RequestTimeout, s.cut)
+	text, err := io.ReadAll(body)
+	late.Stop()
+	if err == nil {
+		// A subscription keeps its variables, and a short text can make many maps.
+		err = body.count(body.asMaps() / 5)
+	}
+	if errors.Is(err, errBodiesFull) {
+		s.closeFor(err)
+	}
+	if err != nil {
+		return message{}, false
+	}
+	if err := decodeObject("the message", text, &received); err != nil {
+		s.close(closeBadMessage, err.Error())
+		return message{}, false
+	}
+	received.body = body
+	switch received.Type {
+	case "ping", "pong", "connection_init":
+		return received, true
+	case "subscribe", "complete":
+		if received.ID != "" {
+			return received, true
+		}
+		s.close(closeBadMessage, "a "+received.Type+" message needs an id")
+	default:
+		s.close(closeBadMessage, "a client's message has the type connection_init, subscribe, complete, ping or pong")
+	}
+	return message{}, false
 }
 
 // send is safe for concurrent use.

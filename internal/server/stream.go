@@ -50,10 +50,11 @@ func (e *endpoint) executeOnce(ctx context.Context, authorization string, operat
 		if err != nil {
 			return nil, err
 		}
-		if err := e.admission.requests.await(ctx); err != nil {
+		ctx, account, err := e.admission.general.work.Await(ctx, nameOf(caller))
+		if err != nil {
 			return nil, err
 		}
-		defer e.admission.requests.free()
+		defer account.Close()
 		return e.executor.Execute(ctx, caller, operation)
 	}()
 	if err != nil {

@@ -2,6 +2,7 @@ package enforce
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -13,7 +14,6 @@ import (
 type Decision struct {
 	Denial    *Denial
 	RowFilter string // empty for all rows
-	Masks     []Mask
 	MaxRows   *int
 	Notices   []string
 
@@ -28,8 +28,10 @@ type Decision struct {
 	Violations []string
 	Alert      bool
 
-	steps       []Step
-	columnSteps func() []Step
+	steps  []Step
+	masks  *maskEvaluation // nil unless the request reads rows
+	masked bool            // a touched column has a mask
+	bytes  int
 }
 
 // A Denial is the first reason for which an operation is not allowed.
@@ -50,8 +52,21 @@ type Mask struct {
 
 // Restricted reports whether the subject may not see all of the raw data.
 func (d *Decision) Restricted() bool {
-	return d.RowFilter != "" || len(d.Masks) > 0 || d.MaxRows != nil
+	return d.RowFilter != "" || d.masked || d.MaxRows != nil
 }
+
+// Masks yields the mask of each touched column that has one. A table can have thousands,
+// and most askers only want to know whether they may read it, so they are made on request.
+func (d *Decision) Masks() iter.Seq[Mask] {
+	return func(yield func(Mask) bool) {
+		if d.masked {
+			d.masks.all(yield)
+		}
+	}
+}
+
+// Bytes returns about how much memory the decision holds.
+func (d *Decision) Bytes() int { return d.bytes }
 
 // Explain gives the reason in words. Of a policy that is not readable, it gives only the author's message.
 func (d *Denial) Explain(readable func(*catalog.Policy) bool) string {

@@ -54,10 +54,21 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	if decision.Denial != nil {
 		// An engine that overlooks the denial still reads nothing.
 		decision.RowFilter = NoRows
-		decision.Masks = nil
+		decision.masked = false
 		decision.MaxRows = nil
 	}
+	decision.bytes = e.bytes()
 	return decision
+}
+
+// bytes estimates what the evaluation holds, most of which is for each policy that reaches the object or a set of tags.
+func (e *evaluation) bytes() int {
+	const fixed, perPolicy = 512, 384
+	reached := len(e.objectPolicies)
+	for _, policies := range e.columnPolicies {
+		reached += 1 + len(policies)
+	}
+	return fixed + reached*perPolicy + 2*len(e.decision.RowFilter)
 }
 
 // deny keeps the first denial.

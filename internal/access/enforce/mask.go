@@ -21,7 +21,8 @@ type maskCandidates struct {
 	ranked []*candidate // those that can win, best first
 }
 
-// maskColumns gives each touched column the mask that wins for it, under any overlays.
+// maskColumns ranks the candidates for each touched column. After that the evaluation
+// changes no more, so its masks and its trace can be asked for at the same time.
 func (e *evaluation) maskColumns() {
 	m := &maskEvaluation{evaluation: e, byPolicy: map[*catalog.Policy]candidate{}, byTags: map[tagsKey]*maskCandidates{}}
 	e.decision.Maskable = m.couldMaskUnknownColumn()
@@ -29,12 +30,25 @@ func (e *evaluation) maskColumns() {
 		e.deny(&Denial{})
 	}
 	for _, column := range e.Columns {
-		mask := m.maskOf(column)
-		if mask.Type != catalog.NoMask {
-			e.decision.Masks = append(e.decision.Masks, mask)
+		if len(column.Tags) > 0 {
+			m.candidatesFor(column)
 		}
 	}
-	e.decision.columnSteps = m.steps
+	e.decision.masks = m
+	for range m.all {
+		e.decision.masked = true
+		break
+	}
+}
+
+// all yields, for each touched column, the mask that wins for it under any overlays.
+func (m *maskEvaluation) all(yield func(Mask) bool) {
+	for _, column := range m.Columns {
+		mask := m.maskOf(column)
+		if mask.Type != catalog.NoMask && !yield(mask) {
+			return
+		}
+	}
 }
 
 func (m *maskEvaluation) couldMaskUnknownColumn() bool {

@@ -2,6 +2,7 @@ package enforce
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/precept-gql/precept/authz"
@@ -36,6 +37,10 @@ type Subject struct {
 	Groups     []string // with public
 	Roles      []string
 	Attributes catalog.Attributes // none is empty
+
+	// These spare a user with many groups or roles a search for each rule.
+	indexed             sync.Once
+	groups, foldedRoles map[string]bool
 }
 
 // namedBy reports whether an audience names the user, one of their roles, or one of their groups other than public.
@@ -46,11 +51,27 @@ func (s *Subject) namedBy(audience *catalog.Audience) bool {
 }
 
 func (s *Subject) inNamedGroup(group string) bool {
-	return group != catalog.PublicGroup && slices.Contains(s.Groups, group)
+	if group == catalog.PublicGroup {
+		return false
+	}
+	s.indexed.Do(s.index)
+	return s.groups[group]
 }
 
 func (s *Subject) hasRole(role string) bool {
-	return slices.ContainsFunc(s.Roles, func(held string) bool { return catalog.Fold(held) == catalog.Fold(role) })
+	s.indexed.Do(s.index)
+	return s.foldedRoles[catalog.Fold(role)]
+}
+
+func (s *Subject) index() {
+	s.groups = make(map[string]bool, len(s.Groups))
+	for _, group := range s.Groups {
+		s.groups[group] = true
+	}
+	s.foldedRoles = make(map[string]bool, len(s.Roles))
+	for _, role := range s.Roles {
+		s.foldedRoles[catalog.Fold(role)] = true
+	}
 }
 
 // placeholderValues returns what ${user.NAME} stands for.

@@ -2,7 +2,7 @@ package enforce
 
 import (
 	"fmt"
-	"slices"
+	"iter"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -43,13 +43,19 @@ var matchTypes = [...]*MatchType{
 
 const disabledDetail = "the policy is disabled"
 
-// Trace returns the steps in the order of evaluation. There can be one for each policy
+// Trace yields the steps in the order of evaluation. There can be one for each policy
 // and column, so they are worked out only on request.
-func (d *Decision) Trace() []Step {
-	if d.columnSteps == nil {
-		return d.steps
+func (d *Decision) Trace() iter.Seq[Step] {
+	return func(yield func(Step) bool) {
+		for _, step := range d.steps {
+			if !yield(step) {
+				return
+			}
+		}
+		if d.masks != nil {
+			d.masks.steps(yield)
+		}
 	}
-	return slices.Concat(d.steps, d.columnSteps())
 }
 
 // step says what became of a candidate. result is what the winner gives, in words.
@@ -91,15 +97,16 @@ func (r *matchedRule) describe() string {
 	return fmt.Sprintf("rule %d is for the user", r.index+1)
 }
 
-// steps gives a step for each column and each mask whose patterns match it, and then one for each mask that matches none.
-func (m *maskEvaluation) steps() []Step {
-	var steps []Step
-	for _, column := range m.Columns {
-		steps = append(steps, m.stepsOfColumn(column)...)
-	}
+// steps yields a step for each column and each mask whose patterns match it, and then one for each mask that matches none.
+func (m *maskEvaluation) steps(yield func(Step) bool) {
 	listed := map[*catalog.Policy]bool{}
-	for _, step := range steps {
-		listed[step.Policy] = true
+	for _, column := range m.Columns {
+		for _, step := range m.stepsOfColumn(column) {
+			listed[step.Policy] = true
+			if !yield(step) {
+				return
+			}
+		}
 	}
 	var all []candidate
 	for _, candidates := range m.byTags {
@@ -107,12 +114,11 @@ func (m *maskEvaluation) steps() []Step {
 	}
 	sortCandidates(all)
 	for _, c := range all {
-		if !listed[c.policy] {
-			listed[c.policy] = true
-			steps = append(steps, c.stepWithoutColumn())
+		if !listed[c.policy] && !yield(c.stepWithoutColumn()) {
+			return
 		}
+		listed[c.policy] = true
 	}
-	return steps
 }
 
 func (m *maskEvaluation) stepsOfColumn(column *catalog.ColumnDef) []Step {

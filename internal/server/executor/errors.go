@@ -13,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store"
 )
@@ -32,24 +33,10 @@ func report(ctx context.Context, level slog.Level, err error) (requestID string)
 	return request.ID
 }
 
-// A busyError says that the server has no room for a request now. It is no fault, so it is not reported as one.
-type busyError struct{ error }
-
-func (e busyError) Unwrap() error { return e.error }
-
-// Busy marks an error as a refusal for lack of room, which is not worth a warning in the log.
-func Busy(err error) error { return busyError{err} }
-
-// IsBusy reports whether an error was marked by [Busy].
-func IsBusy(err error) bool {
-	_, is := errors.AsType[busyError](err)
-	return is
-}
-
 // PublicError is the one place where an error gets its code and the words that a caller may read.
 func PublicError(ctx context.Context, err error) *catalog.Error {
 	if coded, ok := errors.AsType[*catalog.Error](err); ok {
-		if coded.Code == catalog.Unavailable && !IsBusy(err) || errors.Is(err, store.ErrTooLarge) {
+		if coded.Code == catalog.Unavailable && !memory.IsBusy(err) || errors.Is(err, store.ErrTooLarge) {
 			report(ctx, slog.LevelWarn, err)
 		}
 		return coded

@@ -15,6 +15,7 @@ package executor
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 
@@ -30,11 +31,9 @@ import (
 )
 
 // An Executor runs GraphQL operations against the resolvers, whatever transport brought them. A server has one.
-// It holds what all requests share: the parsed documents, the persisted queries, and the memory for
-// responses that are being made. It is safe for concurrent use.
+// It holds what all requests share: the parsed documents and the persisted queries. It is safe for concurrent use.
 type Executor struct {
 	root      resolvers.Root
-	room      room
 	guard     *resolvers.Guard
 	schema    *ast.Schema
 	documents *documents
@@ -129,8 +128,14 @@ func (e *Executor) Execute(
 	defer end()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	meter := e.room.newMeter(caller, cancel)
-	defer meter.Close()
+	meter := newMeter(ctx, caller, cancel)
+	if operation.Operation.Operation == ast.Query {
+		roots := graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{e.schema.Query.Name})
+		meter.addRootFields(len(roots), operation.Variables)
+	}
+	if err := meter.Err(); err != nil {
+		return tooLarge(operation, err), nil
+	}
 	engine := e.plain
 	operation.ResolverMiddleware = meter.Around(withShortcut(e.guard, meter))
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
@@ -145,6 +150,9 @@ func (e *Executor) Execute(
 	respond, ctx := engine.DispatchOperation(resolvers.WithErrorLimit(ctx, meter.addError), operation)
 	response := respond(ctx)
 	if err := meter.Err(); err != nil {
+		if errors.Is(err, context.Canceled) {
+			return nil, err
+		}
 		return tooLarge(operation, err), nil
 	}
 	if response == nil {

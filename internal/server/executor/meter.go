@@ -10,6 +10,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 )
 
 // What a field and an error are taken to add to a response, beside their texts.
@@ -24,33 +25,34 @@ const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
 // longList is the length at which the lists of one full page reach the limit on items.
 const longList = catalog.MaxResponseItems / catalog.MaxPageSize
 
-// A room is the memory that all responses share while they are made. It counts whole MiB, so a small response takes none.
-type room struct{ mib atomic.Int64 }
+// An item of a list has a goroutine, whose stack stays for as long as the request waits for a turn. Counting
+// that for maxStacks items takes a request to the largest turn, where it waits no more.
+const (
+	stackBytes = 4 << 10
+	maxStacks  = 8192
+)
+
+// chargeEvery spares most fields a charge.
+const chargeEvery = 16 << 10
 
 // A meter adds up one response as it is made, and stops the work once that is past a limit.
 type meter struct {
-	room                 *room
-	maxBytes             int64
-	cancel               context.CancelFunc
-	bytes, items, weight atomic.Int64
-	err                  atomic.Pointer[error]
+	charge                       func(bytes int) error
+	maxBytes                     int64
+	cancel                       context.CancelFunc
+	bytes, items, stacks, weight atomic.Int64
+	err                          atomic.Pointer[error]
 }
 
-// newMeter returns the meter for a response to a caller, who is nil without a token. It calls cancel to end
-// the reads that are under way. Close it once the response is made.
-func (r *room) newMeter(caller *catalog.Caller, cancel context.CancelFunc) *meter {
+// newMeter returns the meter for a response to a caller, who is nil without a token. It charges
+// the response to the account in ctx, and calls cancel to end the reads that are under way.
+func newMeter(ctx context.Context, caller *catalog.Caller, cancel context.CancelFunc) *meter {
+	m := &meter{maxBytes: catalog.MaxResponseBytes, cancel: cancel}
+	m.charge = func(bytes int) error { return memory.Charge(ctx, bytes) }
 	if caller == nil {
-		return &meter{room: r, maxBytes: catalog.MaxAnonymousResponseBytes, cancel: cancel}
+		m.maxBytes = catalog.MaxAnonymousResponseBytes
 	}
-	return &meter{room: r, maxBytes: catalog.MaxResponseBytes, cancel: cancel}
-}
-
-// Close gives the response's room back.
-func (m *meter) Close() {
-	held := m.weight.Load() >> 20
-	if held > 0 {
-		m.room.mib.Add(-held)
-	}
+	return m
 }
 
 // Err returns the limit that was passed, if any. The response then has holes, and must not be sent.
@@ -75,6 +77,10 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 		if err == nil {
 			bytes, items = resultSize(reflect.ValueOf(result))
 			bytes += max(items, 1) * typenameBytes(field.Selections)
+			m.addStacks(items)
+		} else {
+			// If the request was refused memory, the whole response says so, once.
+			m.stopIf(m.charge(0))
 		}
 		if m.add(fieldBytes+len(field.Alias)+bytes, items) && items >= longList {
 			// The lists beside this one get their turn to be counted, before its items are made for nothing.
@@ -120,22 +126,44 @@ func (m *meter) add(bytes, items int) bool {
 		m.stop(catalog.Errorf(catalog.LimitExceeded,
 			"the response would list more items than the limit of %d; ask for smaller pages or fewer lists",
 			catalog.MaxResponseItems))
-	case !m.takeRoom(int64(bytes + items*itemBytes)):
-		m.stop(catalog.Errorf(catalog.Unavailable, "the large responses that are being made would pass the limit of %d MiB together; "+
-			"try again, or ask for smaller pages", catalog.MaxResponseBytesInFlight>>20))
+	default:
+		// The text is copied once more before it is sent.
+		m.hold(2 * (bytes + items*itemBytes))
 	}
 	return m.Err() == nil
 }
 
-// takeRoom never refuses a response that is alone.
-func (m *meter) takeRoom(weight int64) bool {
-	total := m.weight.Add(weight)
-	more := total>>20 - (total-weight)>>20
-	if more == 0 {
-		return true
+// addRootFields counts fields that run at the same time. Each makes its own copy of the variables that
+// it takes, before any middleware sees it. The limit on a query's cost bounds those copies.
+func (m *meter) addRootFields(fields int, variables map[string]any) {
+	if fields < 2 {
+		return
 	}
-	all := m.room.mib.Add(more)
-	return all <= catalog.MaxResponseBytesInFlight>>20 || all <= m.weight.Load()>>20
+	const valueBytes = 48
+	m.addStacks(2 * fields)
+	m.hold(min(fields*valueSize(variables)*valueBytes, maxStacks*stackBytes))
+}
+
+func (m *meter) addStacks(items int) {
+	if items < 2 {
+		return
+	}
+	counted := int(m.stacks.Add(int64(items))) - items
+	m.hold(stackBytes * min(items, max(maxStacks-counted, 0)))
+}
+
+func (m *meter) hold(bytes int) {
+	total := int(m.weight.Add(int64(bytes)))
+	steps := total/chargeEvery - (total-bytes)/chargeEvery
+	if steps > 0 {
+		m.stopIf(m.charge(steps * chargeEvery))
+	}
+}
+
+func (m *meter) stopIf(err error) {
+	if err != nil {
+		m.stop(err)
+	}
 }
 
 func (m *meter) stop(err error) {

@@ -142,6 +142,9 @@ func (r *reader) Get(ctx context.Context, keys []string) ([][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := store.ChargeRow(ctx, len(key), len(value)); err != nil {
+			return nil, err
+		}
 		values[i] = bytes.Clone(value)
 	}
 	return values, nil
@@ -168,7 +171,7 @@ func (r *reader) Scan(ctx context.Context, ranges []store.Range, limit int) ([][
 			}
 			span.Limit = left
 		}
-		rows[i], err = r.scanRange(cursor, span)
+		rows[i], err = r.scanRange(ctx, cursor, span)
 		if err != nil {
 			return nil, err
 		}
@@ -177,7 +180,7 @@ func (r *reader) Scan(ctx context.Context, ranges []store.Range, limit int) ([][
 	return rows, nil
 }
 
-func (r *reader) scanRange(cursor *bbolt.Cursor, span store.Range) ([]store.Row, error) {
+func (r *reader) scanRange(ctx context.Context, cursor *bbolt.Cursor, span store.Range) ([]store.Row, error) {
 	prefix := []byte(span.Prefix)
 	key, stored, err := r.seals.seek(cursor, []byte(max(span.Prefix, span.After)))
 	if err != nil {
@@ -192,6 +195,9 @@ func (r *reader) scanRange(cursor *bbolt.Cursor, span store.Range) ([]store.Row,
 	for ; key != nil && bytes.HasPrefix(key, prefix); key, stored = cursor.Next() {
 		value, err := r.seals.open(key, stored)
 		if err != nil {
+			return nil, err
+		}
+		if err := store.ChargeRow(ctx, len(key), len(value)); err != nil {
 			return nil, err
 		}
 		rows = append(rows, store.Row{Key: string(key), Value: bytes.Clone(value)})

@@ -79,6 +79,9 @@ func isTransient(err error) bool {
 	if slices.ContainsFunc(lastingErrors, func(lasting error) bool { return errors.Is(err, lasting) }) {
 		return false
 	}
+	if _, refused := errors.AsType[*catalog.Error](err); refused {
+		return false // for want of memory
+	}
 	answer, ok := errors.AsType[mongo.ServerError](err)
 	if !ok || mongo.IsNetworkError(err) || answer.HasErrorLabel(labelAborted) {
 		return true

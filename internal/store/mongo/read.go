@@ -10,6 +10,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store"
 )
 
@@ -176,8 +177,12 @@ func (s *snapshot) read(ctx context.Context, read func(context.Context, rowSet) 
 	if s.closed.Load() {
 		return errSnapshotClosed
 	}
-	err := s.store.readAt(ctx, s.pin.at, func(ctx context.Context) error {
-		return read(ctx, s.store.rowsOf(s.pin.head.ID))
+	// A reply can take 16 MiB, which must not be held while the request waits for memory.
+	ctx, _ = memory.Scratch(ctx)
+	err := memory.WithoutWaiting(ctx, func() error {
+		return s.store.readAt(ctx, s.pin.at, func(ctx context.Context) error {
+			return read(ctx, s.store.rowsOf(s.pin.head.ID))
+		})
 	})
 	if err != nil && ctx.Err() == nil {
 		// The server may have lost the history of this time; later readers get another.

@@ -162,6 +162,9 @@ func (r rowSet) each(ctx context.Context, open query, visit func(store.Row, bson
 		if err != nil {
 			return err
 		}
+		if err := store.ChargeRow(ctx, len(row.Key), len(row.Value)); err != nil {
+			return err
+		}
 		if err := visit(row, cursor.Current); err != nil {
 			return err
 		}

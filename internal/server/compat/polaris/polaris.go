@@ -30,7 +30,7 @@ func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
 	if in.Actor.Principal == "" || in.Action == "" {
 		return query.AccessSubjectInput{}, "", compat.Malformed("the input needs actor.principal and action")
 	}
-	if err := catalog.CheckBatch("targets", len(in.Resource.Targets)+len(in.Resource.Secondaries)); err != nil {
+	if err := catalog.CheckCount("targets", len(in.Resource.Targets)+len(in.Resource.Secondaries), catalog.MaxBatch); err != nil {
 		return query.AccessSubjectInput{}, "", err
 	}
 	return query.AccessSubjectInput{User: in.Actor.Principal, Groups: in.Actor.Roles}, "", nil

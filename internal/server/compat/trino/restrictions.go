@@ -7,6 +7,7 @@ import (
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat"
 )
@@ -84,13 +85,18 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	}
 	readables := map[tableName]map[string]string{}
 	for i, decision := range decisions {
-		if readable(decision) {
-			byColumn := map[string]string{}
-			for _, mask := range wholeTableMasks(decision) {
-				byColumn[catalog.Fold(mask.Column)] = mask.Expression
-			}
-			readables[tableName(requests[i].Path.Parts)] = byColumn
+		if !readable(decision) {
+			continue
 		}
+		applied, err := wholeTableMasks(ctx, decision)
+		if err != nil {
+			return nil, err
+		}
+		byColumn := map[string]string{}
+		for _, mask := range applied {
+			byColumn[catalog.Fold(mask.Column)] = mask.Expression
+		}
+		readables[tableName(requests[i].Path.Parts)] = byColumn
 	}
 	masks := []indexedMask{}
 	for i, r := range resources {
@@ -100,6 +106,9 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 		withheld := !isReadable || !compat.NameableColumn(r.Column.ColumnName)
 		if withheld && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
 			sqlText = "NULL"
+		}
+		if err := memory.Charge(ctx, 3*len(sqlText)); err != nil {
+			return nil, err
 		}
 		if sqlText != "" {
 			masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, r.Column.ColumnType)}})

@@ -1,6 +1,8 @@
 package trino
 
 import (
+	"context"
+	"iter"
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
@@ -31,11 +33,11 @@ func followsFromWholeTable(read *access.Decision) bool {
 	if !read.Terms.OnColumnNames {
 		return true
 	}
-	masks := masksByColumn(whole.Masks)
+	masks := masksByColumn(whole.Masks())
 	follows := func(part *enforce.Decision) bool {
 		sameFilter := part.RowFilter == "" || part.RowFilter == whole.RowFilter
 		otherMask := func(mask enforce.Mask) bool { return masks[mask.Column] != mask.Expression }
-		return carriable(part) && sameFilter && !slices.ContainsFunc(part.Masks, otherMask)
+		return carriable(part) && sameFilter && !slices.ContainsFunc(slices.Collect(part.Masks()), otherMask)
 	}
 	if !follows(read.Terms) {
 		return false
@@ -54,17 +56,18 @@ func carriable(terms *enforce.Decision) bool { return terms.Denial == nil && ter
 
 // wholeTableMasks returns the masks of an allowed decision on wholeTable. A column that only Trino knows
 // must not lift a mask that followsFromWholeTable counted on, so the masks of the registered columns alone come last and win.
-func wholeTableMasks(d *access.Decision) []enforce.Mask {
+func wholeTableMasks(ctx context.Context, d *access.Decision) ([]enforce.Mask, error) {
+	masks, err := d.Masks(ctx)
 	registered := len(d.Registered)
-	if !d.Terms.OnColumnNames || registered == 0 || registered == len(d.Touched) {
-		return d.Terms.Masks
+	if err != nil || !d.Terms.OnColumnNames || registered == 0 || registered == len(d.Touched) {
+		return masks, err
 	}
-	return slices.Concat(d.Terms.Masks, d.TermsFor(d.Touched[:registered]).Masks)
+	return slices.AppendSeq(masks, d.TermsFor(d.Touched[:registered]).Masks()), nil
 }
 
-func masksByColumn(masks []enforce.Mask) map[string]string {
-	expressions := make(map[string]string, len(masks))
-	for _, mask := range masks {
+func masksByColumn(masks iter.Seq[enforce.Mask]) map[string]string {
+	expressions := map[string]string{}
+	for mask := range masks {
 		expressions[mask.Column] = mask.Expression
 	}
 	return expressions
