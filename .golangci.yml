@@ -90,6 +90,7 @@ linters:
             - *authz
             - *access
             - *schema
+            - *formats
             - *govern
             - github.com/precept-gql/precept/internal/query
             - github.com/precept-gql/precept/graph

@@ -118,6 +118,7 @@ models:
   EnforcementActionType: { model: github.com/precept-gql/precept/internal/catalog.ActionType }
   AttributeOperator: { model: github.com/precept-gql/precept/internal/catalog.Operator }
 
+  BundleListMode: { model: github.com/precept-gql/precept/internal/formats/bundle.ListMode }
   SqlDialect: { model: github.com/precept-gql/precept/internal/access/sql.Dialect }
   TagMatchType: { model: github.com/precept-gql/precept/internal/access/enforce.MatchType }
   EvaluationOutcome: { model: github.com/precept-gql/precept/internal/access/enforce.Outcome }

@@ -9,11 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -104,7 +105,7 @@ func (ec *executionContext) _AccessDecision_trace(ctx context.Context, field gra
 			return ec.fieldContext_AccessDecision_trace(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Trace(), nil
+			return obj.Trace(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*query.EvaluationStep) graphql.Marshaler {
@@ -329,7 +330,7 @@ func (ec *executionContext) _DataAccess_masks(ctx context.Context, field graphql
 			return ec.fieldContext_DataAccess_masks(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Masks(), nil
+			return obj.Masks(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []query.AppliedMask) graphql.Marshaler {
@@ -407,7 +408,7 @@ func (ec *executionContext) _DataAccess_trace(ctx context.Context, field graphql
 			return ec.fieldContext_DataAccess_trace(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Trace(), nil
+			return obj.Trace(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*query.EvaluationStep) graphql.Marshaler {
@@ -1065,23 +1066,24 @@ func (ec *executionContext) _AccessDecision(ctx context.Context, sel ast.Selecti
 		case "allowed":
 			out.Values[i] = ec._AccessDecision_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "restricted":
 			out.Values[i] = ec._AccessDecision_restricted(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "reason":
 			out.Values[i] = ec._AccessDecision_reason(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "trace":
-			out.Values[i] = ec._AccessDecision_trace(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._AccessDecision_trace(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1161,47 +1163,49 @@ func (ec *executionContext) _DataAccess(ctx context.Context, sel ast.SelectionSe
 		case "table":
 			out.Values[i] = ec._DataAccess_table(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "allowed":
 			out.Values[i] = ec._DataAccess_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "reason":
 			out.Values[i] = ec._DataAccess_reason(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "rowFilter":
 			out.Values[i] = ec._DataAccess_rowFilter(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "masks":
-			out.Values[i] = ec._DataAccess_masks(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DataAccess_masks(ctx, field, obj)
+				})
 		case "maxRows":
 			out.Values[i] = ec._DataAccess_maxRows(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "notices":
 			out.Values[i] = ec._DataAccess_notices(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "trace":
-			out.Values[i] = ec._DataAccess_trace(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._DataAccess_trace(ctx, field, obj)
+				})
 		case "revision":
 			out.Values[i] = ec._DataAccess_revision(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
-				out.Invalids++
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))

@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -434,8 +435,8 @@ func (ec *executionContext) fieldContext_AccessLogEntry_revision(_ context.Conte
 
 // region    **************************** input.gotpl *****************************
 
-func (ec *executionContext) unmarshalInputAccessLogFilter(ctx context.Context, obj any) (query.AccessLogFilter, error) {
-	var it query.AccessLogFilter
+func (ec *executionContext) unmarshalInputAccessLogFilter(ctx context.Context, obj any) (accesslog.Filter, error) {
+	var it accesslog.Filter
 	if obj == nil {
 		return it, nil
 	}
@@ -498,8 +499,8 @@ func (ec *executionContext) unmarshalInputAccessLogFilter(ctx context.Context, o
 //
 // ctx must come from a gqlgen request; outside one there is no unmarshaler to use
 // and the returned error says so.
-func UnmarshalAccessLogFilter(ctx context.Context, raw any) (query.AccessLogFilter, error) {
-	var out query.AccessLogFilter
+func UnmarshalAccessLogFilter(ctx context.Context, raw any) (accesslog.Filter, error) {
+	var out accesslog.Filter
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "AccessLogFilter", raw, &out)
 	return out, err
 }
@@ -735,7 +736,7 @@ func (ec *executionContext) marshalOAccessLogConnection2ᚖgithubᚗcomᚋprecep
 	return ec._AccessLogConnection(ctx, sel, v)
 }
 
-func (ec *executionContext) unmarshalOAccessLogFilter2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessLogFilter(ctx context.Context, v any) (*query.AccessLogFilter, error) {
+func (ec *executionContext) unmarshalOAccessLogFilter2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐFilter(ctx context.Context, v any) (*accesslog.Filter, error) {
 	if v == nil {
 		return nil, nil
 	}

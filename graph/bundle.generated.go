@@ -9,9 +9,11 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -104,8 +106,11 @@ func (ec *executionContext) unmarshalInputApplyPolicyBundleInput(ctx context.Con
 	if _, present := asMap["prune"]; !present {
 		asMap["prune"] = false
 	}
+	if _, present := asMap["lists"]; !present {
+		asMap["lists"] = "REPLACE"
+	}
 
-	fieldsInOrder := [...]string{"metalake", "bundle", "dryRun", "prune", "expectedRevision", "reason"}
+	fieldsInOrder := [...]string{"metalake", "bundle", "dryRun", "prune", "lists", "expectedRevision", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -140,6 +145,13 @@ func (ec *executionContext) unmarshalInputApplyPolicyBundleInput(ctx context.Con
 				return it, err
 			}
 			it.Prune = data
+		case "lists":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lists"))
+			data, err := ec.unmarshalNBundleListMode2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋformatsᚋbundleᚐListMode(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Lists = data
 		case "expectedRevision":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedRevision"))
 			data, err := ec.unmarshalOBigInt2ᚖint64(ctx, v)
@@ -225,6 +237,21 @@ func (ec *executionContext) _ApplyPolicyBundlePayload(ctx context.Context, sel a
 func (ec *executionContext) unmarshalNApplyPolicyBundleInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐApplyPolicyBundleInput(ctx context.Context, v any) (govern.ApplyPolicyBundleInput, error) {
 	res, err := ec.unmarshalInputApplyPolicyBundleInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNBundleListMode2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋformatsᚋbundleᚐListMode(ctx context.Context, v any) (bundle.ListMode, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := bundle.ListMode(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNBundleListMode2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋformatsᚋbundleᚐListMode(ctx context.Context, sel ast.SelectionSet, v bundle.ListMode) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "BundleListMode!")
+	}
+	return res
 }
 
 func (ec *executionContext) marshalOApplyPolicyBundlePayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐPlan(ctx context.Context, sel ast.SelectionSet, v *govern.Plan) graphql.Marshaler {

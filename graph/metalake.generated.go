@@ -10,11 +10,12 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -57,8 +58,8 @@ func (ec *executionContext) field_Metalake_accessLog_args(ctx context.Context, r
 	var err error
 	args := map[string]any{}
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
-		func(ctx context.Context, v any) (*query.AccessLogFilter, error) {
-			return ec.unmarshalOAccessLogFilter2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessLogFilter(ctx, v)
+		func(ctx context.Context, v any) (*accesslog.Filter, error) {
+			return ec.unmarshalOAccessLogFilter2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐFilter(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -809,7 +810,7 @@ func (ec *executionContext) _Metalake_accessLog(ctx context.Context, field graph
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return obj.AccessLog(ctx, fc.Args["filter"].(*query.AccessLogFilter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return obj.AccessLog(ctx, fc.Args["filter"].(*accesslog.Filter), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*accesslog.Entry]) graphql.Marshaler {

@@ -670,10 +670,22 @@ input ApplyPolicyBundleInput {
   dryRun: Boolean! = false
   "Also deletes the tags, policies and roles that the bundle lacks, and empties the lists that its entries leave out."
   prune: Boolean! = false
+  "What the lists in the bundle's entries stand for. Unless that is REPLACE, ` + "`" + `prune` + "`" + ` empties no list."
+  lists: BundleListMode! = REPLACE
   "The revision that was planned against. If the metalake has moved on, the call is CONFLICT."
   expectedRevision: BigInt
   "Why, for the change record."
   reason: String
+}
+
+"What a bundle's lists of attachments, members and grants stand for. ADD and REMOVE let a large bundle be applied in parts."
+enum BundleListMode {
+  "All that there is to be."
+  REPLACE
+  "What is to be added to what there is."
+  ADD
+  "What is to be taken from what there is."
+  REMOVE
 }
 
 "What applying a bundle did, or would do. Seen by the caller who sent it."

@@ -55,15 +55,21 @@ func (v *View) Carriers(ctx context.Context, policies ...catalog.ID) ([]record.P
 	return append(Each(policies, record.Attached), tagged...), nil
 }
 
-// Carrying returns the objects and columns that have any of the policies attached or carry any
-// of the tags, each once, in the order of catalog.SortNodes.
-func (v *View) Carrying(ctx context.Context, policies, tags []catalog.ID) ([]*catalog.Node, error) {
+// CarrierIDs returns the ids of the objects and columns that have any of the policies attached
+// or carry any of the tags, sorted and each once. Some may have been dropped.
+func (v *View) CarrierIDs(ctx context.Context, policies, tags []catalog.ID) ([]catalog.ID, error) {
 	ids, err := ScanAll(ctx, v, 0, append(Each(policies, record.Attached), Each(tags, record.Tagged)...)...)
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// Carrying returns the nodes of the CarrierIDs, in the order of catalog.SortNodes.
+func (v *View) Carrying(ctx context.Context, policies, tags []catalog.ID) ([]*catalog.Node, error) {
+	ids, err := v.CarrierIDs(ctx, policies, tags)
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(ids)
-	nodes, err := v.Nodes(ctx, slices.Compact(ids))
+	nodes, err := v.Nodes(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,8 @@ func applyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "apply FILE...",
 		Short: "Make tags, policies and roles match some files, and show the plan",
-		Long: "Joins the files into one bundle, and commits it as one revision or not at all. FILE may be - for standard input.\n\n" +
+		Long: "Joins the files into one bundle, and commits it as one revision or not at all. FILE may be - for standard input.\n" +
+			"A bundle that is too large for one revision takes several, with protection before grants.\n\n" +
 			"FILE is a bundle in YAML or JSON, as `precept export` writes it, or Gravitino policies, row-level-security\n" +
 			"documents or an Apache Ranger export.",
 		Example: "  precept apply policies/*.yaml --dry-run",

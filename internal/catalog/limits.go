@@ -78,12 +78,13 @@ const (
 	MaxSQLDepth = 400
 )
 
-// Limits on the files that the command line reads. A policy file may be as large as a body.
+// Limits on the files that the command line reads.
 const (
-	MaxInventoryBytes = 2 << 30
-	MaxRowBytes       = 4 << 20 // or a quote that is never closed would fill memory
-	MaxSwelling       = 200     // bytes of text for each byte of gzip
-	SwellingGrace     = 1 << 20 // bytes of text that may come from any amount of gzip
+	MaxPolicyFileBytes = 256 << 20 // room for the largest export, as YAML
+	MaxInventoryBytes  = 2 << 30
+	MaxRowBytes        = 4 << 20 // or a quote that is never closed would fill memory
+	MaxSwelling        = 200     // bytes of text for each byte of gzip
+	SwellingGrace      = 1 << 20 // bytes of text that may come from any amount of gzip
 )
 
 // Limits on what is stored.

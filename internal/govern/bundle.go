@@ -1,6 +1,7 @@
 package govern
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -15,6 +16,7 @@ type ApplyPolicyBundleInput struct {
 	Request
 	Bundle           catalog.JSON
 	DryRun, Prune    bool
+	Lists            bundle.ListMode // empty for bundle.Replace
 	ExpectedRevision *int64
 }
 
@@ -51,7 +53,7 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 	}
 	plan := &Plan{}
 	result, err := run(in.DryRun, func(c *change) error {
-		wanted, err := c.resolveBundle(ctx, given, problems.Clone(), in.Prune)
+		wanted, err := c.resolveBundle(ctx, given, problems.Clone(), in.Prune, cmp.Or(in.Lists, bundle.Replace))
 		if err != nil {
 			return err
 		}

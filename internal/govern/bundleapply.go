@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -106,7 +107,7 @@ func (d *desiredState) saveTagPolicies(ctx context.Context) error {
 		}
 		wanted := d.tagPolicies[tag.ID]
 		kept := without(before, func(a tagPolicy) bool { return d.onTags[a.policy.ID] && !slices.Contains(wanted, a) })
-		d.problems.Add(d.mentionedAt[tag.ID], d.setTagPolicies(tag, before, distinct(append(kept, wanted...), tagPolicy.stored)))
+		d.problems.Add(d.mentionedAt[tag.ID], d.setTagPolicies(tag, before, merged(d.lists, kept, wanted, tagPolicy.stored)))
 	}
 	return nil
 }
@@ -169,16 +170,23 @@ func (d *desiredState) savePlacement(
 		}
 	}
 	kept := without(attached, func(policy *catalog.Policy) bool { return d.onObjects[policy.ID] })
-	if err := d.setAttached(place.node, attached, distinct(append(kept, place.policies...), policyID)); err != nil {
+	if err := d.setAttached(place.node, attached, merged(d.lists, kept, place.policies, policyID)); err != nil {
 		return nil, err
 	}
-	before, after := carried{}, place.tags
+	before := carried{}
+	after := carried{}
 	for _, assignment := range place.node.Assignments() {
 		if tag := tags[assignment.Tag]; tag != nil {
 			before[tag] = assignment.Value
 			if !d.onObjects[tag.ID] {
 				after[tag] = assignment.Value
 			}
+		}
+	}
+	for tag, value := range place.tags {
+		after[tag] = value
+		if d.lists == bundle.Remove {
+			delete(after, tag)
 		}
 	}
 	return d.carry(place.node, before, after)

@@ -2,6 +2,7 @@ package govern
 
 import (
 	"context"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
@@ -16,6 +17,7 @@ type desiredState struct {
 	*change
 	problems *bundle.Problems
 	prune    bool
+	lists    bundle.ListMode
 
 	tags     *entries[catalog.Tag]
 	policies *entries[catalog.Policy]
@@ -50,12 +52,13 @@ type objectLookUp struct {
 
 // resolveBundle returns the desired state, or an error with the problems so far and those that the metalake adds.
 func (c *change) resolveBundle(
-	ctx context.Context, given *bundle.Bundle, problems *bundle.Problems, prune bool,
+	ctx context.Context, given *bundle.Bundle, problems *bundle.Problems, prune bool, lists bundle.ListMode,
 ) (*desiredState, error) {
 	d := &desiredState{
 		change:      c,
 		problems:    problems,
 		prune:       prune,
+		lists:       lists,
 		onObjects:   map[catalog.ID]bool{},
 		onTags:      map[catalog.ID]bool{},
 		placements:  map[catalog.ID]*placement{},
@@ -109,6 +112,23 @@ func (c *change) resolveBundle(
 	return d, problems.Err()
 }
 
+// replaces reports whether an entry's list, which it may have left out, takes the place of what is stored.
+func (d *desiredState) replaces(given bool) bool {
+	return d.lists == bundle.Replace && (given || d.prune)
+}
+
+// merged returns what is kept of a list together with what the bundle gives, or without it.
+func merged[T any, K comparable](lists bundle.ListMode, kept, given []T, key func(T) K) []T {
+	if lists != bundle.Remove {
+		return distinct(slices.Concat(kept, given), key)
+	}
+	removed := map[K]bool{}
+	for _, item := range given {
+		removed[key(item)] = true
+	}
+	return without(kept, func(item T) bool { return removed[key(item)] })
+}
+
 func (d *desiredState) lookUp(at bundle.Pointer, object bundle.Object, use func(*catalog.Node) error) {
 	d.problems.Check(at, func() error {
 		path, err := catalog.Ref(object).Path()
@@ -129,14 +149,14 @@ func (d *desiredState) placement(node *catalog.Node) *placement {
 
 func (d *desiredState) wantTag(at bundle.Pointer, given *bundle.Tag) {
 	known := d.tags.want(given.Name, catalog.Tag{ID: newID(), Name: given.Name, Owner: d.caller.Principal(), Audit: d.created()})
-	if given.Comment == nil && given.Owner == nil && given.AttachedObjects == nil {
+	if given.OnlyNamed() {
 		return
 	}
 	tag := known.wanted
 	tag.Name = given.Name
 	tag.Comment = given.Comment
 	assign(&tag.Owner, given.Owner)
-	d.onObjects[tag.ID] = given.AttachedObjects != nil || d.prune
+	d.onObjects[tag.ID] = d.replaces(given.AttachedObjects != nil)
 	for i, assignment := range given.AttachedObjects {
 		d.lookUp(at.Item("attachedObjects", i), assignment.Object, func(node *catalog.Node) error {
 			value, _ := catalog.NewTagValue(assignment.Value) // it is sound
@@ -159,8 +179,8 @@ func (d *desiredState) wantPolicy(at bundle.Pointer, given *bundle.Policy) {
 	if known.stored != nil {
 		d.problems.Check(at.Key("content"), func() error { return known.stored.CheckSuccessor(&given.Definition) })
 	}
-	d.onObjects[policy.ID] = given.AttachedObjects != nil || d.prune
-	d.onTags[policy.ID] = given.AttachedTags != nil || d.prune
+	d.onObjects[policy.ID] = d.replaces(given.AttachedObjects != nil)
+	d.onTags[policy.ID] = d.replaces(given.AttachedTags != nil)
 	for i, object := range given.AttachedObjects {
 		d.lookUp(at.Item("attachedObjects", i), object, func(node *catalog.Node) error {
 			place := d.placement(node)
@@ -202,10 +222,10 @@ func (d *desiredState) wantRole(at bundle.Pointer, given *bundle.Role) {
 	role.Name = given.Name
 	role.Comment = given.Comment
 	assign(&role.Owner, given.Owner)
-	if given.Members != nil || d.prune {
+	if given.Members != nil || d.replaces(false) {
 		d.members[role.ID] = distinct(given.Members, itself)
 	}
-	if given.Grants != nil || d.prune {
+	if given.Grants != nil || d.replaces(false) {
 		d.grants[role.ID] = map[catalog.ID]loaders.NamedGrant{}
 	}
 	for i, grant := range given.Grants {

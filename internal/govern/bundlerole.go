@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -25,7 +26,8 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 		return err
 	}
 	for i, e := range roles {
-		before, after := fields{}, fields{}
+		before := fields{}
+		after := fields{}
 		if !reflect.DeepEqual(e.stored, e.wanted) {
 			after = describeRole(e.wanted)
 		}
@@ -48,7 +50,11 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 // saveMembers notes in before and after who left and who came, if anyone did.
 func (d *desiredState) saveMembers(role catalog.ID, stored []catalog.Principal, before, after fields) {
 	wanted, given := d.members[role]
-	removed, added := lacking(stored, wanted), lacking(wanted, stored)
+	if d.lists != bundle.Replace {
+		wanted = merged(d.lists, stored, wanted, itself)
+	}
+	removed := lacking(stored, wanted)
+	added := lacking(wanted, stored)
 	if !given || len(removed)+len(added) == 0 {
 		return
 	}
@@ -68,7 +74,11 @@ func (d *desiredState) saveGrants(role catalog.ID, stored []loaders.NamedGrant, 
 	if !given {
 		return
 	}
-	left, came := []fields{}, []fields{}
+	if d.lists != bundle.Replace {
+		wanted = mergedGrants(d.lists, stored, wanted)
+	}
+	left := []fields{}
+	came := []fields{}
 	for _, old := range stored {
 		if wanted[old.On].Grant == old.Grant {
 			delete(wanted, old.On)
@@ -88,4 +98,29 @@ func (d *desiredState) saveGrants(role catalog.ID, stored []loaders.NamedGrant, 
 		before["grants"] = left
 		after["grants"] = came
 	}
+}
+
+// mergedGrants returns the stored grants with the privileges of the given ones, or without them.
+func mergedGrants(
+	lists bundle.ListMode, stored []loaders.NamedGrant, given map[catalog.ID]loaders.NamedGrant,
+) map[catalog.ID]loaders.NamedGrant {
+	all := map[catalog.ID]loaders.NamedGrant{}
+	for _, grant := range stored {
+		all[grant.On] = grant
+	}
+	for on, grant := range given {
+		old := all[on]
+		if lists == bundle.Remove {
+			grant.Allowed = old.Allowed &^ grant.Allowed
+			grant.Denied = old.Denied &^ grant.Denied
+		} else {
+			grant.Denied |= old.Denied
+			grant.Allowed = (grant.Allowed | old.Allowed) &^ grant.Denied
+		}
+		all[on] = grant
+		if grant.Allowed|grant.Denied == 0 {
+			delete(all, on)
+		}
+	}
+	return all
 }

@@ -120,7 +120,7 @@ func (a *Account) grow(ctx context.Context, bytes int64, wait bool) error {
 	limit := a.pool.tiers[len(a.pool.tiers)-1].bytes
 	if a.refusal == nil && bytes > limit {
 		a.refuse(catalog.Errorf(catalog.LimitExceeded,
-			"the request needs more than the limit of %d MiB of working memory; ask for less at once", limit>>20))
+			"the request needs more than the limit of %d MiB of working memory; ask for less at once, or have --work-mib raised", limit>>20))
 	}
 	waiting, cancel := context.WithTimeout(ctx, a.pool.maxWait)
 	defer cancel()

@@ -9,6 +9,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -55,24 +56,65 @@ func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
 			}
 		}
 	}
-	nodes, err := view.Carrying(ctx, slices.Collect(maps.Keys(policyByID)), slices.Collect(maps.Keys(tagByID)))
+	carriers, err := loadCarriers(ctx, view, slices.Collect(maps.Keys(policyByID)), slices.Collect(maps.Keys(tagByID)))
 	if err != nil {
 		return "", err
 	}
-	for _, node := range nodes {
-		object := bundle.Object{Type: node.Type, FullName: node.Path().FullName()}
-		for _, id := range node.Attached() {
+	for _, c := range carriers {
+		for _, id := range c.policies {
 			if policy := policyByID[id]; policy != nil {
-				policy.AttachedObjects = append(policy.AttachedObjects, object)
+				policy.AttachedObjects = append(policy.AttachedObjects, c.Object)
 			}
 		}
-		for _, assignment := range node.Assignments() {
+		for _, assignment := range c.tags {
 			if tag := tagByID[assignment.Tag]; tag != nil {
-				tag.AttachedObjects = append(tag.AttachedObjects, bundle.Assignment{Object: object, Value: assignment.Value.Text()})
+				tag.AttachedObjects = append(tag.AttachedObjects, bundle.Assignment{Object: c.Object, Value: assignment.Value.Text()})
 			}
 		}
 	}
 	return exported.JSON()
+}
+
+// A carrier is what an export needs of an object or column, which is far less than its record.
+type carrier struct {
+	bundle.Object
+	foldedName string
+	policies   []catalog.ID
+	tags       []catalog.Assignment
+}
+
+// exportedBytes is about what one attachment or assignment takes on its way to the text of a bundle.
+const exportedBytes = 640
+
+// loadCarriers returns the carriers of some policies and tags, by folded name and then by type.
+func loadCarriers(ctx context.Context, view *loaders.View, policies, tags []catalog.ID) ([]carrier, error) {
+	scratch, forget := memory.Scratch(ctx)
+	defer forget()
+	ids, err := view.CarrierIDs(scratch, policies, tags)
+	if err != nil {
+		return nil, err
+	}
+	var carriers []carrier
+	for some := range slices.Chunk(ids, catalog.MaxBatch) {
+		forget()
+		nodes, err := view.Nodes(scratch, some)
+		if err != nil {
+			return nil, err
+		}
+		links := 0
+		for _, node := range present(nodes) {
+			name := node.Path().FullName()
+			carriers = append(carriers, carrier{bundle.Object{Type: node.Type, FullName: name}, catalog.Fold(name), node.Attached(), node.Assignments()})
+			links += len(node.Attached()) + len(node.Assignments())
+		}
+		if err := memory.Charge(ctx, links*exportedBytes); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(carriers, func(a, b carrier) int {
+		return cmp.Or(cmp.Compare(a.foldedName, b.foldedName), cmp.Compare(a.Type, b.Type))
+	})
+	return carriers, nil
 }
 
 func exportRoles(ctx context.Context, view *loaders.View) ([]*bundle.Role, error) {

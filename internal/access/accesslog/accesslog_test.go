@@ -39,7 +39,7 @@ func TestEntriesComeBackAsRecorded(t *testing.T) {
 	must(t, l.Record(t.Context(), lake, []Entry{{User: "bare", Position: "ignored"}, full}))
 	must(t, l.Record(t.Context(), &catalog.Metalake{ID: "other-id", Name: lake.Name}, []Entry{{User: "elsewhere"}}))
 
-	got, err := l.Read(t.Context(), lake.ID, "", 10)
+	got, err := l.Read(t.Context(), lake.ID, Filter{}, "", 10)
 	must(t, err)
 	want := []Entry{full, {Time: noon, User: "bare", Policies: []string{}}}
 	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Entry{}, "Position")); diff != "" {
@@ -62,7 +62,7 @@ func TestPagesKeepTheOrderOfOneInstant(t *testing.T) {
 	if got := users(t, l); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if none, err := l.Read(t.Context(), lake.ID, "", 0); err != nil || len(none) != 0 {
+	if none, err := l.Read(t.Context(), lake.ID, Filter{}, "", 0); err != nil || len(none) != 0 {
 		t.Errorf("a limit of 0 gave %d entries and error %v", len(none), err)
 	}
 }
@@ -70,7 +70,7 @@ func TestPagesKeepTheOrderOfOneInstant(t *testing.T) {
 func TestMalformedPositionIsBadInput(t *testing.T) {
 	l, _ := newLog(t, Config{})
 	for _, before := range []string{"x", strings.Repeat("a", 47), strings.Repeat("G", 48), strings.Repeat("a", 48) + "\n", "\xff"} {
-		if _, err := l.Read(t.Context(), lake.ID, before, 1); catalog.CodeOf(err) != catalog.BadInput {
+		if _, err := l.Read(t.Context(), lake.ID, Filter{}, before, 1); catalog.CodeOf(err) != catalog.BadInput {
 			t.Errorf("before %q: got error %v, want bad input", before, err)
 		}
 	}
@@ -164,7 +164,7 @@ func users(t *testing.T, l *Log) (names []string) {
 	t.Helper()
 	const pageSize = 7
 	for before := ""; ; {
-		page, err := l.Read(t.Context(), lake.ID, before, pageSize)
+		page, err := l.Read(t.Context(), lake.ID, Filter{}, before, pageSize)
 		must(t, err)
 		for _, entry := range page {
 			names, before = append(names, entry.User), entry.Position

@@ -295,7 +295,7 @@ func (w *world) answer(t *testing.T) answer {
 	for _, logged := range d.Logged {
 		got.Logged = append(got.Logged, logged.Name)
 	}
-	for _, m := range d.Masks {
+	for m := range d.Masks() {
 		text := fmt.Sprintf("%s: %s by %s", m.Column, m.Type, m.Policy.Name)
 		if m.Type == catalog.CustomMask {
 			text += ": " + m.Expression

@@ -92,7 +92,7 @@ func TestTheTraceSaysWhatBecameOfEachPolicy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
-			for _, step := range newWorld(t, c.policies...).evaluate().Trace() {
+			for step := range newWorld(t, c.policies...).evaluate().Trace() {
 				line := step.Policy.Name
 				if step.Column != nil {
 					line += " on " + *step.Column

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/formats/policyfiles"
 )
@@ -24,7 +25,15 @@ func Files(ctx context.Context, server *client.Client, files *policyfiles.Set, i
 		// The server is asked even so, so that one run lists all the problems.
 		input.DryRun = true
 	}
-	plan, err := server.Apply(ctx, input)
+	var plan client.Plan
+	var err error
+	fits := len(input.Bundle) < catalog.MaxBodyBytes
+	if fits {
+		plan, err = server.Apply(ctx, input)
+	}
+	if !fits || tooLarge(err) {
+		plan, err = applyInSteps(ctx, server, input, stderr)
+	}
 	files.AddServerProblems(err)
 	if files.HasProblems() {
 		return refuse(stderr, files.Problems())

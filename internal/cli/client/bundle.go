@@ -4,16 +4,18 @@ import (
 	"context"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/formats/bundle"
 )
 
 // ApplyInput is the input of applyPolicyBundle.
 type ApplyInput struct {
-	Metalake         string       `json:"metalake"`
-	Bundle           catalog.JSON `json:"bundle"`
-	DryRun           bool         `json:"dryRun"`
-	Prune            bool         `json:"prune"`
-	ExpectedRevision *int64       `json:"expectedRevision,omitempty"`
-	Reason           string       `json:"reason,omitempty"`
+	Metalake         string          `json:"metalake"`
+	Bundle           catalog.JSON    `json:"bundle"`
+	DryRun           bool            `json:"dryRun"`
+	Prune            bool            `json:"prune"`
+	Lists            bundle.ListMode `json:"lists,omitempty"`
+	ExpectedRevision *int64          `json:"expectedRevision,omitempty"`
+	Reason           string          `json:"reason,omitempty"`
 }
 
 // A Plan is what applying a bundle did, or would do.

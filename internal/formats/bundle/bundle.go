@@ -26,6 +26,9 @@ type Tag struct {
 	AttachedObjects []Assignment       `json:"attachedObjects,omitzero"`
 }
 
+// OnlyNamed reports whether the entry has just a name.
+func (t *Tag) OnlyNamed() bool { return t.Comment == nil && t.Owner == nil && t.AttachedObjects == nil }
+
 // An Object names a registered object or column.
 type Object struct {
 	Type     catalog.ObjectType `json:"type"`
@@ -73,3 +76,13 @@ type Securable struct {
 	Type catalog.SecurableType `json:"type"`
 	Name *string               `json:"name,omitempty"`
 }
+
+// A ListMode says what the lists in a bundle's entries stand for.
+type ListMode string
+
+// The list modes.
+const (
+	Replace ListMode = "REPLACE"
+	Add     ListMode = "ADD"
+	Remove  ListMode = "REMOVE"
+)

@@ -44,7 +44,7 @@ type origin struct {
 
 // Read adds a file, or standard input for "-". What is wrong with it is kept for Problems.
 func (s *Set) Read(path string, stdin io.Reader) {
-	file, err := textfile.Open(path, stdin, catalog.MaxBodyBytes, s.Encoding)
+	file, err := textfile.Open(path, stdin, catalog.MaxPolicyFileBytes, s.Encoding)
 	if err != nil {
 		s.problems = append(s.problems, problem{file: path, message: err.Error()})
 		return
