@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [capped, fixture, soak, trino, warehouse]
+  build-tags: [capped, fixture, release, soak, trino, warehouse]
 
 linters:
   default: standard

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -36,6 +37,10 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		s.Writes.Sweeper.Run(ctx, s.config.Log)
 		return nil
 	})
+	group.Go(func() error {
+		s.warmUp(ctx)
+		return nil
+	})
 	// Requests in flight may still raise alerts, so the access log stops after them.
 	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error {
@@ -56,6 +61,20 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		return s.shutDown(context.WithoutCancel(ctx), webs)
 	})
 	return group.Wait()
+}
+
+// warmUp loads the SQL parser if the store has a use for it. That takes seconds, which would
+// otherwise fall on the first user to save a filter or to have a query rewritten.
+func (s *Server) warmUp(ctx context.Context) {
+	needed, err := s.reads.HasEnforcingPolicy(ctx)
+	if err != nil || !needed {
+		return
+	}
+	// It cannot be interrupted, so a shutdown does not wait for it.
+	go func() {
+		err := sql.CheckFilter("TRUE")
+		s.config.Log.Debug("loaded the SQL parser", "error", err)
+	}()
 }
 
 // answer serves a listener in the group, until the server that it returns is shut down.

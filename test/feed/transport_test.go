@@ -120,7 +120,7 @@ func TestSocketClosesWithTheProtocolsCodes(t *testing.T) {
 		{feed, 4401, "connection_init first"},
 		{M{"type": "connection_init", "payload": M{"authorization": "Bearer forged"}}, 4403, "not a signed JWT"},
 		{M{"type": "connection_init", "payload": M{"Authorization": 7}}, 4400, "cannot be a JSON number"},
-		{M{"type": "connection_init", "payload": M{"padding": strings.Repeat("x", 128<<10)}}, websocket.StatusMessageTooBig, ""},
+		{M{"type": "connection_init", "payload": M{"padding": strings.Repeat("x", 256<<10)}}, websocket.StatusMessageTooBig, ""},
 	} {
 		s := dial(t, admin)
 		s.Send(c.first)

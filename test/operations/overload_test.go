@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/test/support/harness"
 )
@@ -21,23 +23,30 @@ func isBusy(t *testing.T, response harness.Response, limit string) {
 	harness.Holds(t, response.Body, limit)
 }
 
-func TestPastTheBoundOnRequestsEveryRouteSaysToRetry(t *testing.T) {
+func TestPastTheBoundOnRequestsOthersAreToldToRetryAndEnginesAreNot(t *testing.T) {
 	t.Parallel()
 	slow := &faulty{Store: harness.Embedded(t)}
-	server := harness.Start(t, harness.On(slow), func(s *harness.Settings) { s.MaxRequests = 2 })
+	server := harness.Start(t, harness.On(slow), func(s *harness.Settings) { s.MaxRequests = 4 })
 	admin := server.NewLake(t)
 	uploads := []upload{beginUpload(t, admin, typename), beginUpload(t, admin, typename)}
 	gate := make(chan struct{})
 	slow.gate.Store(&gate)
 	var held sync.WaitGroup
-	for i := range 2 {
-		harness.Equal(t, admin.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)
-		held.Go(func() { admin.Lake("name") })
-		harness.Eventually(t, "the request is in flight", func() bool { return scrape(t, server)["precept_requests_in_flight"] == float64(i+1) })
+	hold := func(caller *harness.Caller, inFlight int) {
+		harness.Equal(t, caller.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)
+		held.Go(func() { caller.Lake("name") })
+		harness.Eventually(t, "the request is in flight", func() bool { return scrape(t, server)["precept_requests_in_flight"] == float64(inFlight) })
 	}
-	for _, path := range []string{"/graphql", "/engines/trino/m/allow", "/api/metalakes/m/policies"} {
-		isBusy(t, admin.Send(http.MethodPost, path, typename), "2 requests in flight")
+	for i := range 3 {
+		hold(admin, i+1)
 	}
+	isBusy(t, admin.Send(http.MethodPost, "/graphql", typename), "3 from one caller")
+	hold(admin.As("ann"), 4)
+	for _, path := range []string{"/graphql", "/api/metalakes/m/policies"} {
+		isBusy(t, admin.As("bob").Send(http.MethodPost, path, typename), "4 requests in flight")
+	}
+	slow.gate.Store(nil)
+	harness.Is(t, admin.Engine("trino/allow", harness.TrinoInput(M{"operation": "ExecuteQuery"})), "true")
 	harness.Equal(t, admin.Send(http.MethodGet, "/readyz", nil).Status, http.StatusOK)
 	close(gate)
 	held.Wait()
@@ -51,8 +60,8 @@ func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
 	admin := harness.Start(t).NewLake(t)
 	large := typename + strings.Repeat(" ", catalog.MaxBodyBytes-len(typename))
 	var uploads []upload
-	for range catalog.MaxBodyBytesInFlight / catalog.MaxBodyBytes {
-		uploads = append(uploads, beginUpload(t, admin, large))
+	for i := range catalog.MaxBodyBytesInFlight / catalog.MaxBodyBytes {
+		uploads = append(uploads, beginUpload(t, admin.As(fmt.Sprint("uploader", i)), large))
 	}
 	const uncounted = 32 << 10
 	medium := large[:200<<10]
@@ -61,6 +70,10 @@ func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
 	})
 	isBusy(t, admin.Send(http.MethodPost, "/graphql", medium), "MiB of request bodies")
 	harness.Equal(t, admin.Send(http.MethodPost, "/graphql", typename).Status, http.StatusOK)
+	socket := admin.Connect()
+	socket.Send(M{"type": "ping", "payload": M{"padding": medium}})
+	socket.Closes(websocket.StatusTryAgainLater, "MiB of request bodies")
+	harness.Is(t, admin.Engine("trino/allow", harness.TrinoInput(M{"operation": "ExecuteQuery", "padding": medium})), "true")
 	harness.Equal(t, uploads[0].finish(), http.StatusOK)
 	harness.Eventually(t, "there is room", func() bool { return admin.Send(http.MethodPost, "/graphql", medium).Status == http.StatusOK })
 }

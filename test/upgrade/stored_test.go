@@ -55,8 +55,10 @@ func TestEveryStoredFormatOpensAnswersAndTakesWrites(t *testing.T) {
 			db := databaseAt(t, uri)
 			for name, documents := range collections {
 				noError(t, db.CreateCollection(t.Context(), name))
-				_, err := db.Collection(name).InsertMany(t.Context(), documents)
-				noError(t, err)
+				if len(documents) > 0 {
+					_, err := db.Collection(name).InsertMany(t.Context(), documents)
+					noError(t, err)
+				}
 			}
 			return mongo.Open(t.Context(), uri)
 		},
@@ -75,6 +77,9 @@ func TestEveryStoredFormatOpensAnswersAndTakesWrites(t *testing.T) {
 				opened, err := open(t, storedFolder(format))
 				noError(t, err)
 				t.Cleanup(func() { noError(t, opened.Close()) })
+				noError(t, opened.Upgrade(t.Context(), func(store.Progress) {}))
+				_, err = opened.Verify(t.Context(), func(damage *store.Damage) { t.Error(damage) })
+				noError(t, err)
 				wantStoredLake(t, opened, storedFolder(format))
 			})
 		}

@@ -66,7 +66,7 @@ func TestWarmReadIsOneCommand(t *testing.T) {
 func TestBatchesTakeFewCommands(t *testing.T) {
 	s, counter := mongotest.OpenCounting(t)
 	keys, ranges := fill(t, s)
-	wantCommands(t, counter, "Write", "findAndModify delete insert update commitTransaction")
+	wantCommands(t, counter, "Write", "findAndModify find delete insert update commitTransaction") // the find is for a new metalake alone
 
 	check := func(r store.Reader) (*store.Commit, error) {
 		counter.Reset()
@@ -209,8 +209,8 @@ func TestRefusalLeavesNoDocumentAndNoQueue(t *testing.T) {
 		wantError(t, storetest.Increment(ended, s, lake, "a"), store.ErrUnavailable)
 		return nil, nil
 	}))
-	if documents, queued := count(t, database(t, uri).Collection("metalakes")), s.QueuedNames(); documents != 0 || queued != 0 {
-		t.Errorf("%d documents and %d queues are left", documents, queued)
+	if documents, queued := count(t, database(t, uri).Collection("metalakes")), s.QueuedNames(); documents != 1 || queued != 0 {
+		t.Errorf("%d documents and %d queues are left, want only the doorkeeper", documents, queued)
 	}
 }
 

@@ -71,8 +71,8 @@ func TestDatabaseIsPreceptUnlessTheURINamesOne(t *testing.T) {
 	t.Cleanup(func() { must(t, db.Drop(context.Background())) })
 
 	storetest.Put(t, open(t, server), lake)
-	if heads := count(t, db.Collection("metalakes")); heads != 1 {
-		t.Errorf("database precept has %d heads, want 1", heads)
+	if heads := count(t, db.Collection("metalakes")); heads != 2 {
+		t.Errorf("database precept has %d heads, want the metalake's and the doorkeeper", heads)
 	}
 }
 

@@ -45,7 +45,7 @@ func TestEveryQueryInNormalUseHasAnIndex(t *testing.T) {
 	}
 	harness.Holds(t, strings.Join(slices.Collect(maps.Keys(commands)), "\n"),
 		"find metalakes", "findAndModify metalakes", "update metalakes", "delete metalakes",
-		"find records", "aggregate records", "delete records", "find removed", "delete removed", "find log", "delete log")
+		"find records", "aggregate records", "delete records", "find removed", "delete removed", "find access_log", "delete access_log")
 	t.Logf("%d shapes were explained", len(commands))
 
 	// explain does show a missing index, even in a later branch of a union.

@@ -43,7 +43,7 @@ func TestLogQueriesExamineLittleMoreThanTheyTouch(t *testing.T) {
 		Plan string `bson:"planSummary"`
 		Keys int    `bson:"keysExamined"`
 	}
-	cursor, err := db.Collection("system.profile").Find(t.Context(), bson.M{"ns": db.Name() + ".log"})
+	cursor, err := db.Collection("system.profile").Find(t.Context(), bson.M{"ns": db.Name() + ".access_log"})
 	must(t, err)
 	must(t, cursor.All(t.Context(), &queries))
 	if len(queries) == 0 {
@@ -59,7 +59,7 @@ func TestLogQueriesExamineLittleMoreThanTheyTouch(t *testing.T) {
 func TestLogWorksInADatabaseThatLacksItsCollection(t *testing.T) {
 	uri := mongotest.URI(t)
 	s := open(t, uri)
-	must(t, database(t, uri).Collection("log").Drop(t.Context()))
+	must(t, database(t, uri).Collection("access_log").Drop(t.Context()))
 	for n := range 2 {
 		entries, err := s.ReadLog(t.Context(), "a", store.LogQuery{})
 		must(t, err)
@@ -83,7 +83,7 @@ func TestAppendUnderFaults(t *testing.T) {
 	for i, fault := range []bson.M{hangUp, unconfirmed} {
 		inject(t, db, "insert", 2, fault)
 		must(t, s.AppendLog(t.Context(), storetest.Entries("a", 3*i, 3*i+3)))
-		if got := count(t, db.Collection("log")); got != 3*i+3 {
+		if got := count(t, db.Collection("access_log")); got != 3*i+3 {
 			t.Errorf("after %v there are %d entries, want %d", fault, got, 3*i+3)
 		}
 	}

@@ -21,6 +21,10 @@ func (s *Store) Upgrade(ctx context.Context, report func(store.Progress)) error 
 
 func (s *Store) upgrade(ctx context.Context, report func(store.Progress)) error {
 	if s.requireCurrent() == nil {
+		// A copy of the database may have come without its indexes.
+		if err := within(ctx, stepTimeout, s.indexLog); err != nil {
+			return err
+		}
 		// A server of format 1 that was left running may have added its last entries late.
 		return s.moveLog(ctx, report)
 	}

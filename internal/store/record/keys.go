@@ -108,6 +108,9 @@ func (d Directory[V]) Key(id catalog.ID) Key[V] {
 	return Key[V]{text, text}
 }
 
+// All starts the things themselves, by id.
+func (d Directory[V]) All() Prefix[V] { return Prefix[V](d + sep) }
+
 // Names indexes the things by folded name.
 func (d Directory[V]) Names() Prefix[catalog.ID] { return Prefix[catalog.ID](d + "-name" + sep) }
 

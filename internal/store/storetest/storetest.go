@@ -61,6 +61,7 @@ func Run(t *testing.T, newDatabase func(*testing.T) Database) {
 		{"WaitingWriterCanGiveUp", waitingWriterCanGiveUp},
 
 		{"LogIsReadNewestFirstInPages", logIsReadNewestFirstInPages},
+		{"FilteredLogAgreesWithAScan", filteredLogAgreesWithAScan},
 		{"LogSurvivesReopeningAndCanBeCopied", logSurvivesReopeningAndCanBeCopied},
 		{"RepeatedAppendChangesNothing", repeatedAppendChangesNothing},
 		{"BadLogEntryRefusesTheWholeAppend", badLogEntryRefusesTheWholeAppend},

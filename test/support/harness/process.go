@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"os"
 	"os/exec"
@@ -25,6 +26,7 @@ type Process struct {
 	Stdout, Stderr Output
 
 	t         testing.TB
+	program   string // another build to run, or empty
 	arguments []string
 	command   *exec.Cmd
 	exited    chan struct{}
@@ -60,6 +62,12 @@ func Launch(t testing.TB, dataDir string, arguments ...string) *Process {
 	return launch(&Process{DataDir: dataDir, t: t, arguments: arguments})
 }
 
+// LaunchProgram is Launch for another build of the command, such as an earlier release.
+func LaunchProgram(t testing.TB, program, dataDir string, arguments ...string) *Process {
+	t.Helper()
+	return launch(&Process{DataDir: dataDir, t: t, program: program, arguments: arguments})
+}
+
 func launch(p *Process) *Process {
 	p.t.Helper()
 	p.plain = plainClient()
@@ -85,6 +93,7 @@ func (p *Process) tryStart(address string) (free bool) {
 	free = true
 	logged := len(p.Stderr.String())
 	command, exited := Command(p.t, append(p.arguments, "--listen", address, "--data-dir", p.DataDir)...), make(chan struct{})
+	command.Path = cmp.Or(p.program, command.Path)
 	command.Stdout, command.Stderr = &p.Stdout, &p.Stderr
 	if err := command.Start(); err != nil {
 		p.t.Fatal(err)

@@ -6,10 +6,11 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // Rows waits until the sweeper has nothing left to do in a metalake, and returns its
-// rows but for the change records, which are kept for good.
+// rows but for the change records and the past, which are kept for good.
 func Rows(t T, s store.Store, metalake string) []store.Row {
 	t.Helper()
 	var rows []store.Row
@@ -30,7 +31,7 @@ func Rows(t T, s store.Store, metalake string) []store.Row {
 		return true
 	})
 	return slices.DeleteFunc(rows, func(row store.Row) bool {
-		return strings.HasPrefix(row.Key, "change\x1f") || strings.HasPrefix(row.Key, "item\x1f")
+		return strings.HasPrefix(row.Key, "change\x1f") || strings.HasPrefix(row.Key, "item\x1f") || strings.HasPrefix(row.Key, record.Past)
 	})
 }
 
