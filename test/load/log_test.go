@@ -27,5 +27,6 @@ func TestUserWhoFillsTheLogIsRefusedAlone(t *testing.T) {
 	}
 	harness.Equal(t, reads(admin.As("bob"), 0), true)
 	admin.Ask("accessDecisions", M{"requests": thousand, "subject": M{"user": "sam"}}, "allowed")
-	harness.Is(t, admin.Lake(`accessLog(first: 0, filter: {user: "ann"}) { totalCount }`), `{"accessLog": {"totalCount": 1000}}`)
+	logged := admin.Lake(`accessLog(first: 1000, filter: {user: "ann"}) { nodes { user } pageInfo { hasNextPage } }`)
+	harness.Is(t, logged.Get("[accessLog.nodes.#,accessLog.pageInfo.hasNextPage]"), "[1000, false]")
 }
