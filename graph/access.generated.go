@@ -9,12 +9,11 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
-
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -1371,7 +1370,7 @@ func (ec *executionContext) marshalNAppliedMask2githubᚗcomᚋpreceptᚑgqlᚋp
 }
 
 func (ec *executionContext) marshalNAppliedMask2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAppliedMaskᚄ(ctx context.Context, sel ast.SelectionSet, v []query.AppliedMask) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAppliedMask2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAppliedMask(ctx, sel, v[i])
@@ -1387,7 +1386,7 @@ func (ec *executionContext) marshalNAppliedMask2ᚕgithubᚗcomᚋpreceptᚑgql�
 }
 
 func (ec *executionContext) marshalNDataAccess2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐDataAccessᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.DataAccess) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNDataAccess2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐDataAccess(ctx, sel, v[i])
@@ -1431,7 +1430,7 @@ func (ec *executionContext) marshalNEvaluationOutcome2githubᚗcomᚋpreceptᚑg
 }
 
 func (ec *executionContext) marshalNEvaluationStep2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEvaluationStepᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.EvaluationStep) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEvaluationStep2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEvaluationStep(ctx, sel, v[i])
@@ -1478,7 +1477,7 @@ func (ec *executionContext) marshalOAccessDecision2ᚕᚖgithubᚗcomᚋprecept�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAccessDecision2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessDecision(ctx, sel, v[i])

@@ -1172,7 +1172,7 @@ func (ec *executionContext) _SubjectTest(ctx context.Context, sel ast.SelectionS
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNAccessFilter2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐAccessFilterᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.AccessFilter) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAccessFilter2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐAccessFilter(ctx, sel, v[i])
@@ -1201,7 +1201,7 @@ func (ec *executionContext) unmarshalNAccessFilterInput2ᚖgithubᚗcomᚋprecep
 }
 
 func (ec *executionContext) marshalNAccessRequirement2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐAccessRequirementᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.AccessRequirement) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAccessRequirement2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐAccessRequirement(ctx, sel, v[i])
@@ -1245,7 +1245,7 @@ func (ec *executionContext) marshalNAttributeOperator2githubᚗcomᚋpreceptᚑg
 }
 
 func (ec *executionContext) marshalNEnforcementAction2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEnforcementActionᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.EnforcementAction) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEnforcementAction2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEnforcementAction(ctx, sel, v[i])

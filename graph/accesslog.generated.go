@@ -10,11 +10,10 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
-
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -682,7 +681,7 @@ func (ec *executionContext) _AccessLogEntry(ctx context.Context, sel ast.Selecti
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNAccessLogEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*accesslog.Entry]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])
@@ -706,7 +705,7 @@ func (ec *executionContext) marshalNAccessLogEdge2ᚖgithubᚗcomᚋpreceptᚑgq
 }
 
 func (ec *executionContext) marshalNAccessLogEntry2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*accesslog.Entry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAccessLogEntry2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋaccesslogᚐEntry(ctx, sel, v[i])

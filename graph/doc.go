@@ -2,3 +2,4 @@
 package graph
 
 //go:generate go -C .. tool gqlgen generate
+//go:generate gofmt -w -r "graphql.MarshalSliceConcurrently -> marshalList" .

@@ -653,7 +653,7 @@ func (ec *executionContext) marshalNKmsKey2githubᚗcomᚋpreceptᚑgqlᚋprecep
 }
 
 func (ec *executionContext) marshalNKmsKey2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐKmsKeyᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.KmsKey) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNKmsKey2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐKmsKey(ctx, sel, v[i])

@@ -173,7 +173,7 @@ func (ec *executionContext) marshalN_Any2ᚕinterfaceᚄ(ctx context.Context, se
 }
 
 func (ec *executionContext) marshalN_Entity2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGuarded(ctx context.Context, sel ast.SelectionSet, v []query.Guarded) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalO_Entity2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGuarded(ctx, sel, v[i])

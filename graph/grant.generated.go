@@ -972,7 +972,7 @@ func (ec *executionContext) unmarshalNMetalakePrivilege2ᚕgithubᚗcomᚋprecep
 }
 
 func (ec *executionContext) marshalNMetalakePrivilege2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrivilegeᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Privilege) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetalakePrivilege2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrivilege(ctx, sel, v[i])
@@ -1003,7 +1003,7 @@ func (ec *executionContext) marshalNPrivilegeEffect2githubᚗcomᚋpreceptᚑgql
 }
 
 func (ec *executionContext) marshalNPrivilegeGrant2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPrivilegeGrantᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.PrivilegeGrant) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrivilegeGrant2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPrivilegeGrant(ctx, sel, v[i])
@@ -1027,7 +1027,7 @@ func (ec *executionContext) marshalNPrivilegeGrant2ᚖgithubᚗcomᚋpreceptᚑg
 }
 
 func (ec *executionContext) marshalNPrivilegeGrantEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*query.PrivilegeGrant]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrivilegeGrantEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])

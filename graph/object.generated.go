@@ -1332,7 +1332,7 @@ func (ec *executionContext) _MetadataObjectEdge(ctx context.Context, sel ast.Sel
 // region    ***************************** type.gotpl *****************************
 
 func (ec *executionContext) marshalNMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Object) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx, sel, v[i])
@@ -1356,7 +1356,7 @@ func (ec *executionContext) marshalNMetadataObject2ᚖgithubᚗcomᚋpreceptᚑg
 }
 
 func (ec *executionContext) marshalNMetadataObjectEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*query.Object]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetadataObjectEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])
@@ -1414,7 +1414,7 @@ func (ec *executionContext) unmarshalNMetadataObjectType2ᚕgithubᚗcomᚋprece
 }
 
 func (ec *executionContext) marshalNMetadataObjectType2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.ObjectType) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetadataObjectType2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx, sel, v[i])
@@ -1459,7 +1459,7 @@ func (ec *executionContext) unmarshalNObjectOperation2ᚕgithubᚗcomᚋprecept�
 }
 
 func (ec *executionContext) marshalNObjectOperation2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋauthzᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []authz.Action) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNObjectOperation2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋauthzᚐAction(ctx, sel, v[i])
@@ -1542,7 +1542,7 @@ func (ec *executionContext) marshalOMetadataObjectType2ᚕgithubᚗcomᚋprecept
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetadataObjectType2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx, sel, v[i])

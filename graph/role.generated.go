@@ -963,7 +963,7 @@ func (ec *executionContext) unmarshalNDeleteMetalakeRoleInput2githubᚗcomᚋpre
 }
 
 func (ec *executionContext) marshalNMetalakeRole2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐRoleᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Role) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetalakeRole2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐRole(ctx, sel, v[i])
@@ -987,7 +987,7 @@ func (ec *executionContext) marshalNMetalakeRole2ᚖgithubᚗcomᚋpreceptᚑgql
 }
 
 func (ec *executionContext) marshalNMetalakeRoleEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*query.Role]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetalakeRoleEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])

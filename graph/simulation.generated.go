@@ -1180,7 +1180,7 @@ func (ec *executionContext) unmarshalNSimulatePolicyChangeInput2githubᚗcomᚋp
 }
 
 func (ec *executionContext) marshalNSimulatedAccess2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐSimulatedAccessᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.SimulatedAccess) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSimulatedAccess2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐSimulatedAccess(ctx, sel, v[i])
@@ -1204,7 +1204,7 @@ func (ec *executionContext) marshalNSimulatedAccess2ᚖgithubᚗcomᚋpreceptᚑ
 }
 
 func (ec *executionContext) marshalNSimulatedAccessEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*query.SimulatedAccess]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSimulatedAccessEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])
@@ -1243,7 +1243,7 @@ func (ec *executionContext) marshalNSimulatedEffect2githubᚗcomᚋpreceptᚑgql
 }
 
 func (ec *executionContext) marshalNSimulatedObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐSimulatedObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.SimulatedObject) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSimulatedObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐSimulatedObject(ctx, sel, v[i])
@@ -1267,7 +1267,7 @@ func (ec *executionContext) marshalNSimulatedObject2ᚖgithubᚗcomᚋpreceptᚑ
 }
 
 func (ec *executionContext) marshalNSimulatedObjectEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*query.SimulatedObject]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNSimulatedObjectEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])

@@ -792,7 +792,7 @@ func (ec *executionContext) marshalNMetalakePrincipal2githubᚗcomᚋpreceptᚑg
 }
 
 func (ec *executionContext) marshalNMetalakePrincipal2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipalᚄ(ctx context.Context, sel ast.SelectionSet, v []*catalog.Principal) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetalakePrincipal2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipal(ctx, sel, v[i])
@@ -816,7 +816,7 @@ func (ec *executionContext) marshalNMetalakePrincipal2ᚖgithubᚗcomᚋprecept�
 }
 
 func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*catalog.Principal]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNMetalakePrincipalEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])

@@ -63,7 +63,7 @@ const (
 const (
 	MaxResponseBytes          = 64 << 20
 	MaxAnonymousResponseBytes = 4 << 20
-	MaxResponseItems          = 200_000 // of lists of objects, each of which gqlgen gives a goroutine
+	MaxResponseItems          = 200_000 // of lists of objects
 )
 
 // Limits on SQL.

@@ -94,9 +94,7 @@ func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge erro
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
-	// A length that is only claimed earns no more than a small buffer.
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	_, overflowed := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case overflowed:
@@ -106,7 +104,7 @@ func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge erro
 	case err != nil:
 		return nil, refuse(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	return body.Bytes(), nil
+	return body, nil
 }
 
 // checkValues refuses JSON that would take a hundred times its size once decoded.

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,13 +21,7 @@ import (
 const memoryCap = 1 << 30
 
 // capped starts a server that the kernel gives no more than memoryCap of writable memory (RLIMIT_DATA).
-func capped(t *testing.T) *harness.Process {
-	server := harness.Serve(t)
-	if output, err := exec.Command("prlimit", "--pid", strconv.Itoa(server.Pid()), fmt.Sprint("--data=", memoryCap)).CombinedOutput(); err != nil {
-		t.Fatalf("this test needs prlimit, of util-linux: %v\n%s", err, output)
-	}
-	return server
-}
+func capped(t *testing.T) *harness.Process { return harness.ServeCapped(t, memoryCap) }
 
 func readProc(t *testing.T, server *harness.Process, file string) string {
 	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", server.Pid(), file))

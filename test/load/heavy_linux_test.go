@@ -15,8 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/precept-gql/precept/internal/store/mongotest"
 	"github.com/precept-gql/precept/test/support/harness"
 )
@@ -41,10 +39,7 @@ func TestHeavyRequestsNeitherKillTheServerNorShutEnginesOut(t *testing.T) {
 			if kind == "mongodb" {
 				flags = append(flags, "--mongodb-uri", mongotest.URI(t))
 			}
-			server := harness.Serve(t, flags...)
-			if err := unix.Prlimit(server.Pid(), unix.RLIMIT_DATA, &unix.Rlimit{Cur: memoryCap, Max: memoryCap}, nil); err != nil {
-				t.Fatal(err)
-			}
+			server := harness.ServeCapped(t, memoryCap, flags...)
 			admin := server.NewLake(t)
 			run := &heavyRun{t: t, server: server, admin: admin, tables: fill(t, admin), outcomes: map[string]int{}}
 			run.wantEveryRootField()

@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"reflect"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -19,29 +18,19 @@ const (
 	errorBytes = 1024
 )
 
-// itemBytes is the text that takes as much memory as an item of a list does, with its goroutine.
+// itemBytes is the text that takes as much memory as an item of a list does.
 const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
-
-// longList is the length at which the lists of one full page reach the limit on items.
-const longList = catalog.MaxResponseItems / catalog.MaxPageSize
-
-// An item of a list has a goroutine, whose stack stays for as long as the request waits for a turn. Counting
-// that for maxStacks items takes a request to the largest turn, where it waits no more.
-const (
-	stackBytes = 4 << 10
-	maxStacks  = 8192
-)
 
 // chargeEvery spares most fields a charge.
 const chargeEvery = 16 << 10
 
 // A meter adds up one response as it is made, and stops the work once that is past a limit.
 type meter struct {
-	charge                       func(bytes int) error
-	maxBytes                     int64
-	cancel                       context.CancelFunc
-	bytes, items, stacks, weight atomic.Int64
-	err                          atomic.Pointer[error]
+	charge               func(bytes int) error
+	maxBytes             int64
+	cancel               context.CancelFunc
+	bytes, items, weight atomic.Int64
+	err                  atomic.Pointer[error]
 }
 
 // newMeter returns the meter for a response to a caller, who is nil without a token. It charges
@@ -77,15 +66,11 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 		if err == nil {
 			bytes, items = resultSize(reflect.ValueOf(result))
 			bytes += max(items, 1) * typenameBytes(field.Selections)
-			m.addStacks(items)
 		} else {
 			// If the request was refused memory, the whole response says so, once.
 			m.stopIf(m.charge(0))
 		}
-		if m.add(fieldBytes+len(field.Alias)+bytes, items) && items >= longList {
-			// The lists beside this one get their turn to be counted, before its items are made for nothing.
-			runtime.Gosched()
-		}
+		m.add(fieldBytes+len(field.Alias)+bytes, items)
 		if m.Err() != nil {
 			return graphql.Null, nil //nolint:nilerr // as above
 		}
@@ -139,17 +124,8 @@ func (m *meter) addRootFields(fields int, variables map[string]any) {
 	if fields < 2 {
 		return
 	}
-	const valueBytes = 48
-	m.addStacks(2 * fields)
-	m.hold(min(fields*valueSize(variables)*valueBytes, maxStacks*stackBytes))
-}
-
-func (m *meter) addStacks(items int) {
-	if items < 2 {
-		return
-	}
-	counted := int(m.stacks.Add(int64(items))) - items
-	m.hold(stackBytes * min(items, max(maxStacks-counted, 0)))
+	const stackBytes, valueBytes, mostCopied = 8 << 10, 48, 64 << 20
+	m.hold(fields*stackBytes + min(fields*valueSize(variables)*valueBytes, mostCopied))
 }
 
 func (m *meter) hold(bytes int) {

@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -156,4 +157,14 @@ func Eventually(t T, what string, holds func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
+}
+
+// ServeCapped is Serve for a server that Linux gives no more than so many bytes of writable memory (RLIMIT_DATA).
+func ServeCapped(t testing.TB, bytes int, flags ...string) *Process {
+	t.Helper()
+	script := filepath.Join(t.TempDir(), "capped")
+	if err := os.WriteFile(script, fmt.Appendf(nil, "#!/bin/sh\nulimit -d %d && exec '%s' \"$@\"\n", bytes>>10, Binary(t)), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return LaunchProgram(t, script, t.TempDir(), append([]string{"serve"}, flags...)...)
 }
