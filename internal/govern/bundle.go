@@ -86,5 +86,10 @@ func checkBundle(ctx context.Context, in ApplyPolicyBundleInput) (*bundle.Bundle
 	if err != nil {
 		return nil, nil, fmt.Errorf("decoding a bundle that has the right shape: %w", err)
 	}
+	for _, policy := range present(given.Policies) {
+		if err := makeRoomToCheck(ctx, &policy.Content); err != nil {
+			return nil, nil, err
+		}
+	}
 	return given, problems, bundleCheck{problems, in.Metalake}.run(ctx, given)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
@@ -107,4 +108,19 @@ func ruleOf(content *catalog.PolicyContent, err error) bundle.Pointer {
 
 func grantInput(grant bundle.Grant) PrivilegeGrantInput {
 	return PrivilegeGrantInput{On: SecurableRef(grant.On), Privileges: grant.Privileges, Effect: grant.Effect}
+}
+
+// checkContent normalizes a policy's content, and checks the SQL and the conditions in it.
+func checkContent(ctx context.Context, content *catalog.PolicyContent) error {
+	if err := makeRoomToCheck(ctx, content); err != nil {
+		return err
+	}
+	return enforce.Check(content)
+}
+
+func makeRoomToCheck(ctx context.Context, content *catalog.PolicyContent) error {
+	if _, enforcing := content.Body().(catalog.EnforcingContent); !enforcing {
+		return nil
+	}
+	return access.MakeRoomForParser(ctx)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
-	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
@@ -50,7 +49,7 @@ func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in C
 	if err := in.Normalize(); err != nil {
 		return nil, err
 	}
-	if err := enforce.Check(&in.Content); err != nil {
+	if err := checkContent(ctx, &in.Content); err != nil {
 		return nil, err
 	}
 	return s.commit(ctx, caller, "createPolicy", in.Request, func(c *change) error {
@@ -81,7 +80,7 @@ func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in P
 		return nil, err
 	}
 	if in.Content != nil {
-		if err := enforce.Check(in.Content); err != nil {
+		if err := checkContent(ctx, in.Content); err != nil {
 			return nil, err
 		}
 	}

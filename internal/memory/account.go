@@ -63,6 +63,15 @@ func Charge(ctx context.Context, bytes int) error {
 	return p.account.grow(ctx, held, !p.inHurry())
 }
 
+// TakeLargestTurn is for work that cannot be counted as it goes, and must not run beside another large request.
+func TakeLargestTurn(ctx context.Context) error {
+	p, counted := ctx.Value(contextKey{}).(*part)
+	if !counted {
+		return nil
+	}
+	return p.account.grow(ctx, p.account.pool.largest(), !p.inHurry())
+}
+
 // add returns all that the account now holds.
 func (p *part) add(bytes int64) (held int64) {
 	for ; p != nil; p = p.outer {
@@ -117,7 +126,7 @@ func (a *Account) grow(ctx context.Context, bytes int64, wait bool) error {
 	}
 	defer a.mu.Unlock()
 
-	limit := a.pool.tiers[len(a.pool.tiers)-1].bytes
+	limit := a.pool.largest()
 	if a.refusal == nil && bytes > limit {
 		a.refuse(catalog.Errorf(catalog.LimitExceeded,
 			"the request needs more than the limit of %d MiB of working memory; ask for less at once, or have --work-mib raised", limit>>20))

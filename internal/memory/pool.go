@@ -67,6 +67,8 @@ func (p *Pool) open(ctx context.Context, caller string, wait bool) (context.Cont
 	return context.WithValue(ctx, contextKey{}, &a.whole), a, nil
 }
 
+func (p *Pool) largest() int64 { return p.tiers[len(p.tiers)-1].bytes }
+
 // Requests returns the number of open accounts.
 func (p *Pool) Requests() int64 { return p.tiers[0].taken.Load() }
 

@@ -5,6 +5,8 @@ import (
 
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/sql"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -29,6 +31,13 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	defaultSchema := ""
 	if in.DefaultSchema != nil {
 		defaultSchema = *in.DefaultSchema
+	}
+	if err := access.MakeRoomForParser(ctx); err != nil {
+		return nil, err
+	}
+	// A syntax tree takes some hundred bytes for each token.
+	if err := memory.Charge(ctx, 400*min(len(in.SQL)/4, catalog.MaxSQLTokens)); err != nil {
+		return nil, err
 	}
 	parsed, err := sql.Parse(in.SQL, in.Dialect, in.DefaultCatalog, defaultSchema)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -72,9 +73,21 @@ func (s *Server) warmUp(ctx context.Context) {
 	}
 	// It cannot be interrupted, so a shutdown does not wait for it.
 	go func() {
-		err := sql.CheckFilter("TRUE")
+		err := s.loadParser(ctx)
 		s.config.Log.Debug("loaded the SQL parser", "error", err)
 	}()
+}
+
+func (s *Server) loadParser(ctx context.Context) error {
+	ctx, account, err := s.graphql.admission.general.work.Await(ctx, "")
+	if err != nil {
+		return err
+	}
+	defer account.Close()
+	if err := access.MakeRoomForParser(ctx); err != nil {
+		return err
+	}
+	return sql.CheckFilter("TRUE")
 }
 
 // answer serves a listener in the group, until the server that it returns is shut down.
