@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"iter"
 	"reflect"
 	"slices"
 	"strconv"
@@ -109,9 +110,20 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 }
 
 func sameTerms(a, b *access.Decision) bool {
-	x := a.Terms
-	y := b.Terms
-	sameMask := func(m, n enforce.Mask) bool { return m.Column == n.Column && m.Expression == n.Expression }
-	sameRows := x.RowFilter == y.RowFilter && reflect.DeepEqual(x.MaxRows, y.MaxRows)
-	return a.Allowed() == b.Allowed() && sameRows && slices.EqualFunc(slices.Collect(x.Masks()), slices.Collect(y.Masks()), sameMask)
+	sameRows := a.Terms.RowFilter == b.Terms.RowFilter && reflect.DeepEqual(a.Terms.MaxRows, b.Terms.MaxRows)
+	return a.Allowed() == b.Allowed() && sameRows && sameMasks(a.Terms, b.Terms)
+}
+
+// sameMasks stops at the first difference, so a change to a wide table costs no more than one to a narrow one.
+func sameMasks(a, b *enforce.Decision) bool {
+	next, stop := iter.Pull(b.Masks())
+	defer stop()
+	for mask := range a.Masks() {
+		other, exists := next()
+		if !exists || mask.Column != other.Column || mask.Expression != other.Expression {
+			return false
+		}
+	}
+	_, more := next()
+	return !more
 }

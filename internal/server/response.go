@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"mime"
 	"net/http"
@@ -40,12 +41,14 @@ const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL
 
 // encode returns a response as JSON, or else an internal error and false. It has no data member if execution never started.
 func encode(response *graphql.Response) (body []byte, ok bool) {
+	pieces, ok := encodeInPieces(response)
+	return bytes.Join(pieces, nil), ok
+}
+
+// encodeInPieces is encode without a copy of the data, which is JSON already and can be large.
+func encodeInPieces(response *graphql.Response) (pieces [][]byte, ok bool) {
 	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
-		// The data is JSON already, and encoding it would scan it all again.
-		body = make([]byte, 0, len(response.Data)+16)
-		body = append(body, `{"data":`...)
-		body = append(body, response.Data...)
-		return append(body, '}'), true
+		return [][]byte{[]byte(`{"data":`), response.Data, []byte("}")}, true
 	}
 	body, err := json.Marshal(struct {
 		Errors     gqlerror.List   `json:"errors,omitempty"`
@@ -53,20 +56,26 @@ func encode(response *graphql.Response) (body []byte, ok bool) {
 		Extensions map[string]any  `json:"extensions,omitempty"`
 	}{response.Errors, response.Data, response.Extensions})
 	if err != nil {
-		return []byte(`{"errors":` + unencodable + `}`), false
+		return [][]byte{[]byte(`{"errors":` + unencodable + `}`)}, false
 	}
-	return body, true
+	return [][]byte{body}, true
 }
 
 func write(w http.ResponseWriter, status int, mediaType string, response *graphql.Response) {
-	body, ok := encode(response)
+	pieces, ok := encodeInPieces(response)
 	if !ok {
 		status = http.StatusInternalServerError
 	}
 	setContentType(w, mediaType)
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	length := 0
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	w.Header().Set("Content-Length", strconv.Itoa(length))
 	writeStatus(w, status)
-	_, _ = w.Write(body) // a client that has gone needs no answer
+	for _, piece := range pieces {
+		_, _ = w.Write(piece) // a client that has gone needs no answer
+	}
 }
 
 func setContentType(w http.ResponseWriter, mediaType string) {

@@ -89,7 +89,7 @@ func (c *countedBody) asMaps() int {
 }
 
 // asStructs returns about what the body of another system's protocol takes, with the checks that it asks for.
-func (c *countedBody) asStructs() int { return 4*c.read + 200*min(c.objects, catalog.MaxJSONObjects/2) }
+func (c *countedBody) asStructs() int { return 4*c.read + 128*min(c.objects, catalog.MaxJSONObjects) }
 
 func (c *countedBody) release() {
 	if c.counted > 0 {

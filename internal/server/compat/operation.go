@@ -6,7 +6,6 @@ import (
 
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/query"
 )
 
@@ -54,23 +53,6 @@ func (c Check) passes(d *access.Decision) bool {
 
 // Decide reports for each operation whether it is allowed. It asks about them all in one call.
 func Decide(ctx context.Context, engine *query.Engine, operations ...Operation) ([]bool, error) {
-	allowed := make([]bool, 0, len(operations))
-	ctx, forget := memory.Scratch(ctx)
-	for some := range slices.Chunk(operations, operationsAtOnce) {
-		answers, err := decideTogether(ctx, engine, some)
-		if err != nil {
-			return nil, err
-		}
-		allowed = append(allowed, answers...)
-		forget()
-	}
-	return allowed, nil
-}
-
-// operationsAtOnce bounds the decisions that a large batch holds at one time.
-const operationsAtOnce = 2000
-
-func decideTogether(ctx context.Context, engine *query.Engine, operations []Operation) ([]bool, error) {
 	var requests []access.Request
 	allowed := make([]bool, len(operations))
 	for i, operation := range operations {

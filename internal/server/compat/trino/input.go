@@ -28,7 +28,7 @@ type resource struct {
 	User    struct{ User string }
 	Catalog struct{ Name string }
 
-	Schema, Table, Function, Column name
+	Schema, Table, Function, Column *name // one is set, and a batch can have 100,000 resources
 }
 
 // A name has the members that its kind of resource has.
@@ -36,6 +36,14 @@ type name struct {
 	CatalogName, SchemaName, TableName, FunctionName string
 	ColumnName, ColumnType                           string
 	Columns                                          []string
+}
+
+// given returns the name, which is empty if the resource is of another kind.
+func (n *name) given() name {
+	if n == nil {
+		return name{}
+	}
+	return *n
 }
 
 func (in input) Subject() (query.AccessSubjectInput, catalog.JSON, error) {
@@ -75,13 +83,16 @@ func (r resource) path(objectType catalog.ObjectType) (catalog.Path, error) {
 		parts = []string{r.Catalog.Name}
 		members = "catalog with name"
 	case catalog.Schema:
-		parts = []string{r.Schema.CatalogName, r.Schema.SchemaName}
+		schema := r.Schema.given()
+		parts = []string{schema.CatalogName, schema.SchemaName}
 		members = "schema with catalogName and schemaName"
 	case catalog.Function:
-		parts = []string{r.Function.CatalogName, r.Function.SchemaName, r.Function.FunctionName}
+		function := r.Function.given()
+		parts = []string{function.CatalogName, function.SchemaName, function.FunctionName}
 		members = "function with catalogName, schemaName and functionName"
 	default:
-		parts = []string{r.Table.CatalogName, r.Table.SchemaName, r.Table.TableName}
+		table := r.Table.given()
+		parts = []string{table.CatalogName, table.SchemaName, table.TableName}
 		members = "table with catalogName, schemaName and tableName"
 	}
 	if slices.Contains(parts, "") {

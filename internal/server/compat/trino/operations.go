@@ -136,7 +136,7 @@ func on(objectType catalog.ObjectType, operation authz.Action) translation {
 		}
 		one := check(operation, path)
 		if operation == authz.Write {
-			one.Columns = a.Table.Columns
+			one.Columns = a.Table.given().Columns
 		}
 		return []compat.Check{one}
 	})
@@ -150,14 +150,14 @@ var read = about(catalog.Table, func(a asked, path catalog.Path) []compat.Check 
 	}
 	registered := false
 	one := check(authz.Read, path)
-	one.Columns = a.Table.Columns
+	one.Columns = a.Table.given().Columns
 	one.Passes = func(d *access.Decision) bool {
 		registered = d.Object.Registered()
 		return readable(d) && followsFromWholeTable(d)
 	}
 	checks := []compat.Check{one}
 	table := path.Parts[2]
-	if slices.ContainsFunc(a.Table.Columns, func(column string) bool { return strings.HasPrefix(column, "$") }) {
+	if slices.ContainsFunc(a.Table.given().Columns, func(column string) bool { return strings.HasPrefix(column, "$") }) {
 		whole := check(authz.Read, path)
 		whole.Unlogged = true
 		whole.Passes = compat.Raw
@@ -213,10 +213,10 @@ var renameAnyColumn = about(catalog.Table, func(_ asked, path catalog.Path) []co
 })
 
 func runProcedure(a asked) (compat.Operation, error) {
-	if a.Function.FunctionName == "" {
+	if a.Function.given().FunctionName == "" {
 		return compat.Operation{}, compat.Malformed("the resource needs a function with functionName")
 	}
-	operation, known := procedures[strings.ToLower(a.Function.FunctionName)]
+	operation, known := procedures[strings.ToLower(a.Function.given().FunctionName)]
 	if !known {
 		return compat.Only(false), nil
 	}

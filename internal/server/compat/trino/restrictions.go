@@ -100,10 +100,11 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	}
 	masks := []indexedMask{}
 	for i, r := range resources {
-		table := r.Column.table()
+		column := r.Column.given()
+		table := column.table()
 		byColumn, isReadable := readables[table]
-		sqlText := byColumn[catalog.Fold(r.Column.ColumnName)]
-		withheld := !isReadable || !compat.NameableColumn(r.Column.ColumnName)
+		sqlText := byColumn[catalog.Fold(column.ColumnName)]
+		withheld := !isReadable || !compat.NameableColumn(column.ColumnName)
 		if withheld && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
 			sqlText = "NULL"
 		}
@@ -111,7 +112,7 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 			return nil, err
 		}
 		if sqlText != "" {
-			masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, r.Column.ColumnType)}})
+			masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, column.ColumnType)}})
 		}
 	}
 	return masks, nil
@@ -122,7 +123,8 @@ func maskRequests(resources []resource) ([]access.Request, error) {
 	var requests []access.Request
 	positions := map[tableName]int{}
 	for _, r := range resources {
-		column, table := r.Column, r.Column.table()
+		column := r.Column.given()
+		table := column.table()
 		if slices.Contains(append(table[:], column.ColumnName, column.ColumnType), "") {
 			return nil, compat.Malformed("the resource needs a column with catalogName, schemaName, tableName, columnName and columnType")
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat"
 )
@@ -45,7 +46,7 @@ func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
 		return nil, err
 	}
 	if ofColumns {
-		allowed = slices.Repeat(allowed, len(resources[0].Table.Columns))
+		allowed = slices.Repeat(allowed, len(resources[0].Table.given().Columns))
 	}
 	indexes := []int{}
 	for i := range allowed {
@@ -56,18 +57,31 @@ func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
 	return indexes, nil
 }
 
+// resourcesAtOnce bounds the decisions that a large batch holds at one time.
+const resourcesAtOnce = 2000
+
 func decide(ctx context.Context, engine *query.Engine, in input, resources ...resource) ([]bool, error) {
 	translate, known := operations[in.Action.Operation]
 	if !known {
 		return make([]bool, len(resources)), nil
 	}
-	translated := make([]compat.Operation, len(resources))
-	for i, r := range resources {
-		var err error
-		translated[i], err = translate(asked{engine: engine, resource: r, target: in.Action.TargetResource})
-		if err != nil {
-			return nil, catalog.At(err, "%s", in.Action.Operation)
+	allowed := make([]bool, 0, len(resources))
+	ctx, forget := memory.Scratch(ctx)
+	for some := range slices.Chunk(resources, resourcesAtOnce) {
+		translated := make([]compat.Operation, len(some))
+		for i, r := range some {
+			var err error
+			translated[i], err = translate(asked{engine: engine, resource: r, target: in.Action.TargetResource})
+			if err != nil {
+				return nil, catalog.At(err, "%s", in.Action.Operation)
+			}
 		}
+		answers, err := compat.Decide(ctx, engine, translated...)
+		if err != nil {
+			return nil, err
+		}
+		allowed = append(allowed, answers...)
+		forget()
 	}
-	return compat.Decide(ctx, engine, translated...)
+	return allowed, nil
 }
