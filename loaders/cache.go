@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"bytes"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	// entryOverhead is about what an entry takes beyond its stored bytes.
+	// entryOverhead is about what an entry takes beyond its value.
 	entryOverhead = 256
 
 	// maxHistories bounds the metalakes whose recent changes are remembered.
@@ -87,7 +88,7 @@ func newView(reader store.Reader, memory memo) *View {
 // A memo keeps what a view has decoded, by key or prefix.
 type memo interface {
 	recall(key string) (value any, known bool)
-	remember(key string, value any, storedBytes int)
+	remember(key string, value any, size int)
 	count(hits, misses int)
 
 	// depart offers a flight for a key, and returns the one that is under way. Call land if that is the one offered.
@@ -116,8 +117,8 @@ func (m *sharedMemory) recall(key string) (any, bool) {
 	return e.value, true
 }
 
-func (m *sharedMemory) remember(key string, value any, storedBytes int) {
-	fresh := &entry{value: value, weight: uint32(entryOverhead + len(key) + 2*storedBytes), from: m.head.Revision}
+func (m *sharedMemory) remember(key string, value any, size int) {
+	fresh := &entry{value: value, weight: uint32(entryOverhead + len(key) + size), from: m.head.Revision}
 	fresh.through.Store(m.head.Revision)
 	m.cache.entries.Compute(cacheKey{m.changes.epoch, key}, func(old *entry, found bool) (*entry, otter.ComputeOp) {
 		if found && old.through.Load() >= m.head.Revision {
@@ -156,3 +157,9 @@ func (m *privateMemory) count(int, int) {}
 func (m *privateMemory) depart(_ string, offered *flight) *flight { return offered }
 
 func (m *privateMemory) land(string) {}
+
+// decodedBytes is about what a row takes in the cache. Most of a list of columns is their structs.
+func decodedBytes(row []byte) int {
+	const structBytes = 96
+	return len(row) + structBytes*bytes.Count(row, []byte("{"))
+}

@@ -52,8 +52,8 @@ func (m *draftMemory) memoryFor(key string) memo {
 
 func (m *draftMemory) recall(key string) (any, bool) { return m.memoryFor(key).recall(key) }
 
-func (m *draftMemory) remember(key string, value any, storedBytes int) {
-	m.memoryFor(key).remember(key, value, storedBytes)
+func (m *draftMemory) remember(key string, value any, size int) {
+	m.memoryFor(key).remember(key, value, size)
 }
 
 func (m *draftMemory) depart(key string, offered *flight) *flight {

@@ -9,8 +9,8 @@ import (
 // The other may itself be waiting for memory, and an engine must not wait behind a reader.
 const followFor = time.Second
 
-// A fetchFunc reads some keys from the store, and returns the value and the stored size of each.
-type fetchFunc[T any] func(keys []string) (values []T, storedBytes []int, err error)
+// A fetchFunc reads some keys from the store, and returns the value and the size in memory of each.
+type fetchFunc[T any] func(keys []string) (values []T, sizes []int, err error)
 
 // A flight is the load of one missing entry. All who miss that entry at the same revision wait for it.
 type flight struct {

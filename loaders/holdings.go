@@ -50,7 +50,7 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 // GrantsByName returns a role's grants by the folded name and the type of the securable. Only
 // all of them can be put in that order, so the pages of one revision share the work.
 func (v *View) GrantsByName(ctx context.Context, role *catalog.Role) ([]NamedGrant, error) {
-	const bytesEach = 80
+	const bytesEach = 200
 	return derive(ctx, v, "grants of "+string(role.ID), func() ([]NamedGrant, int, error) {
 		byRole, err := v.namedGrants(ctx, []*catalog.Role{role})
 		grants := byRole[role.ID]

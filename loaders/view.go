@@ -73,7 +73,7 @@ func fetchRows[V any](ctx context.Context, v *View, keys []string) (values []*V,
 		if err != nil {
 			return nil, nil, err
 		}
-		sizes[i] = len(text)
+		sizes[i] = decodedBytes(text)
 	}
 	return values, sizes, nil
 }
@@ -97,7 +97,7 @@ func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix
 			}
 			groups[i] = build(entries)
 			for _, row := range rows {
-				sizes[i] += len(row.Value)
+				sizes[i] += decodedBytes(row.Value)
 			}
 		}
 		return groups, sizes, nil
@@ -105,7 +105,7 @@ func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix
 }
 
 // derive returns what build makes of many rows. Requests share it until the next write to the metalake.
-func derive[T any](ctx context.Context, v *View, name string, build func() (value T, storedBytes int, err error)) (T, error) {
+func derive[T any](ctx context.Context, v *View, name string, build func() (value T, bytes int, err error)) (T, error) {
 	if _, shared := v.memory.(*sharedMemory); !shared {
 		value, _, err := build()
 		return value, err

@@ -15,7 +15,7 @@ func tuneCollector() {
 	// gaps that large bodies and responses leave in the heap, so the heap must stay well below it.
 	limit, capped := dataLimit()
 	if capped {
-		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit/8*5))
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), limit/2))
 		return
 	}
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {

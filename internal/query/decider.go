@@ -11,6 +11,7 @@ import (
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 )
 
 // AccessInput is what the input of every query about access has.
@@ -81,6 +82,15 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 		}
 	}
 
+	// Each decider has its own copy of the user's groups and attributes, and of the context.
+	const groupBytes = 64
+	copied := len(l.subject.Principals)*groupBytes + 8*(len(l.subject.Stored.Attributes)+len(in.Context))
+	if in.Subject != nil {
+		copied = 8 * (len(in.Subject.Attributes) + len(in.Context))
+	}
+	if err := memory.Charge(ctx, copied); err != nil {
+		return nil, err
+	}
 	d := &decider{lake: l, context: given, now: s.service.Now(), dialect: dialect, probe: probe}
 	if in.Subject == nil {
 		d.subject, err = access.NewSubject(l.subject, s.Caller.Attributes)

@@ -124,7 +124,7 @@ func (g generator) queries() map[string]func() heavy {
 			selects := listOf(catalog.MaxTableReferences, func(i int) string {
 				return `SELECT 1 FROM "` + strings.ReplaceAll(g.tables[i%len(g.tables)], ".", `"."`) + `"`
 			})
-			input := M{"sql": strings.Join(selects[:1+g.IntN(300)], " UNION ALL "), "defaultCatalog": "lake"}
+			input := M{"sql": strings.Join(selects[:1+g.IntN(300)], " UNION ALL "), "defaultCatalog": "lake", "dialect": "TRINO"}
 			return g.ask(20, "rewriteQuery", input, "sql tables { masks { expression } }")
 		},
 		"simulatePolicyChange": func() heavy {

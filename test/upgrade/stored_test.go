@@ -43,23 +43,12 @@ func TestEveryStoredFormatOpensAnswersAndTakesWrites(t *testing.T) {
 	forms := map[string]func(t *testing.T, folder string) (store.Store, error){
 		"embedded": func(t *testing.T, folder string) (store.Store, error) {
 			dir := t.TempDir()
-			for _, name := range storedFiles {
-				noError(t, os.WriteFile(filepath.Join(dir, name), unpacked(t, filepath.Join(folder, name+".gz")), 0o600))
-			}
+			placeEmbedded(t, folder, dir)
 			return bolt.Open(filepath.Join(dir, storedFiles[0]))
 		},
 		"mongodb": func(t *testing.T, folder string) (store.Store, error) {
 			uri := mongotest.URI(t)
-			var collections map[string][]bson.D
-			noError(t, bson.UnmarshalExtJSON(unpacked(t, filepath.Join(folder, storedMongo)), true, &collections))
-			db := databaseAt(t, uri)
-			for name, documents := range collections {
-				noError(t, db.CreateCollection(t.Context(), name))
-				if len(documents) > 0 {
-					_, err := db.Collection(name).InsertMany(t.Context(), documents)
-					noError(t, err)
-				}
-			}
+			placeInMongo(t, folder, uri)
 			return mongo.Open(t.Context(), uri)
 		},
 		"backup": func(t *testing.T, folder string) (store.Store, error) {
@@ -86,11 +75,34 @@ func TestEveryStoredFormatOpensAnswersAndTakesWrites(t *testing.T) {
 	}
 }
 
-func wantStoredLake(t *testing.T, opened store.Store, folder string) {
+func placeEmbedded(t *testing.T, folder, dir string) {
+	for _, name := range storedFiles {
+		noError(t, os.WriteFile(filepath.Join(dir, name), unpacked(t, filepath.Join(folder, name+".gz")), 0o600))
+	}
+}
+
+func placeInMongo(t *testing.T, folder, uri string) {
+	var collections map[string][]bson.D
+	noError(t, bson.UnmarshalExtJSON(unpacked(t, filepath.Join(folder, storedMongo)), true, &collections))
+	db := databaseAt(t, uri)
+	for name, documents := range collections {
+		noError(t, db.CreateCollection(t.Context(), name))
+		if len(documents) > 0 {
+			_, err := db.Collection(name).InsertMany(t.Context(), documents)
+			noError(t, err)
+		}
+	}
+}
+
+func storedAnswersIn(t *testing.T, folder string) (answers []harness.Answer) {
 	text, err := os.ReadFile(filepath.Join(folder, storedAnswers))
 	noError(t, err)
-	var answers []harness.Answer
 	noError(t, json.Unmarshal(text, &answers))
+	return answers
+}
+
+func wantStoredLake(t *testing.T, opened store.Store, folder string) {
+	answers := storedAnswersIn(t, folder)
 	untidy := func() bool {
 		heads, err := opened.Heads(t.Context())
 		noError(t, err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -40,6 +41,11 @@ func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, c
 		return nil, err
 	}
 	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, authorizer: authorizer, admin: caller.IsServiceAdmin}
+	// One request can resolve hundreds of users.
+	const groupBytes = 256
+	if err := memory.Charge(ctx, (len(caller.Groups)+len(stored.Groups))*groupBytes+4*len(stored.Attributes)); err != nil {
+		return nil, err
+	}
 	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
 	s.Roles, err = view.RolesOf(ctx, s.Principals)
 	if err != nil {

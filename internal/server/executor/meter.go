@@ -21,6 +21,9 @@ const (
 // itemBytes is the text that takes as much memory as an item of a list does.
 const itemBytes = catalog.MaxResponseBytes / catalog.MaxResponseItems
 
+// heldByField is what gqlgen keeps of a field until the whole response is written.
+const heldByField = 96
+
 // chargeEvery spares most fields a charge.
 const chargeEvery = 16 << 10
 
@@ -71,6 +74,7 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 			m.stopIf(m.charge(0))
 		}
 		m.add(fieldBytes+len(field.Alias)+bytes, items)
+		m.hold(heldByField)
 		if m.Err() != nil {
 			return graphql.Null, nil //nolint:nilerr // as above
 		}
