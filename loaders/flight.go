@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// followFor is how long a request waits for another's load before it makes its own.
+// followFor is how long a request waits for another's load before it makes its own, then and from then on.
 // The other may itself be waiting for memory, and an engine must not wait behind a reader.
 const followFor = time.Second
 
@@ -25,7 +25,8 @@ type flightKey struct {
 }
 
 // fetchShared fetches and remembers the keys that nobody is loading, and then waits for the others.
-func fetchShared[T any](ctx context.Context, m memo, keys []string, fetch fetchFunc[T]) ([]T, error) {
+func fetchShared[T any](ctx context.Context, v *View, keys []string, fetch fetchFunc[T]) ([]T, error) {
+	m := v.memory
 	values := make([]T, len(keys))
 	load := func(positions []int) error {
 		if len(positions) == 0 {
@@ -48,6 +49,9 @@ func fetchShared[T any](ctx context.Context, m memo, keys []string, fetch fetchF
 	}
 	patience, cancel := context.WithTimeout(ctx, followFor)
 	defer cancel()
+	if v.impatient.Load() {
+		cancel()
+	}
 	var left []int
 	for i, other := range followed {
 		if other.await(patience) {
@@ -55,6 +59,9 @@ func fetchShared[T any](ctx context.Context, m memo, keys []string, fetch fetchF
 		} else {
 			left = append(left, i)
 		}
+	}
+	if patience.Err() != nil {
+		v.impatient.Store(true)
 	}
 	return values, load(left)
 }

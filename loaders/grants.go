@@ -163,12 +163,16 @@ func (v *View) loadGrantsOn(ctx context.Context, ids []catalog.ID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	var keys []record.Key[catalog.Grant]
-	for _, role := range *v.path.roles.Load() {
-		for _, id := range ids {
-			keys = append(keys, record.Grant(role, id))
+	for roles := range slices.Chunk(*v.path.roles.Load(), max(maxChunk/len(ids), 1)) {
+		var keys []record.Key[catalog.Grant]
+		for _, role := range roles {
+			for _, id := range ids {
+				keys = append(keys, record.Grant(role, id))
+			}
+		}
+		if _, err := Load(ctx, v, keys); err != nil {
+			return err
 		}
 	}
-	_, err := Load(ctx, v, keys)
-	return err
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/record"
 )
@@ -74,7 +75,8 @@ func (h *history) follow(ctx context.Context, reader store.Reader) error {
 	if head >= target || target-head > maxGap {
 		return nil
 	}
-	changes, err := readChanges(ctx, reader, head, target)
+	// Every request to the metalake waits for this one, so it must not wait for memory.
+	changes, err := readChanges(memory.Uncounted(ctx), reader, head, target)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store/record"
 )
 
@@ -22,7 +23,10 @@ type NamedGrant struct {
 	FoldedName string // of the securable
 }
 
-// HoldingsOf returns the holdings of each role, in a number of commands that does not depend on how many they are.
+// namedGrantBytes is about what a NamedGrant takes.
+const namedGrantBytes = 200
+
+// HoldingsOf returns the holdings of each role.
 func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holdings, error) {
 	if len(roles) == 0 {
 		return nil, nil
@@ -50,14 +54,13 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 // GrantsByName returns a role's grants by the folded name and the type of the securable. Only
 // all of them can be put in that order, so the pages of one revision share the work.
 func (v *View) GrantsByName(ctx context.Context, role *catalog.Role) ([]NamedGrant, error) {
-	const bytesEach = 200
 	return derive(ctx, v, "grants of "+string(role.ID), func() ([]NamedGrant, int, error) {
 		byRole, err := v.namedGrants(ctx, []*catalog.Role{role})
 		grants := byRole[role.ID]
 		slices.SortFunc(grants, func(a, b NamedGrant) int {
 			return cmp.Or(cmp.Compare(a.FoldedName, b.FoldedName), cmp.Compare(a.Type, b.Type))
 		})
-		return grants, len(grants) * bytesEach, err
+		return grants, len(grants) * namedGrantBytes, err
 	})
 }
 
@@ -68,16 +71,23 @@ func (v *View) namedGrants(ctx context.Context, roles []*catalog.Role) (map[cata
 	if err != nil {
 		return nil, err
 	}
-	securables, err := v.Securables(ctx, all)
-	if err != nil {
+	byRole := map[catalog.ID][]NamedGrant{}
+	if err := memory.Charge(ctx, len(all)*namedGrantBytes); err != nil {
 		return nil, err
 	}
-	byRole := map[catalog.ID][]NamedGrant{}
-	for _, grant := range all {
-		on, exists := securables[grant.On]
-		if exists {
-			byRole[grant.Role] = append(byRole[grant.Role], NamedGrant{grant, on, catalog.Fold(on.Name)})
+	ctx, forget := memory.Scratch(ctx)
+	for some := range slices.Chunk(all, maxChunk) {
+		securables, err := v.Securables(ctx, some)
+		if err != nil {
+			return nil, err
 		}
+		for _, grant := range some {
+			on, exists := securables[grant.On]
+			if exists {
+				byRole[grant.Role] = append(byRole[grant.Role], NamedGrant{grant, on, catalog.Fold(on.Name)})
+			}
+		}
+		forget()
 	}
 	return byRole, nil
 }

@@ -7,8 +7,10 @@ package loaders
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/record"
 )
@@ -24,6 +26,8 @@ type View struct {
 	fetcher fetcher
 	memory  memo
 	path    pathGrants
+
+	impatient atomic.Bool // see followFor
 }
 
 // Load returns the value for each key, nil where there is none. It is for the rows
@@ -144,7 +148,11 @@ func recallOrFetch[T any](ctx context.Context, v *View, n int, key func(int) str
 	if missing == nil {
 		return values, nil
 	}
-	fetched, err := fetchShared(ctx, v.memory, missing, fetch)
+	// Even a row that does not exist takes a flight and an entry.
+	if err := memory.Charge(ctx, len(missing)*entryOverhead); err != nil {
+		return nil, err
+	}
+	fetched, err := fetchShared(ctx, v, missing, fetch)
 	if err != nil {
 		return nil, err
 	}

@@ -91,7 +91,7 @@ func (s *Service) commit(
 		}
 		// To a stranger, a metalake answers as one that does not exist.
 		isStranger := !c.seen && !subject.OnMetalake().Visible()
-		if isStranger && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
+		if isStranger && !memory.IsBusy(err) && (err == nil || catalog.CodeOf(err) != catalog.Internal) {
 			return notFound(named("metalake", request.Metalake))
 		}
 		return err

@@ -38,7 +38,7 @@ var (
 	errMustWait = fmt.Errorf("%w", errNoTurn)
 )
 
-// Close gives back the request's turns.
+// Close gives back the request's turns. It may be called twice.
 func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -81,6 +81,9 @@ func (p *part) add(bytes int64) (held int64) {
 }
 
 func (p *part) inHurry() bool { return p != nil && (p.hurried.Load() || p.outer.inHurry()) }
+
+// Uncounted returns a context for work that others wait for, and that is bounded in another way.
+func Uncounted(ctx context.Context) context.Context { return context.WithValue(ctx, contextKey{}, nil) }
 
 // Scratch returns a context for work whose results are soon dropped, such as one chunk of
 // a long scan. A call of forget stops counting all that was charged to it so far.

@@ -43,12 +43,17 @@ func (s *PolicySimulation) AccessChanges(ctx context.Context, first int, after *
 		return fmt.Sprint(a.subject, " ", a.table.ID(), " ", t.position(a.table))
 	}
 	walk := func(ctx context.Context, after string, expected int, visit visitor[*SimulatedAccess]) error {
+		kept, forget := memory.Scratch(ctx)
 		compare := func(nodes []*catalog.Node, skipped int) (bool, error) {
 			tables, err := t.admit(ctx, nodes)
 			for some := range slices.Chunk(present(tables), tablesAtOnce) {
-				changes, err := s.compare(ctx, some)
+				changes, err := s.compare(kept, some)
 				if err != nil || !visitAll(changes[min(skipped, len(changes)):], visit) {
 					return false, err
+				}
+				// A page keeps its items, and a count does not.
+				if expected > catalog.MaxPageSize+1 {
+					forget()
 				}
 			}
 			if err != nil {
@@ -94,14 +99,18 @@ func (s *PolicySimulation) compare(ctx context.Context, tables []*Object) ([]*Si
 			return nil, err
 		}
 		for i := range after {
-			if !sameTerms(before[i], after[i]) {
-				changes[i*len(s.subjects)+j] = &SimulatedAccess{
-					User:    subject.before.subject.Name,
-					Before:  s.before.dataAccess(before[i]),
-					After:   s.after.dataAccess(after[i]),
-					table:   tables[i],
-					subject: j,
-				}
+			if sameTerms(before[i], after[i]) {
+				continue
+			}
+			if err := memory.Charge(ctx, 4*itemBytes+before[i].Terms.Bytes()+after[i].Terms.Bytes()); err != nil {
+				return nil, err
+			}
+			changes[i*len(s.subjects)+j] = &SimulatedAccess{
+				User:    subject.before.subject.Name,
+				Before:  s.before.dataAccess(before[i]),
+				After:   s.after.dataAccess(after[i]),
+				table:   tables[i],
+				subject: j,
 			}
 		}
 		forget()

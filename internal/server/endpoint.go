@@ -67,7 +67,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
 	case response == nil:
-		e.stream(ctx, w, func() { e.serveEvents(w, r, operation) })
+		e.streamEvents(ctx, w, r, operation)
 		return
 	}
 	sent, err := e.admission.holdUnsent(response, r.Header.Get("Authorization") == "")
@@ -98,6 +98,21 @@ func (e *endpoint) stream(ctx context.Context, w http.ResponseWriter, serve func
 	}
 	telemetry.RequestOf(ctx).SetStreaming()
 	serve()
+}
+
+func (e *endpoint) streamEvents(ctx context.Context, w http.ResponseWriter, r *http.Request, operation *graphql.OperationContext) {
+	caller, err := e.authenticate(ctx, r.Header.Get("Authorization"))
+	if err != nil {
+		fail(ctx, w, plainJSON, err)
+		return
+	}
+	ended, err := e.admission.holdOperation(nameOf(caller), operation)
+	defer ended()
+	if err != nil {
+		fail(ctx, w, plainJSON, err)
+		return
+	}
+	e.stream(ctx, w, func() { e.serveEvents(w, r, operation) })
 }
 
 // fail answers a request whose operation never ran.
@@ -131,7 +146,7 @@ func (e *endpoint) answer(
 	if err != nil {
 		return nil, nil, err
 	}
-	operation, errs := e.executor.Prepare(request)
+	operation, errs := e.executor.Prepare(ctx, request)
 	if len(errs) > 0 {
 		return &graphql.Response{Errors: errs}, nil, nil
 	}

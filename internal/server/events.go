@@ -73,7 +73,7 @@ func (e *endpoint) serveEvents(w http.ResponseWriter, r *http.Request, operation
 }
 
 func (s *eventWriter) next(response *graphql.Response) {
-	body, _ := encode(response)
+	body := encode(response)
 	// A line break would end the event's data. In JSON it can only be white space.
 	for _, lineBreak := range []string{"\n", "\r"} {
 		body = bytes.ReplaceAll(body, []byte(lineBreak), nil)

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/server/executor"
 )
 
@@ -34,16 +36,22 @@ type operation struct {
 
 // start runs the operation of a subscribe message. A subscription has its place in the
 // record before the next message is read, so it sees the mutations that are sent after it.
-// An operation that has started releases the message when it ends.
-func (all *operations) start(m message) (started bool) {
+func (all *operations) start(m message) {
 	s := all.socket
 	e := all.socket.endpoint
+	// Decoding and parsing are a request of their own. Executing is another.
+	preparing, account, err := e.admission.general.work.Await(executor.WithIncident(s.lease), s.caller)
+	if err != nil {
+		all.fail(m.ID, e.errorsOf(s.wire, cmp.Or(context.Cause(s.lease), err)))
+		return
+	}
+	defer account.Close()
 	parsed := &executor.Request{Anonymous: s.authorization == ""}
-	err := checkValues(m.Payload)
+	err = cmp.Or(checkValues(m.Payload), memory.Charge(preparing, m.body.asMaps()))
 	if err == nil {
 		if err := decodeObject("the payload", m.Payload, parsed); err != nil {
 			s.close(closeBadMessage, err.Error())
-			return false
+			return
 		}
 		err = parsed.Check()
 	}
@@ -54,7 +62,7 @@ func (all *operations) start(m message) (started bool) {
 	switch {
 	case all.byID[m.ID] != nil:
 		s.close(closeDuplicateID, "Subscriber for "+m.ID+" already exists")
-		return false
+		return
 	case s.lease.Err() != nil:
 		err = context.Cause(s.lease)
 	case len(all.byID) > 0 && s.authorization == "":
@@ -71,12 +79,19 @@ func (all *operations) start(m message) (started bool) {
 	}
 	if err != nil {
 		all.fail(m.ID, e.errorsOf(s.wire, err))
-		return false
+		return
 	}
-	prepared, errs := all.prepare(parsed)
+	prepared, errs := all.prepare(preparing, parsed)
+	account.Close()
 	if errs != nil {
 		all.fail(m.ID, errs)
-		return false
+		return
+	}
+	ended, err := e.admission.holdOperation(s.caller, prepared)
+	if err != nil {
+		ended()
+		all.fail(m.ID, e.errorsOf(s.wire, err))
+		return
 	}
 
 	// A query or a mutation that has begun outlasts the lease, as it would over HTTP.
@@ -99,19 +114,18 @@ func (all *operations) start(m message) (started bool) {
 	go func() {
 		defer close(op.done)
 		defer cancel()
-		defer m.body.release()
+		defer ended()
 		all.finish(m.ID, op, execute())
 	}()
-	return true
 }
 
-func (all *operations) prepare(r *executor.Request) (prepared *graphql.OperationContext, errs gqlerror.List) {
+func (all *operations) prepare(ctx context.Context, r *executor.Request) (prepared *graphql.OperationContext, errs gqlerror.List) {
 	defer func() {
 		if value := recover(); value != nil {
 			errs = all.socket.endpoint.errorsOf(all.socket.lease, executor.PanicError(all.socket.lease, value))
 		}
 	}()
-	return all.socket.endpoint.executor.Prepare(r)
+	return all.socket.endpoint.executor.Prepare(ctx, r)
 }
 
 func (all *operations) finish(id string, op *operation, last result) {
@@ -135,7 +149,7 @@ func (all *operations) next(id string, response *graphql.Response) {
 		all.socket.closeFor(err)
 		return
 	}
-	payload, _ := encode(response)
+	payload := encode(response)
 	all.socket.send(message{ID: id, Type: "next", Payload: payload})
 }
 

@@ -39,13 +39,13 @@ func negotiate(accept string) string {
 // unencodable stands for a list of errors that could not be written as JSON.
 const unencodable = `[{"message":"internal error","extensions":{"code":"INTERNAL_SERVER_ERROR"}}]`
 
-// encode returns a response as JSON, or else an internal error and false. It has no data member if execution never started.
-func encode(response *graphql.Response) (body []byte, ok bool) {
-	pieces, ok := encodeInPieces(response)
-	return bytes.Join(pieces, nil), ok
+// encode returns a response as JSON, or else an internal error. It has no data member if execution never started.
+func encode(response *graphql.Response) []byte {
+	pieces, _ := encodeInPieces(response)
+	return bytes.Join(pieces, nil)
 }
 
-// encodeInPieces is encode without a copy of the data, which is JSON already and can be large.
+// encodeInPieces is encode without a copy of the data, which is JSON already and can be large. It reports false for the internal error.
 func encodeInPieces(response *graphql.Response) (pieces [][]byte, ok bool) {
 	if len(response.Errors) == 0 && len(response.Extensions) == 0 {
 		return [][]byte{[]byte(`{"data":`), response.Data, []byte("}")}, true

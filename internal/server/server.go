@@ -104,7 +104,7 @@ func New(config Config) (*Server, error) {
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
 	s.mountEngines(routes, s.byTokenOrCertificate)
-	s.mount(routes, gravitino.Protocol(), s.graphql.admission.general, s.byToken)
+	s.mount(routes, gravitino.Protocol(), entrance{authenticate: s.byToken})
 	s.mountBackup(routes)
 	s.mountHealth(routes)
 	if !config.NoIntrospection {

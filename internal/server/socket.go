@@ -168,9 +168,7 @@ func (s *socket) serve() {
 		}
 		switch received.Type {
 		case "subscribe":
-			if running.start(received) {
-				continue
-			}
+			running.start(received)
 		case "complete":
 			running.stop(received.ID)
 		case "connection_init":
@@ -220,10 +218,6 @@ func (s *socket) decode(body *countedBody) (received message, ok bool) {
 	late := time.AfterFunc(catalog.RequestTimeout, s.cut)
 	text, err := io.ReadAll(body)
 	late.Stop()
-	if err == nil {
-		// A subscription keeps its variables, and a short text can make many maps.
-		err = body.count(body.asMaps() / 5)
-	}
 	if errors.Is(err, errBodiesFull) {
 		s.closeFor(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/resolvers"
@@ -55,6 +56,9 @@ func (e *endpoint) executeOnce(ctx context.Context, authorization string, operat
 			return nil, err
 		}
 		defer account.Close()
+		if err := memory.Charge(ctx, min(executor.HeldBytes(operation), 2*catalog.MaxBodyBytesInFlight)); err != nil {
+			return nil, err
+		}
 		return e.executor.Execute(ctx, caller, operation)
 	}()
 	if err != nil {

@@ -64,23 +64,15 @@ func (c *countedBody) Read(buffer []byte) (int, error) {
 	c.read += n
 	c.objects += bytes.Count(buffer[:n], []byte("{"))
 	c.values += bytes.Count(buffer[:n], []byte(","))
-	if err := c.count(c.read); err != nil {
-		return 0, err
-	}
-	return n, err
-}
-
-// count raises what the body takes from the budget.
-func (c *countedBody) count(size int) error {
-	more := size - smallBody - c.counted
+	more := c.read - smallBody - c.counted
 	if more <= 0 {
-		return nil
+		return n, err
 	}
 	c.counted += more
 	if !c.budget.add(c.caller, int64(more)) {
-		return errBodiesFull
+		return 0, errBodiesFull
 	}
-	return nil
+	return n, err
 }
 
 // asMaps returns about what the body takes once it is decoded into maps, as GraphQL's variables are.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"crypto/rand"
 	"fmt"
 	"testing"
 	"time"
@@ -33,6 +34,14 @@ func BenchmarkGrowth(b *testing.B) {
 			admin.RegisterTables("lake", 5000*scale)
 			role := roleOfSam(admin, 5000*scale)
 			return func() { admin.Lake(fmt.Sprintf("role(name: %q) { grants(first: 10) { nodes { privilege } } }", role)) }
+		},
+		"first grants of a role after a write": func(admin *harness.Caller, scale int) func() {
+			admin.RegisterTables("lake", 5000*scale)
+			role := roleOfSam(admin, 5000*scale)
+			return func() {
+				admin.CreateTag(rand.Text())
+				admin.Lake(fmt.Sprintf("role(name: %q) { grants(first: 10) { nodes { privilege } } }", role))
+			}
 		},
 		"decisions on columns": func(admin *harness.Caller, scale int) func() {
 			wide(admin, "lake.s.t", 1000*scale)

@@ -23,7 +23,7 @@ func TestUserWhoFillsTheLogIsRefusedAlone(t *testing.T) {
 	for asker, subject := range map[*harness.Caller]M{admin.As("ann"): nil, admin: {"user": "eve"}} {
 		input := M{"requests": thousand, "subject": subject}
 		asker.Ask("accessDecisions", input, "allowed")
-		asker.Refused(catalog.LimitExceeded, "2 KiB of access log a second").Ask("accessDecisions", input, "allowed")
+		asker.Refused(catalog.Unavailable, "2 KiB of access log a second").Ask("accessDecisions", input, "allowed")
 	}
 	harness.Equal(t, reads(admin.As("bob"), 0), true)
 	admin.Ask("accessDecisions", M{"requests": thousand, "subject": M{"user": "sam"}}, "allowed")

@@ -28,6 +28,8 @@ func TestPastTheBoundOnRequestsOthersAreToldToRetryAndEnginesAreNot(t *testing.T
 	slow := &faulty{Store: harness.Embedded(t)}
 	server := harness.Start(t, harness.On(slow), func(s *harness.Settings) { s.MaxRequests = 4 })
 	admin := server.NewLake(t)
+	check := harness.TrinoInput(M{"operation": "ExecuteQuery"})
+	admin.Engine("trino/allow", check)
 	uploads := []upload{beginUpload(t, admin, typename), beginUpload(t, admin, typename)}
 	gate := make(chan struct{})
 	slow.gate.Store(&gate)
@@ -42,11 +44,11 @@ func TestPastTheBoundOnRequestsOthersAreToldToRetryAndEnginesAreNot(t *testing.T
 	}
 	isBusy(t, admin.Send(http.MethodPost, "/graphql", typename), "3 from one caller")
 	hold(admin.As("ann"), 4)
-	for _, path := range []string{"/graphql", "/api/metalakes/m/policies"} {
+	for _, path := range []string{"/graphql", "/api/metalakes/m/policies", "/engines/trino/m/allow"} {
 		isBusy(t, admin.As("bob").Send(http.MethodPost, path, typename), "4 requests in flight")
 	}
 	slow.gate.Store(nil)
-	harness.Is(t, admin.Engine("trino/allow", harness.TrinoInput(M{"operation": "ExecuteQuery"})), "true")
+	harness.Is(t, admin.Engine("trino/allow", check), "true")
 	harness.Equal(t, admin.Send(http.MethodGet, "/readyz", nil).Status, http.StatusOK)
 	close(gate)
 	held.Wait()
@@ -58,6 +60,7 @@ func TestPastTheBoundOnRequestsOthersAreToldToRetryAndEnginesAreNot(t *testing.T
 func TestLargeBodiesAreBoundedTogetherAndLeaveRoomForSmallOnes(t *testing.T) {
 	t.Parallel()
 	admin := harness.Start(t).NewLake(t)
+	admin.Engine("trino/allow", harness.TrinoInput(M{"operation": "ExecuteQuery"}))
 	large := typename + strings.Repeat(" ", catalog.MaxBodyBytes-len(typename))
 	var uploads []upload
 	for i := range catalog.MaxBodyBytesInFlight / catalog.MaxBodyBytes {
@@ -114,4 +117,15 @@ func TestClientsThatDoNotReadHoldNoSlotAndBoundedMemory(t *testing.T) {
 	}
 	isBusy(t, admin.WithToken("").Send(http.MethodGet, path, nil), "wait for their clients")
 	harness.Equal(t, admin.Send(http.MethodGet, path, nil).Status, http.StatusOK)
+}
+
+func TestSubscriptionsThatHoldMuchAreBoundedTogether(t *testing.T) {
+	t.Parallel()
+	admin := harness.Start(t).NewLake(t)
+	feed := `subscription($m: String!) { metalakeChanged(metalake: $m) { revision } } #` + strings.Repeat(" ", 300_000)
+	first := admin.OverEvents(feed, nil)
+	admin.OverSocket(feed, nil).Fails(catalog.Unavailable, "for the operations of streams")
+	isBusy(t, admin.Send(http.MethodPost, "/graphql", admin.Body(feed, nil), "Accept", "text/event-stream"), "for the operations of streams")
+	admin.CreatePolicy("p")
+	harness.Holds(t, first.Next().Raw, `"revision"`)
 }

@@ -10,10 +10,11 @@ import (
 
 // A link is one item of one of an entry's lists, or one privilege of a grant.
 type link struct {
-	list  list
-	entry string // the folded name of the tag, policy or role
-	place string // what it leads to, spelled the same however a bundle wrote it
-	value string // of a tag on an object
+	list   list
+	entry  string  // the folded name of the tag, policy or role
+	place  string  // what it leads to, spelled the same however a bundle wrote it
+	value  string  // of a tag on an object
+	target entryID // the tag or policy that it leads to, if it does
 
 	// add puts the link into a part, under the entry at this index of the wanted bundle.
 	add func(p *part, index int)
@@ -57,7 +58,9 @@ func appendTagLinks(links []link, tag *bundle.Tag) []link {
 			entry := p.tag(index)
 			entry.AttachedObjects = append(entry.AttachedObjects, assignment)
 		}
-		links = append(links, link{assignments, catalog.Fold(tag.Name), placeOf(assignment.Object), valueOf(assignment.Value), add})
+		links = append(links, link{
+			list: assignments, entry: catalog.Fold(tag.Name), place: placeOf(assignment.Object), value: valueOf(assignment.Value), add: add,
+		})
 	}
 	return links
 }
@@ -77,7 +80,8 @@ func appendPolicyLinks(links []link, policy *bundle.Policy) []link {
 			entry := p.policy(index)
 			entry.AttachedTags = append(entry.AttachedTags, target)
 		}
-		links = append(links, link{list: attachedTags, entry: name, place: catalog.Fold(target.Tag) + valueOf(target.Value), add: add})
+		tag := entryID{catalog.TagSecurable, catalog.Fold(target.Tag)}
+		links = append(links, link{list: attachedTags, entry: name, place: tag.name + valueOf(target.Value), target: tag, add: add})
 	}
 	return links
 }
@@ -96,6 +100,10 @@ func appendRoleLinks(links []link, role *bundle.Role) []link {
 		if grant.Effect == catalog.Deny {
 			side = denials
 		}
+		var target entryID
+		if grant.On.Name != nil && (grant.On.Type == catalog.TagSecurable || grant.On.Type == catalog.PolicySecurable) {
+			target = entryID{grant.On.Type, catalog.Fold(*grant.On.Name)}
+		}
 		for _, privilege := range grant.Privileges {
 			add := func(p *part, index int) {
 				if grant.On.Name != nil {
@@ -104,7 +112,8 @@ func appendRoleLinks(links []link, role *bundle.Role) []link {
 				entry := p.role(index)
 				entry.Grants = append(entry.Grants, bundle.Grant{On: grant.On, Privileges: []catalog.Privilege{privilege}, Effect: grant.Effect})
 			}
-			links = append(links, link{list: side, entry: name, place: string(privilege) + " " + securableOf(grant.On), add: add})
+			place := string(privilege) + " " + securableOf(grant.On)
+			links = append(links, link{list: side, entry: name, place: place, target: target, add: add})
 		}
 	}
 	return links

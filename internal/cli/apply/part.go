@@ -51,12 +51,13 @@ func (p *part) tag(index int) *bundle.Tag {
 
 func (p *part) policy(index int) *bundle.Policy {
 	source := p.of.wanted.Policies[index]
+	bare := bundle.Policy{Definition: source.Definition, Owner: source.Owner}
 	// A policy that is global now must stay so until its attachments are there.
 	stored, exists := p.of.storedAt[entryID{catalog.PolicySecurable, catalog.Fold(source.Name)}]
-	if p.early && exists {
-		source = p.of.stored.Policies[stored]
+	if p.early && exists && p.of.stored.Policies[stored].Global {
+		bare.Global = true
 	}
-	return entryAt(p, "policies", &p.Policies, index, bundle.Policy{Definition: source.Definition, Owner: source.Owner})
+	return entryAt(p, "policies", &p.Policies, index, bare)
 }
 
 func (p *part) role(index int) *bundle.Role {

@@ -14,7 +14,7 @@ const editsAtOnce = 4000
 type step struct {
 	edits []edit
 	lists bundle.ListMode
-	early bool // a policy that exists keeps its stored definition
+	early bool // a policy that is global stays so
 	prune bool
 }
 
@@ -28,6 +28,11 @@ type difference struct {
 
 	wantedAt, storedAt map[entryID]int // where each entry is in its section
 	added, removed     map[list][]edit
+	revalued           []edit // give a tag another value, which lifts the policies for the old one
+	dangling           []edit // are the links to what pruning would delete
+
+	// With prune, the roles of wanted go on with those that are to be deleted, so that their grants can be revoked first.
+	keptRoles int
 }
 
 type entryID struct {
@@ -46,8 +51,12 @@ var kinds = map[list]catalog.SecurableType{
 }
 
 func compare(wanted, stored *bundle.Bundle, prune bool) *difference {
+	keptRoles := len(wanted.Roles)
+	if prune {
+		wanted = withPrunedRoles(wanted, stored)
+	}
 	d := &difference{
-		wanted: wanted, stored: stored, prune: prune,
+		wanted: wanted, stored: stored, prune: prune, keptRoles: keptRoles,
 		wantedAt: indexEntries(wanted), storedAt: indexEntries(stored),
 		added: map[list][]edit{}, removed: map[list][]edit{},
 	}
@@ -59,10 +68,17 @@ func compare(wanted, stored *bundle.Bundle, prune bool) *difference {
 	stays := map[linkID]bool{}
 	for _, l := range linksOf(wanted) {
 		stays[l.id()] = true
+		index := d.wantedAt[entryID{kinds[l.list], l.entry}]
+		add := func(p *part) { l.add(p, index) }
 		value, exists := values[l.id()]
-		if !exists || value != l.value {
-			index := d.wantedAt[entryID{kinds[l.list], l.entry}]
-			d.added[l.list] = append(d.added[l.list], func(p *part) { l.add(p, index) })
+		if !exists {
+			d.added[l.list] = append(d.added[l.list], add)
+		} else if value != l.value {
+			d.revalued = append(d.revalued, add)
+		}
+		_, targetStays := d.wantedAt[l.target]
+		if l.target.kind != "" && !targetStays {
+			d.dangling = append(d.dangling, add)
 		}
 	}
 	for _, l := range storedLinks {
@@ -72,6 +88,19 @@ func compare(wanted, stored *bundle.Bundle, prune bool) *difference {
 		}
 	}
 	return d
+}
+
+func withPrunedRoles(wanted, stored *bundle.Bundle) *bundle.Bundle {
+	named := indexEntries(wanted)
+	longer := *wanted
+	longer.Roles = slices.Clone(wanted.Roles)
+	for _, role := range stored.Roles {
+		_, stays := named[entryID{catalog.RoleSecurable, catalog.Fold(role.Name)}]
+		if !stays {
+			longer.Roles = append(longer.Roles, &bundle.Role{Name: role.Name, Comment: role.Comment})
+		}
+	}
+	return &longer
 }
 
 func indexEntries(b *bundle.Bundle) map[entryID]int {
@@ -99,7 +128,9 @@ func (d *difference) replaces(which list, index int) bool {
 	case attachedTags:
 		return d.prune || d.wanted.Policies[index].AttachedTags != nil
 	case members:
-		return d.prune || d.wanted.Roles[index].Members != nil
+		return index < d.keptRoles && (d.prune || d.wanted.Roles[index].Members != nil)
+	case denials:
+		return index < d.keptRoles && (d.prune || d.wanted.Roles[index].Grants != nil)
 	}
 	return d.prune || d.wanted.Roles[index].Grants != nil
 }
@@ -109,9 +140,11 @@ func (d *difference) replaces(which list, index int) bool {
 func (d *difference) steps() []step {
 	stages := []step{
 		{edits: d.removed[allowances], lists: bundle.Remove, early: true},
+		{edits: d.added[denials], lists: bundle.Add, early: true},
 		{edits: slices.Concat(d.added[attachedTags], d.added[attachedObjects], d.added[assignments]), lists: bundle.Add, early: true},
-		{edits: slices.Concat(d.added[denials], d.definitions(), d.added[members]), lists: bundle.Add},
+		{edits: slices.Concat(d.definitions(), d.added[members]), lists: bundle.Add},
 		{edits: slices.Concat(d.removed[members], d.removed[denials]), lists: bundle.Remove},
+		{edits: d.revalued, lists: bundle.Add},
 		{edits: slices.Concat(d.removed[assignments], d.removed[attachedObjects], d.removed[attachedTags]), lists: bundle.Remove},
 	}
 	if d.prune {
@@ -139,15 +172,16 @@ func (d *difference) definitions() []edit {
 	for i := range d.wanted.Policies {
 		edits = append(edits, func(p *part) { p.policy(i) })
 	}
-	for i := range d.wanted.Roles {
+	for i := range d.keptRoles {
 		edits = append(edits, func(p *part) { p.role(i) })
 	}
 	return edits
 }
 
 // everyEntry is one edit, as pruning with only some of the entries would delete the others.
+// It has the dangling links too, for which the server refuses to prune.
 func (d *difference) everyEntry(p *part) {
-	for _, add := range d.definitions() {
+	for _, add := range slices.Concat(d.definitions(), d.dangling) {
 		add(p)
 	}
 }

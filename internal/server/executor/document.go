@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/precept-gql/precept/graph/scalar"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 )
 
 const (
@@ -68,8 +70,14 @@ func newDocuments(schema *ast.Schema, introspection bool) *documents {
 	return d
 }
 
+// parsedBytes is the most that a document of this length takes once it is parsed, as a token has two bytes or more.
+func parsedBytes(length int) int {
+	const tokenBytes = 200
+	return tokenBytes * min(length/2, catalog.MaxQueryTokens)
+}
+
 // get does not remember the document of an anonymous caller, who could otherwise crowd out the others'.
-func (d *documents) get(text string, anonymous bool) (*document, gqlerror.List) {
+func (d *documents) get(ctx context.Context, text string, anonymous bool) (*document, gqlerror.List) {
 	if known, ok := d.valid.GetIfPresent(text); ok {
 		return known, nil
 	}
@@ -77,6 +85,9 @@ func (d *documents) get(text string, anonymous bool) (*document, gqlerror.List) 
 	longStrings, refusal := scanTokens(text)
 	if refusal != nil {
 		return nil, gqlerror.List{refusal}
+	}
+	if err := memory.Charge(ctx, parsedBytes(len(text))); err != nil {
+		return nil, gqlerror.List{PresentError(ctx, err)}
 	}
 	parsed, err := parser.ParseQuery(&ast.Source{Input: text})
 	if err != nil {

@@ -77,12 +77,12 @@ func newEngine(root resolvers.Root, schema *ast.Schema) *gqlgen.Executor {
 }
 
 // Prepare parses and validates a request, coerces its variables, and checks its cost.
-func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List) {
+func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationContext, gqlerror.List) {
 	errs := e.persisted.recall(r)
 	if errs != nil {
 		return nil, errs
 	}
-	document, errs := e.documents.get(r.Query, r.Anonymous)
+	document, errs := e.documents.get(ctx, r.Query, r.Anonymous)
 	if errs != nil {
 		return nil, errs
 	}
@@ -100,7 +100,7 @@ func (e *Executor) Prepare(r *Request) (*graphql.OperationContext, gqlerror.List
 		return nil, gqlerror.List{err}
 	}
 	prepared := &graphql.OperationContext{
-		RawQuery: r.Query, OperationName: r.OperationName, Extensions: r.Extensions,
+		RawQuery: r.Query, OperationName: r.OperationName,
 		Doc: document.QueryDocument, Operation: operation, Variables: variables,
 		RecoverFunc:            PanicError,
 		RootResolverMiddleware: func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) },
@@ -159,6 +159,15 @@ func (e *Executor) Execute(
 		return nil, ctx.Err()
 	}
 	return response, nil
+}
+
+// HeldBytes is about what a prepared operation holds while it waits on a stream, with its goroutine.
+func HeldBytes(operation *graphql.OperationContext) int {
+	// Most documents are short and shared, and far less dense than they could be.
+	const stackBytes, valueBytes, short = 8 << 10, 128, 2 << 10
+	length := len(operation.RawQuery)
+	document := length + 10*min(length, short) + parsedBytes(max(length-short, 0))
+	return stackBytes + document + valueBytes*valueSize(operation.Variables)
 }
 
 // IsSubscription reports whether an operation is a subscription.

@@ -45,6 +45,9 @@ func (s *Store) ReadLog(ctx context.Context, metalakeID string, query store.LogQ
 		if err != nil {
 			return nil, err
 		}
+		if err := store.ChargeRow(ctx, len(position), len(value)); err != nil {
+			return nil, err
+		}
 		entries = append(entries, store.LogEntry{MetalakeID: metalakeID, Position: string(position), Value: bytes.Clone(value)})
 		if len(entries) == query.Limit {
 			break

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/internal/store"
 )
 
@@ -33,7 +34,8 @@ func (b *Batch) KeepPast(ctx context.Context, before store.Reader, commit *store
 	for _, key := range keys {
 		asked = append(asked, key, PastKey(key, until))
 	}
-	values, err := before.Get(ctx, asked)
+	// The mutation has read these rows, and was charged for decoding them.
+	values, err := before.Get(memory.Uncounted(ctx), asked)
 	if err != nil {
 		return err
 	}
