@@ -15,7 +15,7 @@ import (
 const (
 	sweepChunk  = 200
 	sweepTables = 16
-	sweepBytes  = 2 << 20
+	sweepBytes  = 1 << 20 // and as much again is kept as their past
 	columnBytes = 64
 )
 
