@@ -9,7 +9,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
-	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
 	"github.com/precept-gql/precept/internal/store"
 )
@@ -187,24 +186,4 @@ func (r *restorer) step(ctx context.Context, metalakeIDs []string, write func(co
 		}
 		return write(ctx)
 	})
-}
-
-func (r *restorer) transact(ctx context.Context, write func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
-	defer cancel()
-	session, err := r.client.StartSession()
-	if err != nil {
-		return err
-	}
-	defer session.EndSession(ctx)
-	reaper := r.newReaper()
-	var last error
-	_, err = session.WithTransaction(ctx, func(inside context.Context) (any, error) {
-		if hasCode(last, codeWriteConflict) {
-			reaper.conflicted(ctx)
-		}
-		last = write(inside)
-		return nil, last
-	}, options.Transaction().SetReadConcern(readconcern.Snapshot()))
-	return err
 }

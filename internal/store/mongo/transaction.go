@@ -225,3 +225,24 @@ func (r *transactionReader) detach() {
 	defer r.mu.Unlock()
 	r.detached = true
 }
+
+// transact runs one step of a restore or an upgrade as a transaction, again after a conflict.
+func (s *Store) transact(ctx context.Context, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	session, err := s.client.StartSession()
+	if err != nil {
+		return err
+	}
+	defer session.EndSession(ctx)
+	reaper := s.newReaper()
+	var last error
+	_, err = session.WithTransaction(ctx, func(inside context.Context) (any, error) {
+		if hasCode(last, codeWriteConflict) {
+			reaper.conflicted(ctx)
+		}
+		last = write(inside)
+		return nil, last
+	}, options.Transaction().SetReadConcern(readconcern.Snapshot()))
+	return err
+}

@@ -3,6 +3,7 @@ package mongo
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -93,27 +94,42 @@ func (s *Store) sealOldHead(ctx context.Context, head headDocument) error {
 	return err
 }
 
-// sealRecords gives a checksum to each record that has none.
+// sealRecords gives a checksum to each record that has none. Deleting and inserting takes a fraction of the time of an update.
 func (s *Store) sealRecords(ctx context.Context, report func(store.Progress)) error {
 	return walkWithProgress(ctx, s.records, store.PartRows, report, func(ctx context.Context, documents []bson.Raw) error {
-		var updates []mongo.WriteModel
+		var ids []bson.RawValue
 		for _, document := range documents {
-			if !document.Lookup("sum").IsZero() {
-				continue
+			if document.Lookup("sum").IsZero() {
+				ids = append(ids, document.Lookup("_id"))
 			}
-			metalakeID, key := splitID(document)
-			value, _ := document.Lookup("v").StringValueOK()
-			// Another replica may have finished by now, and written the record anew.
-			unsealed := bson.M{"_id": document.Lookup("_id"), "sum": bson.M{"$exists": false}}
-			seal := bson.M{"$set": bson.M{"sum": checksum(metalakeID, key, []byte(value))}}
-			updates = append(updates, mongo.NewUpdateOneModel().SetFilter(unsealed).SetUpdate(seal))
 		}
-		if len(updates) == 0 {
+		if ids == nil {
 			return nil
 		}
-		_, err := s.records.BulkWrite(ctx, updates, options.BulkWrite().SetOrdered(false))
-		return err
+		return s.transact(ctx, func(ctx context.Context) error { return s.sealSome(ctx, ids) })
 	})
+}
+
+// sealSome reads the records again in its transaction, as another replica may have finished by now and written them anew.
+func (s *Store) sealSome(ctx context.Context, ids []bson.RawValue) error {
+	unsealed := bson.M{"_id": bson.M{"$in": ids}, "sum": bson.M{"$exists": false}}
+	cursor, err := s.records.Find(ctx, unsealed, options.Find().SetBatchSize(wholeBatch))
+	if err != nil {
+		return err
+	}
+	var records []recordDocument
+	if err := cursor.All(ctx, &records); err != nil || len(records) == 0 {
+		return err
+	}
+	for i, record := range records {
+		metalakeID, key, _ := strings.Cut(record.ID, separator)
+		records[i].Sum = checksum(metalakeID, key, []byte(record.Value))
+	}
+	if _, err := s.records.DeleteMany(ctx, unsealed); err != nil {
+		return err
+	}
+	_, err = s.records.InsertMany(ctx, records)
+	return err
 }
 
 // moveLog empties the log of format 1 into that of format 2. It deletes only what it has
