@@ -66,6 +66,7 @@ const (
 	Inspect       Action = "INSPECT"
 	Audit         Action = "AUDIT"
 	Lift          Action = "LIFT"
+	Trust         Action = "TRUST"
 	Bundle        Action = "BUNDLE"
 	Backup        Action = "BACKUP"
 )
@@ -77,7 +78,7 @@ var Operations = []Action{
 }
 
 var actions = slices.Concat(Operations, []Action{
-	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit, Lift, Bundle, Backup,
+	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit, Lift, Trust, Bundle, Backup,
 })
 
 // Standing is a set of facts, other than privileges, about a caller and a target. rules.csv explains each.

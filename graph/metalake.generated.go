@@ -41,6 +41,7 @@ type MutationResolver interface {
 	CreateMetalakeRole(ctx context.Context, input govern.CreateMetalakeRoleInput) (*govern.Result, error)
 	DeleteMetalakeRole(ctx context.Context, input govern.DeleteMetalakeRoleInput) (*govern.Deletion, error)
 	AssignMetalakeRole(ctx context.Context, input govern.AssignMetalakeRoleInput) (*govern.Result, error)
+	SyncMetadataObjects(ctx context.Context, input govern.SyncMetadataObjectsInput) (*govern.SyncOutcome, error)
 	CreateMetadataTag(ctx context.Context, input govern.CreateMetadataTagInput) (*govern.Result, error)
 	UpdateMetadataTag(ctx context.Context, input UpdateMetadataTagInput) (*govern.Result, error)
 	DeleteMetadataTag(ctx context.Context, input govern.DeleteMetadataTagInput) (*govern.Deletion, error)
@@ -513,6 +514,20 @@ func (ec *executionContext) field_Mutation_setSecurableOwner_args(ctx context.Co
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (govern.SetSecurableOwnerInput, error) {
 			return ec.unmarshalNSetSecurableOwnerInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSetSecurableOwnerInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_syncMetadataObjects_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (govern.SyncMetadataObjectsInput, error) {
+			return ec.unmarshalNSyncMetadataObjectsInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSyncMetadataObjectsInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1977,6 +1992,50 @@ func (ec *executionContext) fieldContext_Mutation_assignMetalakeRole(ctx context
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_syncMetadataObjects(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_syncMetadataObjects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SyncMetadataObjects(ctx, fc.Args["input"].(govern.SyncMetadataObjectsInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *govern.SyncOutcome) graphql.Marshaler {
+			return ec.marshalOSyncMetadataObjectsPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSyncOutcome(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_syncMetadataObjects(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_SyncMetadataObjectsPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_syncMetadataObjects_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_createMetadataTag(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -2659,6 +2718,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "assignMetalakeRole":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_assignMetalakeRole(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "syncMetadataObjects":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_syncMetadataObjects(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

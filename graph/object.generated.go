@@ -761,6 +761,148 @@ func (ec *executionContext) fieldContext_MetadataObject_grants(ctx context.Conte
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataObject_partitionOf(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_partitionOf(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PartitionOf(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Object) graphql.Marshaler {
+			return ec.marshalOMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_partitionOf(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetadataObject_dependsOn(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_dependsOn(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.DependsOn(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.Object) graphql.Marshaler {
+			return ec.marshalOMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_dependsOn(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetadataObject_trusted(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_trusted(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Trusted(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *bool) graphql.Marshaler {
+			return ec.marshalOBoolean2ᚖbool(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_trusted(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataObject", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _MetadataObject_missing(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_missing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Missing(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_missing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataObject", field, true, false, "Boolean")
+}
+
+func (ec *executionContext) _MetadataObject_origin(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_origin(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Origin()
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.Origin) graphql.Marshaler {
+			return ec.marshalOMetadataOrigin2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐOrigin(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_origin(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataOrigin(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MetadataObject_effectiveTags(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1217,6 +1359,32 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_grants(ctx, field, obj)
 				})
+		case "partitionOf":
+			out.Values[i] = ec._MetadataObject_partitionOf(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "dependsOn":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_dependsOn(ctx, field, obj)
+				})
+		case "trusted":
+			out.Values[i] = ec._MetadataObject_trusted(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "missing":
+			out.Values[i] = ec._MetadataObject_missing(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "origin":
+			out.Values[i] = ec._MetadataObject_origin(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "effectiveTags":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1463,6 +1631,25 @@ func (ec *executionContext) marshalNObjectOperation2ᚕgithubᚗcomᚋpreceptᚑ
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNObjectOperation2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋauthzᚐAction(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalOMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Object) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {

@@ -1598,6 +1598,35 @@ func (ec *executionContext) marshalNID2string(ctx context.Context, sel ast.Selec
 	return res
 }
 
+func (ec *executionContext) unmarshalNID2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐIDᚄ(ctx context.Context, v any) ([]catalog.ID, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]catalog.ID, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNID2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐID(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNID2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐIDᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.ID) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNID2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐID(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNInt2int(ctx context.Context, v any) (int, error) {
 	res, err := graphql.UnmarshalInt(v)
 	return res, graphql.ErrorOnPath(ctx, err)

@@ -339,8 +339,11 @@ func (ec *executionContext) unmarshalInputMetadataObjectInput(ctx context.Contex
 	if _, present := asMap["replaceColumns"]; !present {
 		asMap["replaceColumns"] = false
 	}
+	if _, present := asMap["correctType"]; !present {
+		asMap["correctType"] = false
+	}
 
-	fieldsInOrder := [...]string{"type", "fullName", "comment", "properties", "columns", "replaceColumns", "securityMode", "mirrored", "iceberg"}
+	fieldsInOrder := [...]string{"type", "fullName", "comment", "properties", "columns", "replaceColumns", "securityMode", "mirrored", "iceberg", "partitionOf", "dependsOn", "trusted", "correctType"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -410,6 +413,34 @@ func (ec *executionContext) unmarshalInputMetadataObjectInput(ctx context.Contex
 				return it, err
 			}
 			it.Iceberg = data
+		case "partitionOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("partitionOf"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.PartitionOf = data
+		case "dependsOn":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dependsOn"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.DependsOn = data
+		case "trusted":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("trusted"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Trusted = data
+		case "correctType":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("correctType"))
+			data, err := ec.unmarshalNBoolean2bool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CorrectType = data
 		}
 	}
 	return it, nil

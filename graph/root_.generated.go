@@ -34,6 +34,7 @@ type ResolverRoot interface {
 	PolicyPayload() PolicyPayloadResolver
 	Query() QueryResolver
 	Subscription() SubscriptionResolver
+	SyncMetadataObjectsPayload() SyncMetadataObjectsPayloadResolver
 }
 
 type DirectiveRoot struct {
@@ -114,7 +115,10 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SetPoliciesEnabledInput", ec.unmarshalInputSetPoliciesEnabledInput),
 			graphql.NewInputUnmarshaler("SetSecurableOwnerInput", ec.unmarshalInputSetSecurableOwnerInput),
 			graphql.NewInputUnmarshaler("SimulatePolicyChangeInput", ec.unmarshalInputSimulatePolicyChangeInput),
+			graphql.NewInputUnmarshaler("SourceColumnInput", ec.unmarshalInputSourceColumnInput),
+			graphql.NewInputUnmarshaler("SourceObjectInput", ec.unmarshalInputSourceObjectInput),
 			graphql.NewInputUnmarshaler("SubjectTestInput", ec.unmarshalInputSubjectTestInput),
+			graphql.NewInputUnmarshaler("SyncMetadataObjectsInput", ec.unmarshalInputSyncMetadataObjectsInput),
 			graphql.NewInputUnmarshaler("TagAssignmentInput", ec.unmarshalInputTagAssignmentInput),
 			graphql.NewInputUnmarshaler("TagTargetInput", ec.unmarshalInputTagTargetInput),
 			graphql.NewInputUnmarshaler("UpdateMetadataTagInput", ec.unmarshalInputUpdateMetadataTagInput),
@@ -2019,6 +2023,14 @@ input MetadataObjectInput {
   mirrored: Boolean
   "Marks an Iceberg table. If the table is new, it is checked against its encryption policy."
   iceberg: IcebergTableInput
+  "The full name of the table that this one is a partition of. An empty text clears it. On a protected table, changing it needs the rights of a rename."
+  partitionOf: String
+  "The full names of all the tables and views that a view reads, up to 1,000. Needs ENFORCE_POLICY or MANAGE_REGISTRY."
+  dependsOn: [String!]
+  "Whether a view may be read although something that it reads is restricted. Changing it needs ENFORCE_POLICY."
+  trusted: Boolean
+  "Makes a registered table a view, or the reverse, with all that it carries. Needs ENFORCE_POLICY or MANAGE_REGISTRY."
+  correctType: Boolean! = false
 }
 
 "A column to add or update. A member that is left out stays as it is."
@@ -2403,6 +2415,121 @@ type SimulatedAccessEdge @rule(needs: "parent") {
   cursor: String!
   "The item."
   node: SimulatedAccess!
+}
+`, BuiltIn: false},
+	{Name: "../schema/sync.graphqls", Input: `extend type MetadataObject {
+  "The table of which this one is a partition or an inheriting child, and as which it is governed. Null if the caller may not see it."
+  partitionOf: MetadataObject
+  "What a view reads, as far as the caller may see it. Null if that is not known."
+  dependsOn: [MetadataObject!]
+  "Whether this view may be read although something that it reads is restricted. Null for anything but a registered view."
+  trusted: Boolean
+  "Whether the source no longer has it. It keeps what it carries, in case it comes back."
+  missing: Boolean!
+  "What the last sync knew of it; null if there was none. Needs MANAGE_REGISTRY, or owning the catalog."
+  origin: MetadataOrigin @rule(needs: "object SYNC")
+}
+
+"What the last sync knew of an object. A catalog has this once its first sync is complete. Seen by whoever may sync the object."
+type MetadataOrigin @rule(needs: "parent") {
+  "What stays the same at the source through a rename. Empty if the source has no such thing."
+  identity: String!
+  "The digest that came with the object. Empty if the next sync must send the object again."
+  digest: String!
+}
+
+extend type Mutation {
+  """
+  Makes a part of a catalog follow its source, as one revision; ` + "`" + `precept sync` + "`" + ` calls it. It creates the catalog, as a mirrored
+  one, if need be. Needs MANAGE_REGISTRY, or owning the metalake, or owning the catalog with ENFORCE_POLICY.
+  """
+  syncMetadataObjects("What differs at the source." input: SyncMetadataObjectsInput!): SyncMetadataObjectsPayload @rule(needs: "object SYNC, protection LIFT")
+}
+
+"How a part of a catalog differs at its source. Its three lists have up to 1,000 items together."
+input SyncMetadataObjectsInput {
+  "The name of the metalake."
+  metalake: String!
+  "The bare name of the catalog."
+  catalog: String!
+  "What is new or different at the source."
+  objects: [SourceObjectInput!]! = []
+  "The objects that the source no longer has. One that carries a policy, a tag or a grant is kept as missing."
+  gone: [ID!]! = []
+  "The objects to drop, as others have taken on their protection through ` + "`" + `formerly` + "`" + `."
+  superseded: [ID!]! = []
+  "Whether the source sees only a part of the database, so that a column which it leaves out stays."
+  partial: Boolean! = false
+  "Whether this is the last call of a run."
+  last: Boolean! = false
+  "A tag for new tables, views and columns, which the catalog's first run does not give. Needs the right to assign it."
+  tagNew: String
+  "Drops what is gone, whatever it carries."
+  prune: Boolean! = false
+  "Works out the plan and changes nothing."
+  dryRun: Boolean! = false
+  "Why, for the change record."
+  reason: String
+}
+
+"A schema, table or view as its source has it."
+input SourceObjectInput {
+  "Any type but CATALOG and COLUMN. A table that is registered as a view is corrected, and so is the reverse."
+  type: MetadataObjectType!
+  "The bare parts of its name, below the catalog."
+  path: [String!]!
+  "What it holds. An empty text leaves the registered one."
+  comment: String! = ""
+  "Tags to add. One that does not exist is created, if the caller may."
+  tags: [String!]! = []
+  "All its columns, in order, or null if they are not known."
+  columns: [SourceColumnInput!]
+  "The full names of the tables that it is a partition or a child of, or null if that is not known."
+  partitionOf: [String!]
+  "The full names of all that a view reads, or null if that is not known."
+  dependsOn: [String!]
+  "Whether it, or one of its columns, has a namesake that differs only in letter case. No query of it is then rewritten."
+  ambiguous: Boolean! = false
+  "What stays the same through a rename, if the source has such a thing."
+  identity: String! = ""
+  "A digest of a view's query. When it changes, the view is no longer trusted."
+  definition: String! = ""
+  "A digest of all this, which ` + "`" + `MetadataObject.origin` + "`" + ` gives back."
+  digest: String! = ""
+  "The object that stood for the same data under another name. This one gets its policies, tags and denials."
+  formerly: ID
+  "Whether the source no longer has that other name. If this one is free, the object is then renamed."
+  moved: Boolean! = false
+}
+
+"A column as its source has it."
+input SourceColumnInput {
+  "The bare name. A field of a struct is a column of its own, such as ` + "`" + `buyer.phone` + "`" + `."
+  name: String!
+  "The type, as the engine spells it. An empty text leaves the registered one."
+  dataType: String! = ""
+  "What it holds. An empty text leaves the registered one."
+  comment: String! = ""
+  "Whether it is a part of the table's primary key."
+  primaryKey: Boolean! = false
+  "Tags to add."
+  tags: [String!]! = []
+  "What stays the same through a rename, within the identity of its table."
+  identity: String! = ""
+  "The name that it had, if the source cannot tell."
+  formerly: String! = ""
+}
+
+"What one call of a sync did, or would do. Seen by the caller who made it."
+type SyncMetadataObjectsPayload @rule(needs: "parent") {
+  "The plan, as the change record has it, but without the details of new objects."
+  items: [ChangedItem!]!
+  "Where protection may have been lifted, and what has gone missing. Someone must look at each."
+  alarms: [String!]!
+  "What else deserves a look."
+  warnings: [String!]!
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
 }
 `, BuiltIn: false},
 	{Name: "../schema/tag.graphqls", Input: `extend type Metalake {
@@ -3119,6 +3246,16 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_effectivePolicy(ctx, field)
 	case "grants":
 		return ec.fieldContext_MetadataObject_grants(ctx, field)
+	case "partitionOf":
+		return ec.fieldContext_MetadataObject_partitionOf(ctx, field)
+	case "dependsOn":
+		return ec.fieldContext_MetadataObject_dependsOn(ctx, field)
+	case "trusted":
+		return ec.fieldContext_MetadataObject_trusted(ctx, field)
+	case "missing":
+		return ec.fieldContext_MetadataObject_missing(ctx, field)
+	case "origin":
+		return ec.fieldContext_MetadataObject_origin(ctx, field)
 	case "effectiveTags":
 		return ec.fieldContext_MetadataObject_effectiveTags(ctx, field)
 	}
@@ -3157,6 +3294,16 @@ func (ec *executionContext) childFields_MetadataObjectPayload(ctx context.Contex
 		return ec.fieldContext_MetadataObjectPayload_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetadataObjectPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_MetadataOrigin(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "identity":
+		return ec.fieldContext_MetadataOrigin_identity(ctx, field)
+	case "digest":
+		return ec.fieldContext_MetadataOrigin_digest(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataOrigin", field.Name)
 }
 
 func (ec *executionContext) childFields_MetadataPageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3751,6 +3898,20 @@ func (ec *executionContext) childFields_SubjectTest(ctx context.Context, field g
 		return ec.fieldContext_SubjectTest_condition(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SubjectTest", field.Name)
+}
+
+func (ec *executionContext) childFields_SyncMetadataObjectsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_SyncMetadataObjectsPayload_items(ctx, field)
+	case "alarms":
+		return ec.fieldContext_SyncMetadataObjectsPayload_alarms(ctx, field)
+	case "warnings":
+		return ec.fieldContext_SyncMetadataObjectsPayload_warnings(ctx, field)
+	case "revision":
+		return ec.fieldContext_SyncMetadataObjectsPayload_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SyncMetadataObjectsPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_TagAttachment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

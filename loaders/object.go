@@ -48,6 +48,9 @@ func (v *View) Resolve(ctx context.Context, paths []catalog.Path) ([]*catalog.No
 			}
 		}
 	}
+	if err := v.LinkPartitions(ctx, nodes); err != nil {
+		return nil, err
+	}
 	return nodes, v.resolveColumns(ctx, nodes)
 }
 
@@ -97,6 +100,14 @@ func (v *View) Columns(ctx context.Context, objects []catalog.ID) ([]*catalog.Co
 // Nodes returns the node for each id of an object or column. It is nil for one that
 // was dropped, or lies below something that was.
 func (v *View) Nodes(ctx context.Context, ids []catalog.ID) ([]*catalog.Node, error) {
+	nodes, err := v.unlinkedNodes(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	return nodes, v.LinkPartitions(ctx, nodes)
+}
+
+func (v *View) unlinkedNodes(ctx context.Context, ids []catalog.ID) ([]*catalog.Node, error) {
 	if err := memory.Charge(ctx, len(ids)*pathBytes); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,10 @@ func (v *View) Scope(ctx context.Context, nodes ...*catalog.Node) (*catalog.Scop
 	}
 	scope := &catalog.Scope{Policies: map[catalog.ID]*catalog.Policy{}, Tags: map[catalog.ID]*catalog.Tag{}, Global: global}
 	want(scope.Policies, global...)
+	nodes, err = v.addPartitioned(ctx, scope, nodes)
+	if err != nil {
+		return nil, err
+	}
 	assignments := map[catalog.Assignment]bool{}
 	for _, node := range nodes {
 		for ; node != nil; node = node.Parent {

@@ -29,6 +29,8 @@ type Decision struct {
 	// Terms are the filter, the masks and the rest that policies add. If privileges refuse, they let no rows through.
 	Terms *enforce.Decision
 
+	Behind *Behind // see LookBehindViews
+
 	refused *refusal
 	scope   *catalog.Scope
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/memory"
-	"github.com/precept-gql/precept/loaders"
 )
 
 // ReadsOf returns a request to read each table of a query.
@@ -29,7 +28,7 @@ func ReadsOf(query *sql.Query) ([]Request, error) {
 	return requests, nil
 }
 
-// Rewrite puts the terms of the decisions on ReadsOf into a query. If a table may not be read, it returns that decision instead.
+// Rewrite puts the terms of the decisions on ReadsOf into a query, after LookBehindViews. If a table may not be read, it returns that decision instead.
 func Rewrite(ctx context.Context, query *sql.Query, decisions []*Decision) (rewritten string, denied *Decision, err error) {
 	for _, d := range decisions {
 		if err := d.checkRewritable(); err != nil {
@@ -37,7 +36,7 @@ func Rewrite(ctx context.Context, query *sql.Query, decisions []*Decision) (rewr
 		}
 	}
 	for _, d := range decisions {
-		if !d.Allowed() {
+		if !d.Allowed() || d.Behind != nil && d.Behind.Restricted != nil {
 			return "", d, nil
 		}
 	}
@@ -58,8 +57,16 @@ func (d *Decision) checkRewritable() error {
 	if d.refused != nil {
 		return nil
 	}
-	if !d.Object.Registered() || d.Object.Type != catalog.Table || !d.spelledAsRegistered() {
+	if !d.Object.Registered() || !d.spelledAsRegistered() {
 		return catalog.Errorf(catalog.BadInput, "%s is not a registered table, and could be a view of one that is restricted", d.Path.FullName())
+	}
+	if d.Object.Object.Ambiguous {
+		return catalog.Errorf(catalog.BadInput,
+			"%s, or one of its columns, has a namesake that differs only in letter case; rename one of them", d.Object.Path())
+	}
+	if d.Behind != nil && d.Behind.Unknown && d.Behind.Restricted == nil {
+		return catalog.Errorf(catalog.BadInput,
+			"not all that %s reads is known, so it could show what is restricted; sync it from its database, or mark it as trusted", d.Object.Path())
 	}
 	if d.Terms.Denial != nil && d.Terms.Denial.Policy == nil {
 		return catalog.Errorf(catalog.BadInput, "a mask may cover columns of %s, which has none registered; register them", d.Object.Path())
@@ -92,8 +99,25 @@ func (d *Decision) restriction(ctx context.Context) (sql.Restriction, error) {
 	for _, mask := range applied {
 		masks[mask.Column] = mask.Expression
 	}
-	restriction.Columns = loaders.Each(d.Touched, func(column *catalog.ColumnDef) sql.Column {
-		return sql.Column{Name: column.Name, Mask: masks[column.Name]}
-	})
+	for _, column := range Selectable(d.Touched) {
+		restriction.Columns = append(restriction.Columns, sql.Column{Name: column.Name, Mask: masks[column.Name]})
+	}
+	if restriction.Columns == nil {
+		return sql.Restriction{}, catalog.Errorf(catalog.BadInput, "all the columns of %s are missing; sync it again", d.Object.Path())
+	}
 	return restriction, memory.Charge(ctx, len(d.Touched)*columnBytes)
+}
+
+// Selectable returns the columns that a query can name: not those that are missing, nor the fields of another.
+func Selectable(columns []*catalog.ColumnDef) []*catalog.ColumnDef {
+	fields := catalog.FieldsAmong(columns)
+	isField := map[*catalog.ColumnDef]bool{}
+	for _, column := range columns {
+		if fields != nil && column.IsNested() {
+			for _, field := range fields.Of(column) {
+				isField[field] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(column *catalog.ColumnDef) bool { return column.Missing || isField[column] })
 }

@@ -35,13 +35,63 @@ type Scope struct {
 	Policies map[ID]*Policy
 	Tags     map[ID]*Tag
 	Global   []ID
+
+	// Partitioned has the columns of each table that one of the nodes is a partition of.
+	Partitioned map[ID]PartitionedColumns
 }
 
-// Effective returns the policies that reach n, each once: nearest source first and
-// global ones last, then higher priority, then name.
+// PartitionedColumns are the columns of a table that has partitions.
+type PartitionedColumns struct {
+	All    []*ColumnDef
+	Tagged map[string]*ColumnDef // by folded name
+}
+
+// ColumnOf returns a partition's column as it is in one of the tables that it is a partition of: with that table's tags.
+func (s *Scope) ColumnOf(table *Node, column *ColumnDef) *ColumnDef {
+	var tags []Assignment
+	tagged := s.Partitioned[table.ID()].Tagged
+	if len(tagged) > 0 && tagged[Fold(column.Name)] != nil {
+		tags = tagged[Fold(column.Name)].Tags
+	}
+	if len(tags) == 0 && len(column.Tags) == 0 {
+		return column
+	}
+	there := *column
+	there.Tags = tags
+	return &there
+}
+
+// GovernedAs returns what a partition, or a column of one, is governed as besides itself.
+func (s *Scope) GovernedAs(n *Node) []*Node {
+	if n.Type != Column {
+		return n.PartitionOf
+	}
+	var columns []*Node
+	for _, table := range n.Parent.PartitionOf {
+		tagged := s.Partitioned[table.ID()].Tagged[Fold(n.Name)]
+		columns = append(columns, &Node{Parent: table, Type: Column, Name: n.Name, Column: tagged})
+	}
+	return columns
+}
+
+// Effective returns the policies that reach n, each once: nearest source first, then the enforcing ones of
+// the table that it is a partition of, and global ones last. At one level, higher priority and then name decide.
 func (s *Scope) Effective(n *Node) []EffectivePolicy {
 	var found policyCollector
-	tags := s.EffectiveTags(n)
+	s.collectAbove(&found, n)
+	s.collectAsPartition(&found, n)
+	return s.withGlobal(&found)
+}
+
+// Own is Effective without what n has as a partition.
+func (s *Scope) Own(n *Node) []EffectivePolicy {
+	var found policyCollector
+	s.collectAbove(&found, n)
+	return s.withGlobal(&found)
+}
+
+func (s *Scope) collectAbove(found *policyCollector, n *Node) {
+	tags := s.ownTags(n)
 	for node := n; node != nil; node = node.Parent {
 		for _, id := range node.Attached() {
 			found.add(s.Policies[id], Source{Kind: FromObject, Node: node}, node != n)
@@ -53,6 +103,23 @@ func (s *Scope) Effective(n *Node) []EffectivePolicy {
 		}
 		found.endLevel()
 	}
+}
+
+func (s *Scope) collectAsPartition(found *policyCollector, n *Node) {
+	for _, other := range s.GovernedAs(n) {
+		for _, effective := range s.Effective(other) {
+			for _, source := range effective.Sources {
+				alreadyFound := source.Kind == FromGlobal || n.Within(source.Node.ID())
+				if effective.Policy.Enforcing() && !alreadyFound {
+					found.add(effective.Policy, source, true)
+				}
+			}
+		}
+		found.endLevel()
+	}
+}
+
+func (s *Scope) withGlobal(found *policyCollector) []EffectivePolicy {
 	for _, id := range s.Global {
 		found.add(s.Policies[id], Source{Kind: FromGlobal}, true)
 	}

@@ -92,6 +92,8 @@ const (
 	MaxNameLength        = 255 // characters
 	MaxTextBytes         = 64 << 10
 	MaxSchemaLevels      = 16
+	MaxPartitionLevels   = 16
+	MaxLinks             = 1000 // tables that one view reads, or that one table inherits from
 	MaxColumns           = 20_000
 	MaxContentBytes      = 256 << 10
 	MaxContentDepth      = 64

@@ -16,6 +16,9 @@ type Node struct {
 	Name   string
 	Object *Object    // nil for a column, and for what is not registered
 	Column *ColumnDef // set for a registered column
+
+	// PartitionOf has the nodes of Object.PartitionOf that still exist. Package loaders sets it.
+	PartitionOf []*Node
 }
 
 // Child returns the node of a registered object below n. n is nil for a catalog.
@@ -59,6 +62,14 @@ func (n *Node) Assignments() []Assignment {
 		return n.Column.Tags
 	}
 	return nil
+}
+
+// Missing reports whether the source no longer has the object or column, or what holds it.
+func (n *Node) Missing() bool {
+	if n == nil {
+		return false
+	}
+	return n.Object != nil && n.Object.Missing || n.Column != nil && n.Column.Missing || n.Parent.Missing()
 }
 
 // Within reports whether n is the registered object with this id, or lies below it.

@@ -26,6 +26,41 @@ type Object struct {
 	// Holds has the type of every child that a container ever had, so that a list
 	// can pass over a schema of tables when it wants schemas or views.
 	Holds []ObjectType `json:"holds,omitempty"`
+
+	// PartitionOf are the tables that a table is governed as. It has one, unless it inherits from several.
+	PartitionOf []ID `json:"partitionOf,omitempty"`
+
+	// DependsOn is all that a view reads, or nil if that is not known.
+	DependsOn []ID `json:"dependsOn,omitzero"`
+	Trusted   bool `json:"trusted,omitempty"` // the view may be read although what it reads is restricted
+
+	Missing   bool    `json:"missing,omitempty"`   // the source no longer has it
+	Ambiguous bool    `json:"ambiguous,omitempty"` // the source has two such tables, or two of its columns, but for letter case
+	Origin    *Origin `json:"origin,omitempty"`    // nil if it was never synced
+}
+
+// An Origin is what the last sync knew of an object. A catalog has one once its first sync is complete.
+type Origin struct {
+	Identity   string `json:"identity,omitempty"`   // stays the same through a rename; empty if the source has none
+	Definition string `json:"definition,omitempty"` // a digest of a view's query
+
+	// Digest stands for all that the source said. It is empty if the next sync must look at the object again.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Identity returns the object's identity at its source, if it has one.
+func (o *Object) Identity() string {
+	if o.Origin == nil {
+		return ""
+	}
+	return o.Origin.Identity
+}
+
+// Diverge notes that the object may no longer be as its source said. A copy of the object is not affected.
+func (o *Object) Diverge() {
+	if o.Origin != nil {
+		o.Origin = &Origin{Identity: o.Origin.Identity, Definition: o.Origin.Definition}
+	}
 }
 
 // A SecurityMode says whose rights a view runs with.
@@ -68,6 +103,10 @@ type ColumnDef struct {
 	DataType *string      `json:"dataType,omitempty"`
 	Comment  *string      `json:"comment,omitempty"`
 	Tags     []Assignment `json:"tags,omitempty"`
+
+	Identity   string `json:"identity,omitempty"` // at the source, within the identity of its table
+	PrimaryKey bool   `json:"primaryKey,omitempty"`
+	Missing    bool   `json:"missing,omitempty"` // the source no longer has it
 }
 
 // IDWithin returns the column's identity: its table's, a dot and its number.

@@ -140,3 +140,23 @@ func (s *PrivilegeSet) UnmarshalJSON(text []byte) error {
 	*s = set
 	return nil
 }
+
+// counterparts pairs the privileges on a table with those on a view.
+var counterparts = map[Privilege]Privilege{
+	"SELECT_TABLE": "SELECT_VIEW", "SELECT_VIEW": "SELECT_TABLE",
+	"MODIFY_TABLE": "ALTER_VIEW", "ALTER_VIEW": "MODIFY_TABLE",
+}
+
+// On returns what the privileges on a table or a view come to on another, which may be of the other type.
+func (s PrivilegeSet) On(other SecurableType) PrivilegeSet {
+	var there []Privilege
+	for _, privilege := range s.List() {
+		if privilege.CheckGrantable(other) == nil {
+			there = append(there, privilege)
+		} else if counterparts[privilege] != "" {
+			there = append(there, counterparts[privilege])
+		}
+	}
+	set, _ := NewPrivilegeSet(there...) // they are all known
+	return set
+}

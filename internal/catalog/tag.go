@@ -69,8 +69,20 @@ type EffectiveTag struct {
 	Source *Node
 }
 
-// EffectiveTags returns the tags on n or above it, each once, nearest first.
+// EffectiveTags returns the tags on n or above it, each once, nearest first. Then come those that it has as a partition.
 func (s *Scope) EffectiveTags(n *Node) []EffectiveTag {
+	tags := s.ownTags(n)
+	for _, other := range s.GovernedAs(n) {
+		for _, effective := range s.EffectiveTags(other) {
+			if !slices.ContainsFunc(tags, func(known EffectiveTag) bool { return known.Tag == effective.Tag }) {
+				tags = append(tags, effective)
+			}
+		}
+	}
+	return tags
+}
+
+func (s *Scope) ownTags(n *Node) []EffectiveTag {
 	var tags []EffectiveTag
 	for node := n; node != nil; node = node.Parent {
 		nearer := tags

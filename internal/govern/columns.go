@@ -25,6 +25,7 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 		old := known[catalog.Fold(given.Name)]
 		column := &catalog.ColumnDef{Number: after.Numbered + 1, Name: given.Name}
 		assign(column, old)
+		column.Missing = false
 		assignText(&column.DataType, given.DataType)
 		assignText(&column.Comment, given.Comment)
 		switch {
@@ -56,6 +57,12 @@ func mergeColumns(before *catalog.Columns, in *MetadataObjectInput) *catalog.Col
 
 // replaceColumn saves a column in the place of a registered one. nil removes it.
 func (c *change) replaceColumn(ctx context.Context, node *catalog.Node, next *catalog.ColumnDef) error {
+	changesShape := next == nil || next.Name != node.Name
+	if changesShape && node.Parent.Object.Origin != nil {
+		table := *node.Parent.Object
+		table.Diverge()
+		c.batch.SaveObject(node.Parent.Object, &table)
+	}
 	return c.replaceColumns(ctx, node.Parent, map[int]*catalog.ColumnDef{node.Column.Number: next})
 }
 

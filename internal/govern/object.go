@@ -57,6 +57,9 @@ func describeObject(o *catalog.Object) fields {
 		return nil
 	}
 	described := fields{"name": o.Name, "comment": o.Comment, "properties": o.Properties.OrEmpty(), "owner": o.Owner}
+	if o.Missing {
+		described["missing"] = true
+	}
 	if o.Type == catalog.Catalog {
 		described["mirrored"] = o.Mirrored
 	}
@@ -64,4 +67,18 @@ func describeObject(o *catalog.Object) fields {
 		described["securityMode"] = o.SecurityMode
 	}
 	return described
+}
+
+// newObject returns the record for a node. A sync job does not own what it registers: the owner of the parent does.
+func (c *change) newObject(node *catalog.Node) *catalog.Object {
+	parent := c.view.ID
+	owner := c.subject.Metalake.Owner
+	if node.Parent != nil {
+		parent = node.Parent.ID()
+		owner = node.Parent.Object.Owner
+	}
+	if c.mayByOwnRight(node, authz.Create) {
+		owner = c.caller.Principal()
+	}
+	return &catalog.Object{ID: newID(), Parent: parent, Type: node.Type, Name: node.Name, Owner: owner, Audit: c.created()}
 }

@@ -19,6 +19,11 @@ type MetadataObjectInput struct {
 	SecurityMode   *catalog.SecurityMode
 	Mirrored       *bool
 	Iceberg        *IcebergTableInput
+
+	PartitionOf *string
+	DependsOn   []string
+	Trusted     *bool
+	CorrectType bool
 }
 
 // IcebergTableInput is what matters to the policies of a new Iceberg table.
@@ -67,6 +72,12 @@ func (in *MetadataObjectInput) check() error {
 		return catalog.Errorf(catalog.BadInput, "only a catalog can be mirrored")
 	case in.SecurityMode != nil && in.Type != catalog.View:
 		return catalog.Errorf(catalog.BadInput, "only a view has a securityMode")
+	case in.PartitionOf != nil && in.Type != catalog.Table:
+		return catalog.Errorf(catalog.BadInput, "only a table can be a partition")
+	case (in.DependsOn != nil || in.Trusted != nil) && in.Type != catalog.View:
+		return catalog.Errorf(catalog.BadInput, "only a view has dependsOn and trusted")
+	case len(in.DependsOn) > catalog.MaxLinks:
+		return catalog.CheckCount("tables in dependsOn", len(in.DependsOn), catalog.MaxLinks)
 	case in.Iceberg != nil && in.Type != catalog.Table:
 		return catalog.Errorf(catalog.BadInput, "only a table can be marked as iceberg")
 	case in.Iceberg != nil && in.Iceberg.EncryptionKey.Check() != nil:
@@ -117,6 +128,7 @@ func checkColumnCount(count int) error {
 func (in *MetadataObjectInput) apply(object *catalog.Object) {
 	assignText(&object.Comment, in.Comment)
 	assign(&object.Mirrored, in.Mirrored)
+	object.Missing = false
 	object.SecurityMode = cmp.Or(in.SecurityMode, object.SecurityMode)
 	if in.Properties != "" && in.Properties != object.Properties.OrEmpty() {
 		object.Properties = in.Properties

@@ -35,7 +35,8 @@ func (s *Service) RegisterObjects(
 	}
 	var r *registrar
 	result, err := s.commit(ctx, caller, "registerMetadataObjects", in.Request, func(c *change) error {
-		r = &registrar{change: c, drafts: map[catalog.Place]*draft{}, Registration: Registration{Warnings: []string{}}}
+		r = &registrar{change: c, drafts: map[catalog.Place]*draft{}, unchanged: map[*MetadataObjectInput]bool{}}
+		r.Warnings = []string{}
 		return r.run(ctx, in.Objects, paths)
 	})
 	if err != nil {
@@ -50,8 +51,9 @@ func (s *Service) RegisterObjects(
 type registrar struct {
 	*change
 	Registration
-	drafts  map[catalog.Place]*draft
-	columns map[catalog.ID]*catalog.Columns
+	drafts    map[catalog.Place]*draft
+	columns   map[catalog.ID]*catalog.Columns
+	unchanged map[*MetadataObjectInput]bool // so far
 }
 
 // A draft is an object as this call has it so far.
@@ -83,7 +85,7 @@ func (r *registrar) run(ctx context.Context, objects []*MetadataObjectInput, pat
 			r.batch.SaveObject(d.stored, d.node.Object)
 		}
 	}
-	return nil
+	return r.link(ctx, objects, paths)
 }
 
 func (r *registrar) loadColumns(ctx context.Context, objects []*MetadataObjectInput, nodes []*catalog.Node) error {
@@ -153,11 +155,6 @@ func (r *registrar) checkEncryption(ctx context.Context, table *catalog.Node, ic
 
 // create gives a node its record. path is what the caller named: the node, or something below it.
 func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataObjectInput) error {
-	parent, owner := r.view.ID, r.subject.Metalake.Owner
-	if node.Parent != nil {
-		parent = node.Parent.ID()
-		owner = node.Parent.Object.Owner
-	}
 	if err := r.permitInRegistry(node, authz.Create); err != nil {
 		if node.Parent != nil && !r.subject.OnObject(node.Parent).Visible() {
 			return notFound(path.String())
@@ -165,10 +162,7 @@ func (r *registrar) create(node *catalog.Node, path catalog.Path, in *MetadataOb
 		r.seen = r.seen || node.Parent != nil
 		return err
 	}
-	if r.mayByOwnRight(node, authz.Create) {
-		owner = r.caller.Principal()
-	}
-	node.Object = &catalog.Object{ID: newID(), Parent: parent, Type: node.Type, Name: node.Name, Owner: owner, Audit: r.created()}
+	node.Object = r.newObject(node)
 	in.apply(node.Object)
 	if node.Parent != nil {
 		node.Parent.Object.Hold(node.Type)
@@ -187,12 +181,20 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 	if err := r.requireOn(node, path, authz.Describe); err != nil {
 		return err
 	}
-	if node.Type != path.Type {
+	if node.Type != path.Type && !in.CorrectType {
 		return catalog.Errorf(catalog.AlreadyExists,
 			"%s is registered as a %s, and tables and views share their names", path.FullName(), node.Type.Noun())
 	}
 	object, oldColumns := *node.Object, r.columns[node.ID()]
 	in.apply(&object)
+	if node.Type != path.Type {
+		if err := r.permit(r.subject.OnProtection(node), authz.Lift, node.String()); err != nil {
+			return err
+		}
+		if err := r.retype(ctx, &object, path.Type); err != nil {
+			return err
+		}
+	}
 	newColumns := oldColumns
 	if in.Columns != nil {
 		newColumns = mergeColumns(oldColumns, in)
@@ -200,6 +202,7 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 	sameColumns := slices.Equal(oldColumns.All(), newColumns.All())
 	if sameColumns && reflect.DeepEqual(&object, node.Object) {
 		r.Unchanged++
+		r.unchanged[in] = true
 		return nil
 	}
 	if err := r.permitUpdate(node, &object); err != nil {
@@ -220,15 +223,25 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 		before["columns"] = describeColumns(oldColumns, newColumns)
 		after["columns"] = describeColumns(newColumns, oldColumns)
 	}
+	if object.Type != node.Type {
+		before["type"] = node.Type
+		after["type"] = object.Type
+	}
 	r.modified(&object.Audit)
+	object.Diverge()
 	*node.Object = object
+	node.Type = object.Type
+	if node.Parent != nil {
+		node.Parent.Object.Hold(node.Type)
+	}
 	r.log(objectItem(node), before, after)
 	r.Updated++
 	return nil
 }
 
 func (r *registrar) permitUpdate(node *catalog.Node, after *catalog.Object) error {
-	if after.Mirrored != node.Object.Mirrored || !reflect.DeepEqual(after.SecurityMode, node.Object.SecurityMode) {
+	changesMode := after.Type == node.Type && !reflect.DeepEqual(after.SecurityMode, node.Object.SecurityMode)
+	if after.Mirrored != node.Object.Mirrored || changesMode {
 		if err := r.permit(r.subject.OnObject(node), authz.Own, node.String()); err != nil {
 			return err
 		}

@@ -94,7 +94,9 @@ func (c *change) permitMove(ctx context.Context, node, moved *catalog.Node, to c
 // gainsByMoving reports whether the caller could do more to an object, or to what it holds, under another parent.
 func (c *change) gainsByMoving(node, parent *catalog.Node) bool {
 	here := c.subject.OnObject(node)
-	there := c.subject.OnObject(parent.Child(node.Object))
+	moved := *node
+	moved.Parent = parent
+	there := c.subject.OnObject(&moved)
 	return there.Exceeds(here) || node.Type.IsContainer() && there.PassesOnMoreThan(here)
 }
 

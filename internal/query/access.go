@@ -33,6 +33,9 @@ func (s *Session) DataAccess(ctx context.Context, in DataAccessInput) (*DataAcce
 	if decisions == nil {
 		return nil, err
 	}
+	if err := access.LookBehindViews(ctx, d.lake.view, decisions); err != nil {
+		return nil, err
+	}
 	return d.lake.dataAccess(decisions[0]), nil
 }
 

@@ -118,7 +118,14 @@ func (a *DataAccess) Masks(ctx context.Context) ([]AppliedMask, error) {
 func (a *DataAccess) MaxRows() *int { return a.decision.Terms.MaxRows }
 
 // Notices returns the messages for the subject.
-func (a *DataAccess) Notices() []string { return append([]string{}, a.decision.Terms.Notices...) }
+func (a *DataAccess) Notices() []string {
+	notices := append([]string{}, a.decision.Terms.Notices...)
+	behind := a.decision.RestrictionBehind(a.lake.subject)
+	if behind != nil {
+		notices = append(notices, *behind)
+	}
+	return notices
+}
 
 // Revision returns the revision that was evaluated.
 func (a *DataAccess) Revision() int64 { return a.lake.view.Revision }

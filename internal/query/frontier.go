@@ -123,6 +123,13 @@ func (f *frontier) scan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	children := make([][]*catalog.Node, len(indexes))
+	for j, i := range indexes {
+		children[j] = loaders.Each(found[j], func(child loaders.Entry[catalog.Object]) *catalog.Node { return f.steps[i].node.Child(child.Value) })
+	}
+	if err := f.tree.lake.view.LinkPartitions(ctx, slices.Concat(children...)); err != nil {
+		return err
+	}
 	var steps []step
 	done := 0
 	room := f.chunk
@@ -130,8 +137,8 @@ func (f *frontier) scan(ctx context.Context) error {
 		scanned := f.steps[i]
 		steps = append(steps, f.steps[done:i]...)
 		done = i + 1
-		for _, child := range found[j] {
-			steps, err = f.tree.through(ctx, steps, scanned.node.Child(child.Value))
+		for k, child := range found[j] {
+			steps, err = f.tree.through(ctx, steps, children[j][k])
 			if err != nil {
 				return err
 			}

@@ -1,7 +1,9 @@
 package query
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/sql"
@@ -55,16 +57,27 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	if decisions == nil {
 		return nil, err
 	}
+	if err := access.LookBehindViews(ctx, d.lake.view, decisions); err != nil {
+		return nil, err
+	}
 	rewritten, denied, err := access.Rewrite(ctx, parsed, decisions)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.record(ctx, decisions); err != nil {
+	// What a view reads is read too, and a policy may want that logged.
+	read := slices.Clone(decisions)
+	for _, decision := range decisions {
+		if decision.Behind != nil {
+			read = append(read, decision.Behind.Reads...)
+		}
+	}
+	if err := d.record(ctx, read); err != nil {
 		return nil, err
 	}
 	tables := loaders.Each(decisions, d.lake.dataAccess)
 	if denied != nil {
-		return &RewrittenQuery{Reason: denied.DenialFor(d.lake.subject), Tables: tables}, nil
+		reason := cmp.Or(denied.DenialFor(d.lake.subject), denied.RestrictionBehind(d.lake.subject))
+		return &RewrittenQuery{Reason: reason, Tables: tables}, nil
 	}
 	return &RewrittenQuery{Allowed: true, SQL: &rewritten, Tables: tables}, nil
 }

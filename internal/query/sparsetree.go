@@ -73,9 +73,9 @@ type focus struct {
 }
 
 // focusOn returns a focus on the objects in some indexes, where a column stands for its
-// table, and on further ones. It is nil if they are too many to help.
+// table, and on further ones. Every partition is in it, as it may inherit from one of them. It is nil if they are too many to help.
 func (l *lake) focusOn(ctx context.Context, indexes []record.Prefix[catalog.ID], more ...catalog.ID) (*focus, error) {
-	ids, err := loaders.ScanAll(ctx, l.view, maxSparse+1, indexes...)
+	ids, err := loaders.ScanAll(ctx, l.view, maxSparse+1, append(slices.Clip(indexes), record.Partitions)...)
 	if err != nil || len(ids) > maxSparse {
 		return nil, err
 	}

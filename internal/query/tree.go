@@ -101,7 +101,11 @@ func (t *tree) resume(ctx context.Context, node *catalog.Node, positions []strin
 			return nil, err
 		}
 		if child != nil {
-			steps, err = t.resume(ctx, node.Child(child), positions[1:])
+			below := node.Child(child)
+			if err := t.lake.view.LinkPartitions(ctx, []*catalog.Node{below}); err != nil {
+				return nil, err
+			}
+			steps, err = t.resume(ctx, below, positions[1:])
 			if err != nil {
 				return nil, err
 			}

@@ -24,6 +24,10 @@ func (f finding) restrictsRows() bool { return f.predicate != "" || f.maxRows !=
 // controlAccess applies every ACCESS_CONTROL policy that reaches the object, or a column that is touched.
 func (e *evaluation) controlAccess() {
 	for _, policy := range e.accessControlPolicies() {
+		if e.countedForTable(policy) {
+			continue
+		}
+		e.decision.counted = append(e.decision.counted, policy)
 		step := Step{Policy: policy, Outcome: Disabled, Detail: disabledDetail}
 		if policy.Enabled {
 			found := e.examine(policy.Content.AccessControl)
@@ -38,7 +42,7 @@ func (e *evaluation) controlAccess() {
 func (e *evaluation) accessControlPolicies() []*catalog.Policy {
 	policies := appendAccessControl(nil, e.objectPolicies)
 	seen := map[tagsKey]bool{}
-	for _, column := range e.Columns {
+	for _, column := range e.withFields(e.Columns) {
 		key := tagsKeyOf(column)
 		if key == untagged || seen[key] {
 			continue
@@ -48,6 +52,18 @@ func (e *evaluation) accessControlPolicies() []*catalog.Policy {
 	}
 	slices.SortFunc(policies, catalog.ComparePolicies)
 	return slices.Compact(policies)
+}
+
+// withFields returns the columns and their fields, which are read with them.
+func (e *evaluation) withFields(columns []*catalog.ColumnDef) []*catalog.ColumnDef {
+	if e.fields == nil {
+		return columns
+	}
+	all := slices.Clone(columns)
+	for _, column := range columns {
+		all = append(all, e.fields.Of(column)...)
+	}
+	return all
 }
 
 func appendAccessControl(policies []*catalog.Policy, reaching []catalog.EffectivePolicy) []*catalog.Policy {

@@ -28,10 +28,11 @@ type Decision struct {
 	Violations []string
 	Alert      bool
 
-	steps  []Step
-	masks  *maskEvaluation // nil unless the request reads rows
-	masked bool            // a touched column has a mask
-	bytes  int
+	steps   []Step
+	masks   *maskEvaluation   // nil unless the request reads rows
+	masked  bool              // a touched column has a mask
+	counted []*catalog.Policy // the filters and access control policies that matched the table
+	bytes   int
 }
 
 // A Denial is the first reason for which an operation is not allowed.

@@ -8,7 +8,8 @@
 //  2. One ROW_FILTER policy wins for the table (winningFilter in rowfilter.go).
 //  3. One COLUMN_MASK policy wins for each column (winningMask in mask.go).
 //
-// The last two rank their candidates in the same order, which is in order.go.
+// The last two rank their candidates in the same order, which is in order.go. A partition
+// first takes on all the terms of its table, and then adds what reaches only itself (partition.go).
 package enforce
 
 import (
@@ -33,6 +34,9 @@ type evaluation struct {
 	objectPolicies []catalog.EffectivePolicy             // what reaches the object, and so a column without tags
 	columnPolicies map[tagsKey][]catalog.EffectivePolicy // what reaches a column with these tags
 
+	tables []*evaluation // of the tables that the object is a partition of
+	fields catalog.Fields
+
 	predicates []string // that a row must all pass
 	overlays   []overlay
 	variables  conditionVariables // nil until a condition needs them
@@ -43,12 +47,7 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	if request.Operation == authz.Describe || len(scope.Policies) == 0 {
 		return &Decision{}
 	}
-	e := &evaluation{Request: request, scope: scope, objectPolicies: scope.Effective(request.Object)}
-	e.controlAccess()
-	if e.readsRows() {
-		e.filterRows()
-		e.maskColumns()
-	}
+	e := evaluate(scope, request)
 	decision := &e.decision
 	decision.RowFilter = allOf(e.predicates)
 	if decision.Denial != nil {
@@ -61,6 +60,17 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	return decision
 }
 
+func evaluate(scope *catalog.Scope, request *Request) *evaluation {
+	e := &evaluation{Request: request, scope: scope, objectPolicies: scope.Own(request.Object), fields: catalog.FieldsAmong(request.Registered)}
+	e.takeOnTables()
+	e.controlAccess()
+	if e.readsRows() {
+		e.filterRows()
+		e.maskColumns()
+	}
+	return e
+}
+
 // bytes estimates what the evaluation holds, most of which is for each policy that reaches the object or a set of tags.
 func (e *evaluation) bytes() int {
 	const fixed, perPolicy = 512, 384
@@ -68,7 +78,11 @@ func (e *evaluation) bytes() int {
 	for _, policies := range e.columnPolicies {
 		reached += 1 + len(policies)
 	}
-	return fixed + reached*perPolicy + 2*len(e.decision.RowFilter)
+	bytes := fixed + reached*perPolicy + 2*len(e.decision.RowFilter)
+	for _, table := range e.tables {
+		bytes += table.bytes() + 8*len(table.Columns)
+	}
+	return bytes
 }
 
 // deny keeps the first denial.
@@ -103,7 +117,7 @@ func (e *evaluation) policiesOfColumn(column *catalog.ColumnDef, key tagsKey) []
 	if e.columnPolicies == nil {
 		e.columnPolicies = map[tagsKey][]catalog.EffectivePolicy{}
 	}
-	policies := e.scope.Effective(e.Object.ColumnChild(column))
+	policies := e.scope.Own(e.Object.ColumnChild(column))
 	e.columnPolicies[key] = policies
 	return policies
 }

@@ -25,13 +25,13 @@ type maskCandidates struct {
 // changes no more, so its masks and its trace can be asked for at the same time.
 func (e *evaluation) maskColumns() {
 	m := &maskEvaluation{evaluation: e, byPolicy: map[*catalog.Policy]candidate{}, byTags: map[tagsKey]*maskCandidates{}}
-	e.decision.Maskable = m.couldMaskUnknownColumn()
+	e.decision.Maskable = m.couldMaskUnknownColumn() || e.decision.Maskable
 	if e.decision.Maskable && e.Columns == nil {
 		e.deny(&Denial{})
 	}
-	for _, column := range e.Columns {
-		if len(column.Tags) > 0 {
-			m.candidatesFor(column)
+	for _, column := range e.withFields(e.Columns) {
+		if len(column.Tags) > 0 || e.tables != nil {
+			m.prepare(column)
 		}
 	}
 	e.decision.masks = m
@@ -39,6 +39,15 @@ func (e *evaluation) maskColumns() {
 		e.decision.masked = true
 		break
 	}
+}
+
+// prepare ranks a column's candidates, here and in the object's tables.
+func (m *maskEvaluation) prepare(column *catalog.ColumnDef) {
+	for _, table := range m.tables {
+		table.decision.masks.prepare(m.scope.ColumnOf(table.Object, column))
+		m.decision.OnColumnNames = m.decision.OnColumnNames || table.decision.OnColumnNames
+	}
+	m.candidatesFor(column)
 }
 
 // all yields, for each touched column, the mask that wins for it under any overlays.
@@ -57,13 +66,24 @@ func (m *maskEvaluation) couldMaskUnknownColumn() bool {
 	return len(m.overlays) > 0 || slices.ContainsFunc(ranked, masks)
 }
 
+// maskOf leaves nothing of a column with a masked field, as a field cannot be masked by itself.
 func (m *maskEvaluation) maskOf(column *catalog.ColumnDef) Mask {
+	for _, field := range m.fields.Of(column) {
+		ofField := m.maskOfWhole(field)
+		if ofField.Type != catalog.NoMask {
+			return m.builtInMask(catalog.Nullify, column, ofField.Policy)
+		}
+	}
+	return m.maskOfWhole(column)
+}
+
+func (m *maskEvaluation) maskOfWhole(column *catalog.ColumnDef) Mask {
 	ranked := m.candidatesFor(column).ranked
-	if len(ranked) == 0 && len(m.overlays) == 0 {
+	if len(ranked) == 0 && len(m.overlays) == 0 && m.tables == nil {
 		return Mask{Column: column.Name, Type: catalog.NoMask}
 	}
 	foldedName := catalog.Fold(column.Name)
-	mask := m.winnersMask(winningMask(ranked, foldedName), column)
+	mask := m.withMasksOfTables(m.winnersMask(winningMask(ranked, foldedName), column), column)
 	for _, over := range m.overlays {
 		if over.columns.Match(foldedName) {
 			mask = m.withOverlay(mask, over, column)
@@ -83,15 +103,15 @@ func winningMask(ranked []*candidate, foldedName string) *candidate {
 }
 
 func (m *maskEvaluation) candidatesFor(column *catalog.ColumnDef) *maskCandidates {
-	key := tagsKeyOf(column)
+	key := m.keyOf(column)
 	if known, ok := m.byTags[key]; ok {
 		return known
 	}
 	isColumn := func(node *catalog.Node) bool { return node.Type == catalog.Column }
-	policies := m.policiesOfColumn(column, key)
+	policies := m.policiesOfColumn(column, tagsKeyOf(column))
 	sorted := make([]candidate, 0, len(policies))
 	for _, effective := range policies {
-		if effective.Policy.PolicyType() == catalog.ColumnMask {
+		if effective.Policy.PolicyType() == catalog.ColumnMask && !m.rankedForTable(effective.Policy, column) {
 			sorted = append(sorted, m.candidateAt(effective.Policy, placeOf(effective, isColumn)))
 		}
 	}

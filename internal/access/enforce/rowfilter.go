@@ -59,7 +59,14 @@ func (e *evaluation) filterCandidates() []candidate {
 	}
 	var candidates []candidate
 	for policy, at := range places {
-		candidates = append(candidates, e.newCandidate(policy, at))
+		if e.countedForTable(policy) {
+			continue
+		}
+		c := e.newCandidate(policy, at)
+		candidates = append(candidates, c)
+		if c.matchesTable {
+			e.decision.counted = append(e.decision.counted, policy)
+		}
 	}
 	sortCandidates(candidates)
 	return candidates

@@ -127,6 +127,9 @@ func (m *maskEvaluation) stepsOfColumn(column *catalog.ColumnDef) []Step {
 	winner := winningMask(candidates.ranked, foldedName)
 	result := "the mask " + string(m.winnersMask(winner, column).Type)
 	var steps []Step
+	for _, table := range m.tables {
+		steps = append(steps, table.decision.masks.stepsOfColumn(m.scope.ColumnOf(table.Object, column))...)
+	}
 	for _, c := range candidates.sorted {
 		if c.matchesTable && c.columns.Match(foldedName) {
 			step := c.step(winner, result)

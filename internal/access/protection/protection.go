@@ -34,6 +34,12 @@ func HangsOnName(ctx context.Context, view *loaders.View, node *catalog.Node) (b
 	if carried, err := carries(ctx, view, node); carried || err != nil {
 		return carried, err
 	}
+	// Under another name, a partition is a table that nobody knows to be one.
+	if len(node.Judged().PartitionOf) > 0 {
+		if reached, err := Reaches(ctx, view, node.Judged()); reached || err != nil {
+			return reached, err
+		}
+	}
 	return isPicked(ctx, view, node)
 }
 

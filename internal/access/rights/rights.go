@@ -101,6 +101,7 @@ var verbs = map[authz.Action]string{
 	authz.Inspect:       "ask about other users in",
 	authz.Evaluate:      "ask about other users in",
 	authz.Bundle:        "export or apply a bundle of",
+	authz.Trust:         "decide whether to trust",
 	authz.Lift:          "lift the protection that hangs on the name of",
 
 	authz.ExpireSnapshots:   "expire the snapshots of",

@@ -182,6 +182,10 @@ func (s *Subject) objectFacts(node *catalog.Node) authz.Facts {
 			owning = authz.OwnsSchema
 		}
 		facts = s.descend(facts, catalog.SecurableType(node.Type), node.Object.ID, node.Object.Owner, owning)
+		// A partition has the denials of its table, and nothing else of it.
+		for _, table := range node.PartitionOf {
+			facts.Denied |= s.objectFacts(table).Denied
+		}
 	}
 	return facts
 }

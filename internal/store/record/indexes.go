@@ -51,6 +51,9 @@ func objectIndexes(object *catalog.Object) indexes {
 	}
 	rows := indexes{Named.entry(NamePosition(object.Name, object.ID)): object.ID}
 	rows.add(Owned(object.Owner), object.ID)
+	if len(object.PartitionOf) > 0 {
+		rows.add(Partitions, object.ID)
+	}
 	for _, policy := range object.Policies {
 		rows.add(Attached(policy), object.ID)
 	}

@@ -87,6 +87,9 @@ func NamePosition(name string, object catalog.ID) string {
 	return catalog.Fold(name) + sep + string(object)
 }
 
+// Partitions indexes the tables that are a partition of another, by id.
+const Partitions Prefix[catalog.ID] = "partition" + sep
+
 // Owned indexes the objects that a principal owns.
 func Owned(owner catalog.Principal) Prefix[catalog.ID] {
 	return prefix[catalog.ID]("owned", principalPart(owner))

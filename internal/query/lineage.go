@@ -1,0 +1,57 @@
+package query
+
+import (
+	"context"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/catalog"
+)
+
+// PartitionOf returns the table that the object is a partition of, or the first that it inherits from.
+func (o *Object) PartitionOf() *Object {
+	if len(o.node.PartitionOf) == 0 {
+		return nil
+	}
+	return o.above(o.node.PartitionOf[0])
+}
+
+// DependsOn returns what a view reads, as far as the caller may see it. It is nil if that is not known.
+func (o *Object) DependsOn(ctx context.Context) ([]*Object, error) {
+	if o.node.Object == nil || o.node.Object.DependsOn == nil {
+		return nil, nil
+	}
+	nodes, err := o.lake.view.Nodes(ctx, o.node.Object.DependsOn)
+	if err != nil {
+		return nil, err
+	}
+	objects := []*Object{}
+	for _, node := range nodes {
+		if node == nil {
+			return nil, nil
+		}
+		objects = append(objects, o.lake.object(node))
+	}
+	return o.lake.shareScopeLoader(present(objects)), nil
+}
+
+// Trusted reports whether a registered view may be read although something that it reads is restricted.
+func (o *Object) Trusted() *bool {
+	if o.node.Type != catalog.View || !o.Registered() {
+		return nil
+	}
+	return &o.node.Object.Trusted
+}
+
+// Missing reports whether the source no longer has the object.
+func (o *Object) Missing() bool { return o.node.Missing() }
+
+// Origin returns what the last sync knew of the object.
+func (o *Object) Origin() (*catalog.Origin, error) {
+	if err := Require(o, authz.Sync); err != nil {
+		return nil, err
+	}
+	if o.node.Object == nil {
+		return nil, nil
+	}
+	return o.node.Object.Origin, nil
+}
