@@ -63,6 +63,7 @@ models:
   MetadataObjectRef: { model: github.com/precept-gql/precept/internal/catalog.Ref }
   MetadataObjectFilter: { model: github.com/precept-gql/precept/internal/query.ObjectFilter }
   MetadataObjectPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
+  ProtectedObject: { model: github.com/precept-gql/precept/internal/catalog.Ref }
   MetadataOrigin: { model: github.com/precept-gql/precept/internal/catalog.Origin }
   SyncMetadataObjectsPayload: { model: github.com/precept-gql/precept/internal/govern.SyncOutcome, fields: { items: { resolver: true } } }
   RegisterMetadataObjectsPayload: { model: github.com/precept-gql/precept/internal/govern.Registration }

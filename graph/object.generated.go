@@ -903,6 +903,38 @@ func (ec *executionContext) fieldContext_MetadataObject_origin(_ context.Context
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataObject_protectedObjects(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_protectedObjects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ProtectedObjects(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []catalog.Ref) graphql.Marshaler {
+			return ec.marshalOProtectedObject2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_protectedObjects(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ProtectedObject(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MetadataObject_effectiveTags(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1385,6 +1417,12 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 			if out.Values[i] == graphql.RequiredNull {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "protectedObjects":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_protectedObjects(ctx, field, obj)
+				})
 		case "effectiveTags":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

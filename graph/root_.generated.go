@@ -2428,6 +2428,19 @@ type SimulatedAccessEdge @rule(needs: "parent") {
   missing: Boolean!
   "What the last sync knew of it; null if there was none. Needs MANAGE_REGISTRY, or owning the catalog."
   origin: MetadataOrigin @rule(needs: "object SYNC")
+  """
+  The tables, views and columns at or below it that have an enforcing policy attached or carry an enforcing tag, leaving out
+  the missing ones. It stops at 100,000. Needs MANAGE_REGISTRY, or owning the catalog.
+  """
+  protectedObjects: [ProtectedObject!] @rule(needs: "object SYNC")
+}
+
+"The name of something that has protection on it. Seen by whoever may sync it."
+type ProtectedObject @rule(needs: "parent") {
+  "TABLE, VIEW or COLUMN."
+  type: MetadataObjectType!
+  "The full name."
+  fullName: String!
 }
 
 "What the last sync knew of an object. A catalog has this once its first sync is complete. Seen by whoever may sync the object."
@@ -3256,6 +3269,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_missing(ctx, field)
 	case "origin":
 		return ec.fieldContext_MetadataObject_origin(ctx, field)
+	case "protectedObjects":
+		return ec.fieldContext_MetadataObject_protectedObjects(ctx, field)
 	case "effectiveTags":
 		return ec.fieldContext_MetadataObject_effectiveTags(ctx, field)
 	}
@@ -3738,6 +3753,16 @@ func (ec *executionContext) childFields_PrivilegeGrantEdge(ctx context.Context, 
 		return ec.fieldContext_PrivilegeGrantEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PrivilegeGrantEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_ProtectedObject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "type":
+		return ec.fieldContext_ProtectedObject_type(ctx, field)
+	case "fullName":
+		return ec.fieldContext_ProtectedObject_fullName(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ProtectedObject", field.Name)
 }
 
 func (ec *executionContext) childFields_RegisterMetadataObjectsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -75,6 +75,52 @@ func (ec *executionContext) fieldContext_MetadataOrigin_digest(_ context.Context
 	return graphql.NewScalarFieldContext("MetadataOrigin", field, false, false, "String")
 }
 
+func (ec *executionContext) _ProtectedObject_type(ctx context.Context, field graphql.CollectedField, obj *catalog.Ref) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ProtectedObject_type(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Type, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v catalog.ObjectType) graphql.Marshaler {
+			return ec.marshalNMetadataObjectType2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ProtectedObject_type(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ProtectedObject", field, false, false, "MetadataObjectType")
+}
+
+func (ec *executionContext) _ProtectedObject_fullName(ctx context.Context, field graphql.CollectedField, obj *catalog.Ref) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ProtectedObject_fullName(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.FullName, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ProtectedObject_fullName(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ProtectedObject", field, false, false, "String")
+}
+
 func (ec *executionContext) _SyncMetadataObjectsPayload_items(ctx context.Context, field graphql.CollectedField, obj *govern.SyncOutcome) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -611,6 +657,44 @@ func (ec *executionContext) _MetadataOrigin(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var protectedObjectImplementors = []string{"ProtectedObject"}
+
+func (ec *executionContext) _ProtectedObject(ctx context.Context, sel ast.SelectionSet, obj *catalog.Ref) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, protectedObjectImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("ProtectedObject")
+		case "type":
+			out.Values[i] = ec._ProtectedObject_type(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "fullName":
+			out.Values[i] = ec._ProtectedObject_fullName(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var syncMetadataObjectsPayloadImplementors = []string{"SyncMetadataObjectsPayload"}
 
 func (ec *executionContext) _SyncMetadataObjectsPayload(ctx context.Context, sel ast.SelectionSet, obj *govern.SyncOutcome) graphql.Marshaler {
@@ -664,6 +748,10 @@ func (ec *executionContext) _SyncMetadataObjectsPayload(ctx context.Context, sel
 
 // region    ***************************** type.gotpl *****************************
 
+func (ec *executionContext) marshalNProtectedObject2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx context.Context, sel ast.SelectionSet, v catalog.Ref) graphql.Marshaler {
+	return ec._ProtectedObject(ctx, sel, &v)
+}
+
 func (ec *executionContext) unmarshalNSourceColumnInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSourceColumnInput(ctx context.Context, v any) (*govern.SourceColumnInput, error) {
 	res, err := ec.unmarshalInputSourceColumnInput(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
@@ -698,6 +786,25 @@ func (ec *executionContext) marshalOMetadataOrigin2ᚖgithubᚗcomᚋpreceptᚑg
 		return graphql.Null
 	}
 	return ec._MetadataOrigin(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOProtectedObject2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx context.Context, sel ast.SelectionSet, v []catalog.Ref) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNProtectedObject2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalOSourceColumnInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSourceColumnInputᚄ(ctx context.Context, v any) ([]*govern.SourceColumnInput, error) {

@@ -43,8 +43,8 @@ func importCommand() *cobra.Command {
 				client.Warn(command.ErrOrStderr(), file.Warnings()...) // a wrong encoding may be the cause
 				return err
 			}
-			client.Warn(command.ErrOrStderr(), listed.Warnings...)
-			bar := importer.ProgressBar{To: command.ErrOrStderr()}
+			client.Warn(command.ErrOrStderr(), listed.AllWarnings()...)
+			bar := client.ProgressBar{To: command.ErrOrStderr(), Doing: "Importing"}
 			summary, err := importer.Import(command.Context(), server, remote.metalake, listed, bar.Show)
 			bar.Clear()
 			client.Warn(command.ErrOrStderr(), summary.Warnings...)

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -15,12 +16,18 @@ import (
 	"github.com/precept-gql/precept/internal/formats/document"
 )
 
+// errNeedsALook ends a command that did its work, and found that data may be less protected than it should be.
+var errNeedsALook = errors.New("protection needs a look; see above")
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "precept:", err)
+		if errors.Is(err, errNeedsALook) {
+			os.Exit(3)
+		}
 		os.Exit(1)
 	}
 }
@@ -39,7 +46,8 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(),
-		importCommand(), policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
+		syncCommand(), classifyCommand(), importCommand(),
+		policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
 		backupCommand(), restoreCommand(), verifyCommand(), versionCommand())
 	addVersionFlag(root)
 	addCompletion(root)

@@ -99,25 +99,11 @@ func (d *Decision) restriction(ctx context.Context) (sql.Restriction, error) {
 	for _, mask := range applied {
 		masks[mask.Column] = mask.Expression
 	}
-	for _, column := range Selectable(d.Touched) {
+	for _, column := range catalog.Selectable(d.Touched) {
 		restriction.Columns = append(restriction.Columns, sql.Column{Name: column.Name, Mask: masks[column.Name]})
 	}
 	if restriction.Columns == nil {
 		return sql.Restriction{}, catalog.Errorf(catalog.BadInput, "all the columns of %s are missing; sync it again", d.Object.Path())
 	}
 	return restriction, memory.Charge(ctx, len(d.Touched)*columnBytes)
-}
-
-// Selectable returns the columns that a query can name: not those that are missing, nor the fields of another.
-func Selectable(columns []*catalog.ColumnDef) []*catalog.ColumnDef {
-	fields := catalog.FieldsAmong(columns)
-	isField := map[*catalog.ColumnDef]bool{}
-	for _, column := range columns {
-		if fields != nil && column.IsNested() {
-			for _, field := range fields.Of(column) {
-				isField[field] = true
-			}
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(columns), func(column *catalog.ColumnDef) bool { return column.Missing || isField[column] })
 }

@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Fields has, by the folded name of a column, the columns that stand for its fields at any depth.
 // A field is registered as a column `buyer.phone` beside the column `buyer`, so that it can carry tags.
@@ -44,4 +47,18 @@ func (c *ColumnDef) IsNested() bool {
 		}
 	}
 	return dataType == "row" || dataType == "struct" || dataType == "record"
+}
+
+// Selectable returns the columns that a query can name: not those that are missing, nor the fields of another.
+func Selectable(columns []*ColumnDef) []*ColumnDef {
+	fields := FieldsAmong(columns)
+	isField := map[*ColumnDef]bool{}
+	for _, column := range columns {
+		if fields != nil && column.IsNested() {
+			for _, field := range fields.Of(column) {
+				isField[field] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(column *ColumnDef) bool { return column.Missing || isField[column] })
 }

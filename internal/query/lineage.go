@@ -2,9 +2,12 @@ package query
 
 import (
 	"context"
+	"slices"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/protection"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
 )
 
 // PartitionOf returns the table that the object is a partition of, or the first that it inherits from.
@@ -54,4 +57,32 @@ func (o *Object) Origin() (*catalog.Origin, error) {
 		return nil, nil
 	}
 	return o.node.Object.Origin, nil
+}
+
+// ProtectedObjects names the tables, views and columns at or below the object that have protection on them.
+func (o *Object) ProtectedObjects(ctx context.Context) ([]catalog.Ref, error) {
+	if err := Require(o, authz.Sync); err != nil {
+		return nil, err
+	}
+	ids, err := protection.CarrierIDs(ctx, o.lake.view)
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	refs := []catalog.Ref{}
+	ctx, forget := memory.Scratch(ctx)
+	for some := range slices.Chunk(ids, catalog.MaxBatch) {
+		nodes, err := o.lake.view.Nodes(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for _, node := range present(nodes) {
+			if node.Within(o.node.ID()) && node.Judged().Type.HasColumns() && !node.Missing() {
+				refs = append(refs, node.Path().Ref())
+			}
+		}
+		forget()
+	}
+	return refs, nil
 }

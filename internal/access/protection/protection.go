@@ -137,18 +137,23 @@ func carries(ctx context.Context, view *loaders.View, node *catalog.Node) (bool,
 	return anyEnforcingTag(ctx, view, loaders.Each(assignments, func(a catalog.Assignment) catalog.ID { return a.Tag }))
 }
 
-// carriesBelow starts from the enforcing policies, as they enter at fewer places than a container may hold.
-func carriesBelow(ctx context.Context, view *loaders.View, container *catalog.Node) (bool, error) {
+// CarrierIDs returns the objects and columns at which an enforcing policy enters, up to catalog.MaxCounted of them. Some may be repeated.
+func CarrierIDs(ctx context.Context, view *loaders.View) ([]catalog.ID, error) {
 	policies, err := loaders.All(ctx, view, record.Policies)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
 	policies = slices.DeleteFunc(policies, func(policy *catalog.Policy) bool { return !enforcing(policy) })
 	indexes, err := view.Carriers(ctx, loaders.Each(policies, func(policy *catalog.Policy) catalog.ID { return policy.ID })...)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	ids, err := loaders.ScanAll(ctx, view, catalog.MaxCounted, indexes...)
+	return loaders.ScanAll(ctx, view, catalog.MaxCounted, indexes...)
+}
+
+// carriesBelow starts from the enforcing policies, as they enter at fewer places than a container may hold.
+func carriesBelow(ctx context.Context, view *loaders.View, container *catalog.Node) (bool, error) {
+	ids, err := CarrierIDs(ctx, view)
 	if err != nil {
 		return false, err
 	}

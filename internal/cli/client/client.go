@@ -240,3 +240,9 @@ func (c *Client) errorf(code catalog.Code, format string, args ...any) *catalog.
 
 // refusedOnWindows is WSAECONNREFUSED, which package syscall does not name.
 const refusedOnWindows = syscall.Errno(10061)
+
+// PageInfo says how to go on from a page of a list.
+type PageInfo struct {
+	HasNextPage bool
+	EndCursor   string
+}

@@ -17,7 +17,8 @@ const (
 // objectInput is a MetadataObjectInput.
 type objectInput struct {
 	inventory.Object
-	Mirrored bool `json:"mirrored,omitempty"`
+	Mirrored    bool `json:"mirrored,omitempty"`
+	CorrectType bool `json:"correctType,omitempty"`
 }
 
 // batches yields every object, none before its parent: a catalog that the server made as

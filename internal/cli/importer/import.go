@@ -4,18 +4,10 @@ package importer
 import (
 	"context"
 	"fmt"
-	"time"
-
-	"github.com/cenkalti/backoff/v7"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/formats/inventory"
-)
-
-const (
-	attempts       = 6
-	firstRetryWait = 600 * time.Millisecond // doubled each time, which outlasts a MongoDB election
 )
 
 // A Summary says what an import did. It counts objects, and a table's columns are part of it.
@@ -30,7 +22,7 @@ type Summary struct {
 
 // Import registers the inventory's objects, and creates the metalake if need be. It adds and
 // updates, never removes, and can be run again. Catalogs that it creates are mirrored. A table or
-// view that is registered keeps its type.
+// view that is registered keeps its type, unless the file states another and the catalog is mirrored.
 //
 // progress, unless nil, is given the number of objects before the first batch and after each.
 // With an error, the summary covers the batches that were committed.
@@ -73,25 +65,19 @@ func (im *importer) run(ctx context.Context, progress func(done, total int)) err
 		done += len(batch)
 		progress(done, total)
 	}
-	return nil
+	return im.warnOfUnlisted(ctx, existing)
 }
 
-const (
-	metalakeQuery    = `query ImportMetalake($name: String!) { metalake(name: $name) { name } }`
-	createMutation   = `mutation ImportCreateMetalake($name: String!) { createMetalake(input: {name: $name}) { revision } }`
-	registerMutation = `mutation ImportObjects($metalake: String!, $objects: [MetadataObjectInput!]!) {
+const registerMutation = `mutation ImportObjects($metalake: String!, $objects: [MetadataObjectInput!]!) {
   registerMetadataObjects(input: {metalake: $metalake, objects: $objects, reason: "precept import"}) {
     created updated unchanged warnings revision
   }
 }`
-)
 
 // prepare sees to it that the metalake exists, and returns the catalogs that do.
 func (im *importer) prepare(ctx context.Context) (map[string]bool, error) {
-	variables := map[string]string{"name": im.metalake}
-	var found struct{ Metalake *struct{ Name string } }
-	// Not retried, so that a wrong --url is reported at once.
-	if err := im.client.Do(ctx, metalakeQuery, variables, &found); err != nil {
+	seen, err := im.client.SeesMetalake(ctx, im.metalake)
+	if err != nil {
 		return nil, err
 	}
 	// The owner of a catalog need not be able to see its metalake.
@@ -99,18 +85,14 @@ func (im *importer) prepare(ctx context.Context) (map[string]bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	if found.Metalake != nil || len(existing) > 0 {
+	if seen || len(existing) > 0 {
 		return existing, nil
 	}
-	err = im.do(ctx, createMutation, variables, nil)
-	switch {
-	case err == nil:
-		im.summary.CreatedMetalake = true
-		return nil, nil
-	case catalog.CodeOf(err) == catalog.AlreadyExists: // a race, or a retry whose first answer was lost
-		return im.existingCatalogs(ctx)
+	im.summary.CreatedMetalake, err = im.client.CreateMetalake(ctx, im.metalake)
+	if err != nil || im.summary.CreatedMetalake {
+		return nil, err
 	}
-	return nil, fmt.Errorf("you can see no metalake %q, and creating it failed: %w", im.metalake, err)
+	return im.existingCatalogs(ctx)
 }
 
 // register looks up types only once the server has refused one, so that most imports never pay for it.
@@ -119,7 +101,7 @@ func (im *importer) register(ctx context.Context, batch []objectInput) error {
 	if catalog.CodeOf(refusal) != catalog.AlreadyExists {
 		return refusal
 	}
-	changed, err := im.keepRegisteredTypes(ctx, batch)
+	changed, err := im.settleTypes(ctx, batch)
 	if err != nil {
 		return err
 	}
@@ -141,7 +123,7 @@ func (im *importer) send(ctx context.Context, batch []objectInput) error {
 			Revision                    string
 		} `json:"registerMetadataObjects"`
 	}
-	if err := im.do(ctx, registerMutation, variables, &data); err != nil {
+	if err := im.client.DoPatiently(ctx, registerMutation, variables, &data); err != nil {
 		return err
 	}
 	im.summary.Created += data.Payload.Created
@@ -150,27 +132,4 @@ func (im *importer) send(ctx context.Context, batch []objectInput) error {
 	im.summary.Revision = data.Payload.Revision
 	im.summary.Warnings = append(im.summary.Warnings, data.Payload.Warnings...)
 	return nil
-}
-
-// do retries while the server is unavailable. A batch that had in fact committed then counts as unchanged.
-func (im *importer) do(ctx context.Context, document string, variables, result any) error {
-	attempt := func() (struct{}, error) {
-		err := im.client.Do(ctx, document, variables, result)
-		if catalog.CodeOf(err) != catalog.Unavailable {
-			return struct{}{}, backoff.Permanent(err)
-		}
-		return struct{}{}, err
-	}
-	waits := backoff.NewExponentialBackOff()
-	waits.InitialInterval = firstRetryWait
-	waits.Multiplier = 2
-	waits.RandomizationFactor = 0.125
-	_, err := backoff.Retry(ctx, attempt, backoff.WithBackOff(waits), backoff.WithMaxTries(attempts))
-	if err == nil {
-		return nil
-	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return backoff.AsRetryError(err).LastErr
 }

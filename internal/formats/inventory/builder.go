@@ -18,8 +18,12 @@ type builder struct {
 	opts            Options
 	textIDs         map[string]textID
 	indexes         map[objectKey]int32
+	statesTypes     bool
 	warnedSpellings map[spelling]bool // those already warned of
 }
+
+// systemSchemas describe a database, and hold none of its data.
+var systemSchemas = []string{"information_schema", "pg_catalog"}
 
 // An objectKey is what the server tells objects apart by.
 type objectKey struct {
@@ -67,6 +71,10 @@ func (b *builder) add(lineNumber int, rec record) error {
 	if err != nil {
 		return err
 	}
+	if len(e.path.Parts) > 1 && slices.Contains(systemSchemas, catalog.Fold(e.path.Parts[1])) {
+		return nil
+	}
+	b.statesTypes = b.statesTypes || e.typeStated
 	line := uint32(lineNumber)
 	at := int32(noParent)
 	for level, name := range e.path.Parts {
@@ -145,6 +153,7 @@ func (b *builder) finish() (*Inventory, error) {
 		b.Counts.add(o)
 	}
 	b.Warnings = append(b.Warnings, b.warnings.Lines()...)
+	b.Untyped = b.Counts.Tables > 0 && !b.statesTypes
 	return b.Inventory, nil
 }
 

@@ -12,6 +12,7 @@ import (
 type Inventory struct {
 	FileName string
 	Counts   Counts
+	Untyped  bool     // no row has a table_type
 	Warnings []string // the first hundred, and then one that counts the rest
 
 	objects []object // in the file's order, each after its parent

@@ -2,6 +2,8 @@ package inventory
 
 import (
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -83,4 +85,40 @@ func escapedSize(text string) int {
 		}
 	}
 	return size
+}
+
+// Lacks returns the tables, views and columns that the inventory does not list, although it lists what lies beside them.
+func (inv *Inventory) Lacks(paths []catalog.Path) []catalog.Path {
+	if len(paths) == 0 {
+		return nil
+	}
+	key := func(parts []string) string { return catalog.Fold(strings.Join(parts, "\n")) }
+	schemas := map[string]bool{}
+	tables := map[string]*object{}
+	for i := range inv.objects {
+		o := &inv.objects[i]
+		if o.objectType.HasColumns() {
+			parts := inv.path(o).Parts
+			tables[key(parts)] = o
+			schemas[key(parts[:len(parts)-1])] = true
+		}
+	}
+	var lacking []catalog.Path
+	told := map[string]bool{}
+	for _, path := range paths {
+		table := path
+		if path.Type == catalog.Column {
+			table = catalog.Path{Type: catalog.Table, Parts: path.Parts[:len(path.Parts)-1]}
+		}
+		listed := tables[key(table.Parts)]
+		isColumn := func(c column) bool { return key([]string{inv.texts[c.name]}) == key(path.Parts[len(table.Parts):]) }
+		switch {
+		case listed == nil && schemas[key(table.Parts[:len(table.Parts)-1])] && !told[key(table.Parts)]:
+			told[key(table.Parts)] = true
+			lacking = append(lacking, table)
+		case listed != nil && path.Type == catalog.Column && len(listed.columns) > 0 && !slices.ContainsFunc(listed.columns, isColumn):
+			lacking = append(lacking, path)
+		}
+	}
+	return lacking
 }

@@ -1,6 +1,9 @@
 package inventory
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 const maxWarnings = 100
 
@@ -11,12 +14,17 @@ type WarningList struct {
 	count    int
 }
 
-// Addf adds a warning about a line.
+// Addf adds a warning about a line, or with 0 about the whole file.
 func (w *WarningList) Addf(line uint32, format string, args ...any) {
 	w.count++
-	if w.count <= maxWarnings {
-		w.kept = append(w.kept, fmt.Sprintf("%s:%d: %s", w.FileName, line, fmt.Sprintf(format, args...)))
+	if w.count > maxWarnings {
+		return
 	}
+	where := w.FileName
+	if line > 0 {
+		where += fmt.Sprint(":", line)
+	}
+	w.kept = append(w.kept, where+": "+fmt.Sprintf(format, args...))
 }
 
 // Lines returns each kept warning as "file:line: text", and then one that counts the rest.
@@ -25,4 +33,13 @@ func (w *WarningList) Lines() []string {
 		return append(w.kept, fmt.Sprintf("%s: and %d more warnings", w.FileName, w.count-maxWarnings))
 	}
 	return w.kept
+}
+
+// AllWarnings returns the Warnings, and one more if the file does not tell views from tables.
+func (inv *Inventory) AllWarnings() []string {
+	if !inv.Untyped {
+		return inv.Warnings
+	}
+	return append(slices.Clip(inv.Warnings), inv.FileName+": it has no table_type, so a new view passes for a table, "+
+		"and can show what its tables hide; import information_schema.tables too, or use `precept sync` on the database")
 }

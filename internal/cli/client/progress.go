@@ -1,4 +1,4 @@
-package importer
+package client
 
 import (
 	"io"
@@ -8,13 +8,14 @@ import (
 	"golang.org/x/term"
 )
 
-// A ProgressBar draws only on a terminal. A failure to draw is no reason to stop an import.
+// A ProgressBar draws only on a terminal. A failure to draw is no reason to stop the work.
 type ProgressBar struct {
-	To  io.Writer
-	bar *progressbar.ProgressBar
+	To    io.Writer
+	Doing string
+	bar   *progressbar.ProgressBar
 }
 
-// Show draws the bar. It suits Import's progress.
+// Show draws the bar.
 func (p *ProgressBar) Show(done, total int) {
 	file, isFile := p.To.(*os.File)
 	if !isFile || !term.IsTerminal(int(file.Fd())) {
@@ -23,7 +24,7 @@ func (p *ProgressBar) Show(done, total int) {
 	if p.bar == nil {
 		p.bar = progressbar.NewOptions(total,
 			progressbar.OptionSetWriter(p.To),
-			progressbar.OptionSetDescription("Importing"),
+			progressbar.OptionSetDescription(p.Doing),
 			progressbar.OptionSetWidth(24),
 			progressbar.OptionShowCount(),
 			progressbar.OptionSetRenderBlankState(true),
@@ -36,5 +37,6 @@ func (p *ProgressBar) Show(done, total int) {
 func (p *ProgressBar) Clear() {
 	if p.bar != nil {
 		_ = p.bar.Clear()
+		p.bar = nil
 	}
 }

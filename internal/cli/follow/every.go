@@ -1,0 +1,55 @@
+package follow
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+)
+
+// Every runs until ctx ends. After a failure it tries again, first after a second and then less and less often.
+func (s *Sync) Every(ctx context.Context, interval time.Duration, log *slog.Logger) {
+	waits := backoff.NewExponentialBackOff()
+	waits.InitialInterval = min(time.Second, interval)
+	waits.MaxInterval = max(interval, time.Minute)
+	said := map[string]bool{}
+	for {
+		outcome, err := s.Run(ctx)
+		for _, alarm := range outcome.Alarms {
+			log.Warn("protection needs a look", "alarm", alarm)
+		}
+		said = logNew(log, outcome.Warnings, said)
+		wait := interval
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil:
+			wait = waits.NextBackOff()
+			log.Error("the sync failed, and will be tried again", "error", err.Error(), "in", wait.Round(time.Millisecond).String())
+		default:
+			waits.Reset()
+			s.Renames = nil
+			if outcome.Changes > 0 {
+				log.Info("synced", "changes", outcome.Changes, "revision", outcome.Revision)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+}
+
+// logNew logs the warnings that the last run did not have, and returns those of this one.
+func logNew(log *slog.Logger, warnings []string, said map[string]bool) map[string]bool {
+	now := map[string]bool{}
+	for _, warning := range warnings {
+		now[warning] = true
+		if !said[warning] {
+			log.Warn(warning)
+		}
+	}
+	return now
+}
