@@ -42,6 +42,10 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		s.warmUp(ctx)
 		return nil
 	})
+	group.Go(func() error {
+		s.reads.Cache.GiveWay(ctx)
+		return nil
+	})
 	// Requests in flight may still raise alerts, so the access log stops after them.
 	recording, stopRecording := context.WithCancel(context.WithoutCancel(ctx))
 	group.Go(func() error {
