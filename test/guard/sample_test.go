@@ -59,6 +59,11 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 	owner.Mutate("createMetalakeRole", harness.M{"name": "without_grants"})
 	owner.Mutate("assignMetalakeRole", harness.M{"role": "without_grants", "membersToAdd": members(insider)})
 
+	owner.Mutate("syncMetadataObjects", harness.M{"catalog": "secret_lake", "last": true, "objects": []harness.M{
+		{"type": "TABLE", "path": []string{"sales", "part"}, "identity": "secret_identity", "digest": "secret_digest", "partitionOf": "secret_lake.sales.orders"},
+		{"type": "VIEW", "path": []string{"sales", "recent"}, "dependsOn": "secret_lake.sales.orders"},
+	}})
+
 	furnishEnforcement(owner)
 	return owner
 }
@@ -107,7 +112,9 @@ var samples = map[string][]harness.M{
 		{"name": "secret_policy"}, {"name": "secret_compaction"}, {"name": "secret_encryption"},
 		{"name": "secret_mask"}, {"name": "secret_filter"}, {"name": "secret_control"},
 	},
-	"Query.metadataObject": {harness.Ref(table), harness.Ref(column), harness.Ref(view), harness.Ref("TABLE secret_lake.sales.unregistered")},
+	"Query.metadataObject": {
+		harness.Ref(table), harness.Ref(column), harness.Ref(view), harness.Ref("TABLE secret_lake.sales.unregistered"), harness.Ref("TABLE secret_lake.sales.part"),
+	},
 	"Query.metadataObjects": {
 		nil,
 		{"filter": harness.M{"search": "secret", "types": []string{"CATALOG", "COLUMN"}}},
@@ -144,6 +151,7 @@ var samples = map[string][]harness.M{
 		harness.M{"objects": []harness.M{harness.Ref(view, harness.M{"securityMode": "INVOKER"})}},
 		harness.M{"objects": []harness.M{harness.Ref("TABLE secret_lake.sales.another", harness.M{"iceberg": harness.M{}})}},
 	),
+	"Mutation.syncMetadataObjects": inputs(harness.M{"catalog": "secret_lake", "objects": harness.M{"type": "SCHEMA", "path": "another"}}),
 	"Mutation.renameMetadataObject": inputs(
 		harness.M{"object": harness.Ref("CATALOG secret_lake"), "newFullName": "another"},
 		harness.M{"object": harness.Ref(table), "newFullName": "secret_lake.sales.another"},

@@ -167,6 +167,13 @@ func (g generator) mutations() map[string]func() heavy {
 			columns := harness.Columns(listOf(1+g.IntN(380), func(i int) string { return fmt.Sprint("c", i) })...)
 			return M{"objects": listOf(1000, func(i int) M { return harness.Ref(fmt.Sprintf("TABLE scratch.s.t%d", i), columns) })}
 		},
+		"syncMetadataObjects": func() M {
+			columns := listOf(1+g.IntN(380), func(i int) M { return M{"name": fmt.Sprint("c", i)} })
+			objects := listOf(1000, func(i int) M {
+				return M{"type": "TABLE", "path": []string{"s", fmt.Sprint("t", i)}, "columns": columns}
+			})
+			return M{"catalog": "scratch", "objects": objects}
+		},
 		"renameMetadataObject":  func() M { return M{"object": harness.Ref("SCHEMA scratch.s"), "newFullName": "scratch." + scratch()} },
 		"dropMetadataObject":    func() M { return M{"object": harness.Ref("CATALOG scratch"), "cascade": true} },
 		"createMetadataTag":     func() M { return M{"name": scratch(), "comment": text} },
