@@ -57,10 +57,15 @@ func Charge(ctx context.Context, bytes int) error {
 		return nil
 	}
 	held := p.add(int64(bytes))
-	if held <= p.account.allowed.Load() {
-		return nil
+	if held > p.account.allowed.Load() {
+		if err := p.account.grow(ctx, held, !p.inHurry()); err != nil {
+			return err
+		}
 	}
-	return p.account.grow(ctx, held, !p.inHurry())
+	if held/heapStep > (held-int64(bytes))/heapStep {
+		return p.account.checkHeap()
+	}
+	return nil
 }
 
 // TakeLargestTurn is for work that cannot be counted as it goes, and must not run beside another large request.

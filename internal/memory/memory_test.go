@@ -3,6 +3,8 @@ package memory
 import (
 	"context"
 	"errors"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -112,4 +114,19 @@ func TestWorkUnderALockIsRunAgainInsteadOfWaiting(t *testing.T) {
 			t.Fatalf("got %v after %d runs that held the lock for %v", err, runs, locked)
 		}
 	})
+}
+
+func TestRequestCannotGrowWhileTheHeapIsPastItsLimit(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(mib))
+	ctx, account := open(t, NewPool(8, 8, 0), "ann", heapStep)
+	defer account.Close()
+	uncharged := make([]byte, 80*mib)
+	small, large := Charge(ctx, 1), Charge(ctx, heapStep)
+	runtime.KeepAlive(uncharged)
+	if small != nil || !IsBusy(large) {
+		t.Fatalf("a small charge got %v, and a large one %v", small, large)
+	}
+	if err := Charge(ctx, heapStep); err != nil {
+		t.Fatalf("garbage counts against a request: %v", err)
+	}
 }
