@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [capped, fixture, release, soak, trino, warehouse]
+  build-tags: [capped, engines, fixture, release, soak, warehouse]
 
 linters:
   default: standard

@@ -227,7 +227,7 @@ func (m *columnMatch) save(ctx context.Context, before *catalog.Columns) error {
 	if !slices.Equal(was, is) && slices.Equal(slices.Sorted(slices.Values(was)), slices.Sorted(slices.Values(is))) {
 		m.log(objectItem(m.table), fields{}, fields{"columnsReordered": true})
 	}
-	reranks, err := protection.Reranks(ctx, m.view, before.All(), m.after.List)
+	reranks, err := protection.ReranksFilter(ctx, m.view, before.All(), m.after.List)
 	if reranks {
 		m.alarmf("%s: a tag that was on every column no longer is, or the reverse, which can change the row filter that wins", m.table)
 	}

@@ -8,9 +8,13 @@ import (
 
 	"github.com/precept-gql/precept/internal/store/mongotest"
 	"github.com/precept-gql/precept/test/support/harness"
+	"github.com/precept-gql/precept/test/support/postgres"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	defer postgres.Stop()
+	harness.Main(m)
+}
 
 type M = harness.M
 

@@ -1,4 +1,4 @@
-//go:build trino
+//go:build engines
 
 package engines_test
 

@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,13 +30,6 @@ func readProc(t *testing.T, server *harness.Process, file string) string {
 	return string(text)
 }
 
-var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
-
-func peakMiB(t *testing.T, server *harness.Process) int {
-	kiB, _ := strconv.Atoi(highWaterMark.FindStringSubmatch(readProc(t, server, "status"))[1])
-	return kiB >> 10
-}
-
 // processorTime is the server's in user and system mode. Unlike the clock, it does not count what else the machine does.
 func processorTime(t *testing.T, server *harness.Process) time.Duration {
 	const utime, stime, tick = 13, 14, 10 * time.Millisecond
@@ -57,10 +49,10 @@ func TestCappedServerMeetsEveryLimit(t *testing.T) {
 				send()
 				took, worked = time.Since(start), processorTime(t, server)-before
 			})
-			fmt.Printf("%-40s refused in %5d ms (processor %5d ms), peak so far %4d MiB\n", l.name, took.Milliseconds(), worked.Milliseconds(), peakMiB(t, server))
+			fmt.Printf("%-40s refused in %5d ms (processor %5d ms), peak so far %4d MiB\n", l.name, took.Milliseconds(), worked.Milliseconds(), server.PeakMiB())
 		})
 	}
-	if peak := peakMiB(t, server); peak<<20 > memoryCap {
+	if peak := server.PeakMiB(); peak<<20 > memoryCap {
 		t.Errorf("the server took %d MiB", peak)
 	}
 	admin := server.NewLake(t)
@@ -87,7 +79,7 @@ func TestCappedServerHolds2000Streams(t *testing.T) {
 	for _, stream := range streams {
 		harness.Holds(t, stream.Next().Raw, `"revision"`)
 	}
-	fmt.Printf("%-40s refused in %5d ms, peak %4d MiB\n", "open streams", took.Milliseconds(), peakMiB(t, server))
+	fmt.Printf("%-40s refused in %5d ms, peak %4d MiB\n", "open streams", took.Milliseconds(), server.PeakMiB())
 }
 
 func TestCappedServerWaits30SecondsForABody(t *testing.T) {

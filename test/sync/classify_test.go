@@ -1,8 +1,6 @@
 package sync
 
 import (
-	"compress/gzip"
-	"encoding/csv"
 	"os"
 	"regexp"
 	"strconv"
@@ -46,19 +44,7 @@ func TestClassifyGoesByNamesValuesAndRulesAndKeepsWhatIsThere(t *testing.T) {
 
 func TestClassifyFindsTheModelLabelledColumnsOfTheWarehouse(t *testing.T) {
 	t.Parallel()
-	packed, err := os.Open(harness.OutsideData(t, "warehouse.csv.gz"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer packed.Close()
-	unpacked, err := gzip.NewReader(packed)
-	if err != nil {
-		t.Fatal(err)
-	}
-	warehouse, err := csv.NewReader(unpacked).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	warehouse := harness.WarehouseRows(t)
 	labels, err := os.ReadFile("testdata/labels.tsv")
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ func TestPartitionIsGovernedAsItsParentOnEveryPath(t *testing.T) {
 	s.admin.Enforce("eu", "SCHEMA shop.sales", harness.Filter("sam", "region = 'EU'", M{"tables": "visits"}))
 	s.reads("SELECT * FROM parts.leaf", "(2026,EU,)")
 	harness.Are(t, s.admin.TrinoFilters("shop/parts/leaf"), "(region = 'EU')")
-	harness.Holds(t, s.admin.TrinoMasks("shop/parts/leaf", []string{"email varchar"})[0], "NULL")
+	harness.Holds(t, s.admin.TrinoMasks("shop/parts/leaf", []string{"email varchar"})[0], "WHEN FALSE")
 	harness.Are(t, s.admin.Effective("COLUMN shop.parts.leaf.email"), "nothing*", "hide_pii*", "eu*")
 	harness.Is(t, s.admin.Object("COLUMN shop.parts.leaf.email", "effectiveTags { name source { fullName } } parent { partitionOf { name } }"),
 		`{"effectiveTags": [{"name": "pii", "source": {"fullName": "shop.sales.visits.email"}}], "parent": {"partitionOf": {"name": "y26"}}}`)
@@ -95,7 +95,7 @@ func TestMaskOnAFieldClosesItsColumn(t *testing.T) {
 	s.admin.Tag(`COLUMN shop.sales.orders."buyer.phone"`, "pii")
 	s.admin.Enforce("by_pattern", "CATALOG shop", harness.Mask("@public", "HASH", M{"columns": "others.p*"}))
 	s.reads("SELECT * FROM orders", `(1,,"(b,open)",)`)
-	harness.Holds(t, s.admin.TrinoMasks("shop/sales/orders", []string{"buyer row(name varchar, phone varchar)"})[0], "NULL")
+	harness.Holds(t, s.admin.TrinoMasks("shop/sales/orders", []string{"buyer row(name varchar, phone varchar)"})[0], "WHEN FALSE")
 	s.after("ALTER TYPE contact RENAME ATTRIBUTE name TO called; ALTER TABLE sales.orders RENAME buyer TO customer", 0)
 	s.reads("SELECT customer FROM orders", "()")
 }

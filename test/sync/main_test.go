@@ -92,7 +92,8 @@ func (s *shop) read(query string) string {
 	if rewritten == "" {
 		return "refused: " + answer.Get("errors.0.message").Str + answer.Get("data.rewriteQuery.reason").Str
 	}
-	return s.rows(rewritten)
+	// The database has a name of its own, so that tests can share a server.
+	return s.rows(strings.ReplaceAll(rewritten, `"shop".`, ""))
 }
 
 func (s *shop) rows(query string) string {

@@ -65,11 +65,34 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 // Reranks reports whether changing a table's columns starts or stops an enforcing tag being on
 // every one of them, which decides between row filters.
 func Reranks(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
+	return anyEnforcingTag(ctx, view, rerankedTags(before, after))
+}
+
+// ReranksFilter is like Reranks, but counts only a tag that carries a row filter now.
+func ReranksFilter(ctx context.Context, view *loaders.View, before, after []*catalog.ColumnDef) (bool, error) {
+	tags, err := loaders.ByID(ctx, view, record.Tags, rerankedTags(before, after))
+	if err != nil {
+		return false, err
+	}
+	var attached []catalog.ID
+	for _, tag := range tags {
+		if tag == nil {
+			continue
+		}
+		for _, attachment := range tag.Attachments {
+			attached = append(attached, attachment.Policy)
+		}
+	}
+	policies, err := loaders.ByID(ctx, view, record.Policies, attached)
+	isFilter := func(policy *catalog.Policy) bool { return policy != nil && policy.PolicyType() == catalog.RowFilter }
+	return slices.ContainsFunc(policies, isFilter), err
+}
+
+func rerankedTags(before, after []*catalog.ColumnDef) []catalog.ID {
 	was, is := onEveryColumn(before), onEveryColumn(after)
-	changed := slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool {
+	return slices.DeleteFunc(slices.Concat(was, is), func(tag catalog.ID) bool {
 		return slices.Contains(was, tag) == slices.Contains(is, tag)
 	})
-	return anyEnforcingTag(ctx, view, changed)
 }
 
 func anyEnforcingTag(ctx context.Context, view *loaders.View, ids []catalog.ID) (bool, error) {

@@ -61,3 +61,13 @@ func NeedPrograms(t testing.TB, names ...string) {
 		}
 	}
 }
+
+// Installed returns the path of something that .ci/engines installs, and fails a test that was not run by that script.
+func Installed(t testing.TB, name string) string {
+	t.Helper()
+	folder := os.Getenv("PRECEPT_TEST_PROGRAMS")
+	if folder == "" {
+		t.Fatal("run this test with .ci/engines, which installs what it needs")
+	}
+	return filepath.Join(folder, name)
+}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -167,4 +168,17 @@ func ServeCapped(t testing.TB, bytes int, flags ...string) *Process {
 		t.Fatal(err)
 	}
 	return LaunchProgram(t, script, t.TempDir(), append([]string{"serve"}, flags...)...)
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+// PeakMiB returns the most memory that the process has had resident. It needs Linux.
+func (p *Process) PeakMiB() int {
+	p.t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid()))
+	if err != nil {
+		p.t.Fatalf("the server has gone (%v):\n%s", err, p.Stderr.String())
+	}
+	kiB, _ := strconv.Atoi(string(highWaterMark.FindSubmatch(status)[1]))
+	return kiB >> 10
 }

@@ -1,8 +1,11 @@
 package harness
 
 import (
+	"compress/gzip"
 	"crypto/sha256"
+	"encoding/csv"
 	"fmt"
+	"os"
 	"testing"
 )
 
@@ -46,4 +49,23 @@ func (c *Caller) Digests(t *testing.T) (sums []string) {
 	}
 	t.Logf("%d answers, at revision %d", len(sums), head)
 	return sums
+}
+
+// WarehouseRows returns the header and the rows of the warehouse: catalog, schema, table, column and type.
+func WarehouseRows(t testing.TB) [][]string {
+	t.Helper()
+	packed, err := os.Open(OutsideData(t, "warehouse.csv.gz"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer packed.Close()
+	unpacked, err := gzip.NewReader(packed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows, err := csv.NewReader(unpacked).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return rows
 }

@@ -1,5 +1,5 @@
-// Package trino runs a real Trino 434 for tests, on the loopback interface.
-// Trino is large, so tests that use it carry the build tag `trino`, and fail without it.
+// Package trino runs a real Trino for tests, on the loopback interface.
+// Trino is large, so tests that use it carry the build tag `engines`, and .ci/engines runs them.
 package trino
 
 import (
@@ -19,7 +19,7 @@ import (
 // MemoryCatalog is the content of a file catalog/NAME.properties whose tables are kept in memory.
 const MemoryCatalog = "connector.name=memory\n"
 
-// A Server is one Trino process, with the memory connector alone.
+// A Server is one Trino process, with the plugins memory, iceberg and opa.
 type Server struct {
 	URL string
 	dir string
@@ -29,11 +29,15 @@ type Server struct {
 // etc holds more files for Trino's etc folder by name, such as catalogs and access-control.properties.
 func Start(t testing.TB, etc map[string]string) *Server {
 	t.Helper()
-	home := find(t)
+	home := harness.Installed(t, "trino")
 	s := &Server{dir: t.TempDir()}
 	plugins := filepath.Join(s.dir, "plugin")
-	if err := errors.Join(os.Mkdir(plugins, 0o700), os.Symlink(filepath.Join(home, "plugin", "memory"), filepath.Join(plugins, "memory"))); err != nil {
-		t.Fatal(err)
+	failed := os.Mkdir(plugins, 0o700)
+	for _, name := range []string{"memory", "iceberg", "opa"} {
+		failed = errors.Join(failed, os.Symlink(filepath.Join(home, "plugin", name), filepath.Join(plugins, name)))
+	}
+	if failed != nil {
+		t.Fatal(failed)
 	}
 	err := daemon.OnFreePort(func(host, port string) error {
 		if err := s.configure(host, port, etc); err != nil {
@@ -44,25 +48,10 @@ func Start(t testing.TB, etc map[string]string) *Server {
 		return err
 	})
 	if err != nil {
-		t.Fatalf("start Trino, which needs Java 17 or later on PATH: %v", err)
+		t.Fatalf("start Trino: %v", err)
 	}
 	harness.Eventually(t, "Trino has found itself", func() bool { return s.hasFoundItself(t) })
 	return s
-}
-
-// find takes Trino's own folder, or a conda environment that holds it.
-func find(t testing.TB) string {
-	t.Helper()
-	named := os.Getenv("PRECEPT_TEST_TRINO")
-	for _, home := range []string{named, filepath.Join(named, "opt", "trino-server")} {
-		home, err := filepath.Abs(home)
-		if _, missing := os.Stat(filepath.Join(home, "plugin", "memory")); named != "" && err == nil && missing == nil {
-			return home
-		}
-	}
-	t.Fatalf("PRECEPT_TEST_TRINO is %q; name the folder of Trino 434, "+
-		"which `micromamba create -p FOLDER -c conda-forge --no-deps trino-server=434` installs", named)
-	return ""
 }
 
 func (s *Server) configure(host, port string, etc map[string]string) (err error) {
@@ -86,7 +75,8 @@ web-ui.enabled=false
 }
 
 func (s *Server) launch(home string) (*daemon.Process, error) {
-	command := exec.Command("java", "-Xmx1500m", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m",
+	command := exec.Command("java", "-Xmx3g", "--sun-misc-unsafe-memory-access=allow", "--enable-native-access=ALL-UNNAMED",
+		"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m",
 		"-Djdk.attach.allowAttachSelf=true", "-Dfile.encoding=UTF-8", "-Duser.timezone=UTC", "-Dconfig=etc/config.properties",
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 	command.Dir = s.dir
@@ -95,6 +85,6 @@ func (s *Server) launch(home string) (*daemon.Process, error) {
 
 // hasFoundItself is false for some seconds after the start, while tables cannot be read.
 func (s *Server) hasFoundItself(t testing.TB) bool {
-	nodes, err := Session{Server: s}.Query(t.Context(), "SELECT node_id FROM system.runtime.nodes WHERE state = 'active'")
-	return err == nil && len(nodes.Rows) > 0
+	types, err := Session{Server: s}.Query(t.Context(), "SELECT * FROM system.jdbc.table_types")
+	return err == nil && len(types.Rows) > 0
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"testing"
 )
 
 // A Session runs SQL as a user. Any member but Server may be empty.
@@ -77,4 +78,17 @@ func (s Session) fetch(ctx context.Context, method, url, body string) (p page, e
 	}
 	err = json.Unmarshal(answer, &p)
 	return p, err
+}
+
+// Must runs statements that have to succeed, and returns the result of the last.
+func (s Session) Must(t testing.TB, statements ...string) (result Result) {
+	t.Helper()
+	for _, statement := range statements {
+		var err error
+		result, err = s.Query(t.Context(), statement)
+		if err != nil {
+			t.Fatalf("%s ran %s: %v", s.User, statement, err)
+		}
+	}
+	return result
 }
