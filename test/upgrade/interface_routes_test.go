@@ -44,7 +44,7 @@ func patternsInTheSource(t *testing.T) []string {
 	patterns := slices.Collect(maps.Keys(gravitino.Protocol().Routes))
 	patterns = slices.AppendSeq(patterns, maps.Keys(trino.Protocol().Routes))
 	patterns = slices.AppendSeq(patterns, maps.Keys(polaris.Protocol().Routes))
-	err := filepath.WalkDir(filepath.Join(harness.Root(t), "internal"), func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir(filepath.Join(harness.Root(t), "internal", "server"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
