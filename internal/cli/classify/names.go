@@ -74,7 +74,9 @@ var nameRules = []nameRule{
 	{kind: "phone", pattern: ending("phone|telephone| tel| fax| fax number| mobile| msisdn| cell number"), numeric: true},
 	{kind: "birth_date", pattern: ending("birth date|birth day|birth datetime|birth dt|date of birth|year of birth|birth year| dob| born on"), numeric: true},
 	{kind: "national_id", pattern: ending(" ssn|social security|national id|national insurance|national identity|passport|passport id|" +
-		" tax id|taxpayer id| nino| aadhaar| cpf|driver s license|drivers license|driver license|driving licence"), numeric: true},
+		"taxpayer id| nino| aadhaar| cpf|driver s license|drivers license|driver license|driving licence"), numeric: true},
+	// A firm has a tax id too, and so has a species in a taxonomy.
+	{kind: "national_id", pattern: ending(" tax id"), needsPeople: true, numeric: true},
 	{kind: "card", pattern: ending("credit card|debit card|card number|card no|card num| cc number| cc num| cvv| cvc"), numeric: true},
 	{kind: "iban", pattern: ending(" iban|bank account|bank acct"), numeric: true},
 	{kind: "secret", pattern: ending("password|passwd| pwd|passphrase| secret| api key|secret key|private key|" +
