@@ -79,7 +79,12 @@ linters:
           list-mode: lax
           files: ["!$test", "${config-path}/internal/cli/**"]
           deny: *ours
-          allow: [*catalog, *formats, *govern, github.com/precept-gql/precept/internal/cli]
+          allow:
+            - *catalog
+            - *formats
+            - *govern
+            - github.com/precept-gql/precept/internal/access/sql
+            - github.com/precept-gql/precept/internal/cli
         graphql:
           list-mode: lax
           files: ["!$test", "${config-path}/{graph,resolvers}/**"]

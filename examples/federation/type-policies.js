@@ -44,6 +44,7 @@ export const typePolicies = {
   MetalakeUser: partOfParent,
   GovernanceCaller: partOfParent,
   MetadataAudit: partOfParent,
+  MetadataOrigin: partOfParent,
   IcebergEncryptionCheck: partOfParent,
   // Every type of content takes this from the interface, through possibleTypes.
   PolicyContent: partOfParent,

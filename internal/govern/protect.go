@@ -13,6 +13,11 @@ import (
 
 // permitLifting checks a rename, or a drop if there is no destination.
 func (c *change) permitLifting(ctx context.Context, node, destination *catalog.Node) error {
+	// Once a view's record is out of the way, its name could be registered as a table, behind which nobody looks.
+	isSynced := node.Object != nil && node.Object.Origin != nil
+	if isSynced && (node.Type == catalog.View || node.Type.IsContainer()) {
+		return c.permit(c.subject.OnProtection(node), authz.Lift, node.String())
+	}
 	lifts, err := protection.Stops(ctx, c.view, c.subject, node, destination)
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func (s *Service) SyncObjects(ctx context.Context, caller *catalog.Caller, in Sy
 		return nil, err
 	}
 	f.outcome.Revision = result.Revision
-	f.outcome.Items = withoutDetailsOfCreation(f.batch.Items(), in.DryRun)
+	f.outcome.Items = withoutDetailsOfCreation(f.batch.Items()[:f.planned], in.DryRun)
 	return &f.outcome, nil
 }
 
@@ -63,10 +63,11 @@ type follower struct {
 	newTag     *catalog.Tag            // nil if what is new gets none
 	sourceTags map[string]*catalog.Tag // by folded name; nil for one that cannot be assigned
 	followed   []*followed
+	planned    int // how many of the change record's items are the plan
 }
 
 func (f *follower) run(ctx context.Context) error {
-	stages := []func(context.Context) error{f.enterCatalog, f.findTags, f.followAll, f.linkAll, f.compareCovers, f.removeGone, f.markComplete}
+	stages := []func(context.Context) error{f.enterCatalog, f.findTags, f.followAll, f.linkAll, f.compareCovers, f.removeGone, f.finish}
 	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return err
@@ -192,11 +193,19 @@ func joinTags(carried, more []catalog.Assignment) []catalog.Assignment {
 	return carried
 }
 
-// markComplete notes the end of a catalog's first sync. From then on, what appears in it is new.
-func (f *follower) markComplete(ctx context.Context) error {
+// finish records the alarms, which would otherwise be lost with the answer. It also notes the
+// end of a catalog's first sync. From then on, what appears in the catalog is new.
+func (f *follower) finish(ctx context.Context) error {
+	f.planned = len(f.batch.Items())
 	top, err := f.top(ctx)
-	if err != nil || !f.in.Last || top.Object.Origin != nil {
+	if err != nil {
 		return err
+	}
+	if len(f.outcome.Alarms) > 0 {
+		f.log(objectItem(top), fields{}, fields{"alarms": f.outcome.Alarms})
+	}
+	if !f.in.Last || top.Object.Origin != nil {
+		return nil
 	}
 	marked := *top.Object
 	marked.Origin = &catalog.Origin{}

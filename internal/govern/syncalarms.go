@@ -42,6 +42,15 @@ func (f *follower) compareTable(ctx context.Context, one *followed, node *catalo
 	if one.past.Path().FullName() != node.Path().FullName() {
 		subject += ", which was " + one.past.Path().FullName()
 	}
+	if one.materialized() {
+		hid, err := protection.CouldShowRestricted(ctx, f.view, one.past)
+		if err != nil {
+			return err
+		}
+		if hid {
+			f.alarmf("%s was a view that could show what is restricted, and nothing looks behind a table", subject)
+		}
+	}
 	if err := f.compareWith(ctx, before, node, one.renamed, subject); err != nil {
 		return err
 	}
@@ -124,4 +133,17 @@ func (f *follower) compareUnchanged(ctx context.Context, past, node *catalog.Nod
 		same[name] = name
 	}
 	return f.compareTable(ctx, &followed{past: past, renamed: same}, node)
+}
+
+// suspectRename raises an alarm for something that is dropped although a pattern picked it.
+// It is for a source that cannot tell a rename from a drop.
+func (f *follower) suspectRename(ctx context.Context, node *catalog.Node) error {
+	if f.in.Prune {
+		return nil
+	}
+	picked, err := protection.IsPicked(ctx, f.view, node)
+	if picked {
+		f.alarmf("%s is gone, and a policy picked it by its name; if it was renamed, that policy may miss it now", node)
+	}
+	return err
 }

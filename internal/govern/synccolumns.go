@@ -189,6 +189,11 @@ func (m *columnMatch) lose(ctx context.Context, stored *catalog.ColumnDef) error
 		return err
 	}
 	node := m.table.ColumnChild(stored)
+	if len(tags) == 0 && len(m.pastByIdentity) == 0 {
+		if err := m.suspectRename(ctx, node); err != nil {
+			return err
+		}
+	}
 	if len(tags) == 0 || m.in.Prune {
 		// A filter may have come with its tag.
 		m.of.shifted = m.of.shifted || len(tags) > 0

@@ -38,6 +38,11 @@ func (f *follower) remove(ctx context.Context, node *catalog.Node) error {
 			return err
 		}
 	}
+	if !keep && node.Object.Identity() == "" && !slices.Contains(f.in.Superseded, node.ID()) {
+		if err := f.suspectRename(ctx, node); err != nil {
+			return err
+		}
+	}
 	if !keep {
 		f.batch.SaveObject(node.Object, nil)
 		f.batch.Bury(catalog.ObjectChanged, node.ID())

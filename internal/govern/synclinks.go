@@ -47,7 +47,7 @@ func (f *follower) linkAll(ctx context.Context) error {
 // linksAtSource keeps the links of which the source knows nothing.
 func (f *follower) linksAtSource(ctx context.Context, one *followed, node *catalog.Node, stored links) (links, error) {
 	after := stored
-	if f.in.Partial && node.Object.Origin != nil && (node.Object.Identity() != "" || one.in.DependsOn == nil) {
+	if f.in.Partial && node.Object.Origin != nil && (node.Object.Identity() != "" || node.Type != catalog.View || one.in.DependsOn == nil) {
 		return after, nil
 	}
 	unregistered := func(other *catalog.Node) bool { return !other.Registered() }
@@ -60,6 +60,7 @@ func (f *follower) linksAtSource(ctx context.Context, one *followed, node *catal
 		// A dry run has not stored its earlier calls.
 		if len(after.partitionOf) < len(tables) && !f.in.DryRun {
 			f.warnf("%s is a partition of a table that is not registered, and so has none of its protection", node)
+			f.lookAgainNextTime(node)
 		}
 	}
 	if one.in.DependsOn == nil {
@@ -72,8 +73,17 @@ func (f *follower) linksAtSource(ctx context.Context, one *followed, node *catal
 	after.dependsOn = read
 	if slices.ContainsFunc(read, unregistered) {
 		after.dependsOn = nil
+		f.lookAgainNextTime(node)
 	}
 	return after, err
+}
+
+// lookAgainNextTime is for an object with a link to something that another sync may register.
+func (f *follower) lookAgainNextTime(node *catalog.Node) {
+	diverged := *node.Object
+	diverged.Diverge()
+	f.batch.SaveObject(node.Object, &diverged)
+	node.Object = &diverged
 }
 
 // keepWhatItInherited gives a table that is no longer a partition what its tables carry.

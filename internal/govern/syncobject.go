@@ -29,6 +29,11 @@ type followed struct {
 	definitionChanged bool
 }
 
+// materialized reports whether a table has taken the place of a view, which makes it a copy of what the view read.
+func (one *followed) materialized() bool {
+	return one.past != nil && one.past.Type == catalog.View && one.path.Type == catalog.Table
+}
+
 // followAll goes through the objects a level at a time, so that each finds its parent as the source has it.
 func (f *follower) followAll(ctx context.Context) error {
 	levels := map[int][]*followed{}
@@ -138,6 +143,10 @@ func (f *follower) follow(ctx context.Context, one *followed, node *catalog.Node
 		object.Name = node.Name
 	}
 	one.id = object.ID
+	// A source that sees only a part does not overrule one that reads the database.
+	if f.in.Partial && object.Origin != nil {
+		one.path.Type = object.Type
+	}
 	if object.Type != one.path.Type {
 		one.shifted = true
 		if err := f.retype(ctx, object, one.path.Type); err != nil {
@@ -153,7 +162,8 @@ func (f *follower) follow(ctx context.Context, one *followed, node *catalog.Node
 		}
 	}
 	object.Missing = false
-	object.Tags = f.withTags(object.Tags, one.in.Tags, one.past == nil && object.Type.HasColumns())
+	isNew := one.past == nil && object.Type.HasColumns()
+	object.Tags = f.withTags(object.Tags, one.in.Tags, isNew || one.materialized())
 	if one.in.Comment != "" {
 		object.Comment = &one.in.Comment
 	}

@@ -19,7 +19,7 @@ func inWindows1251(t *testing.T, name, text string) string {
 
 func TestImportReadsTheEncodingThatIsNamed(t *testing.T) {
 	admin := harness.Start(t).NewLake(t)
-	path := inWindows1251(t, "tables.csv", "catalog,schema,table\nlake,sales,клиент\n")
+	path := inWindows1251(t, "tables.csv", "catalog,schema,table,table_type\nlake,sales,клиент,TABLE\n")
 	admin.Run(t, "import", path, "--encoding", "cyrilic").Failed(t, `--encoding "cyrilic" is not an encoding`)
 	admin.Run(t, "import", path, "--encoding", "utf-8").Failed(t, "tables.csv:2: ", "--encoding")
 	harness.Are(t, admin.Objects(nil, 100))

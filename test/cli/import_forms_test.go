@@ -27,12 +27,14 @@ func TestImportOfColumnsKeepsTheTypeOfARegisteredView(t *testing.T) {
 	}
 	outcome := admin.Run(t, "import", file(t, "columns.csv", strings.Replace(columnsExport, "\n", padding.String()+"\n", 1)))
 	harness.Holds(t, outcome.Succeeded(t), "1150 objects created, 2 updated")
-	harness.Equal(t, outcome.Stderr, "")
+	harness.Holds(t, outcome.Stderr, "no table_type")
+	harness.Equal(t, strings.Count(outcome.Stderr, "warning:"), 1)
 	harness.Is(t, admin.Object("VIEW lake.sales.recent", "type children { nodes { name } }"), `{"type": "VIEW", "children": {"nodes": [{"name": "id"}]}}`)
 }
 
-func TestImportWarnsOfATypeOtherThanTheRegisteredOne(t *testing.T) {
+func TestImportWarnsOfAnotherTypeInACatalogThatIsNotMirrored(t *testing.T) {
 	admin := harness.Start(t).NewLake(t)
+	admin.Register("CATALOG lake")
 	admin.Run(t, "import", file(t, "columns.csv", columnsExport)).Succeeded(t)
 	outcome := admin.Run(t, "import", file(t, "tables.csv", tablesExport))
 	outcome.Succeeded(t)
@@ -60,7 +62,7 @@ func TestImportReadsASpreadsheetsTextFromStandardInput(t *testing.T) {
 }
 
 func TestImportShowsProgressOnATerminalOnly(t *testing.T) {
-	admin, path := harness.Start(t).NewLake(t), file(t, "columns.csv", columnsExport)
+	admin, path := harness.Start(t).NewLake(t), file(t, "tables.csv", tablesExport)
 	harness.Equal(t, admin.Run(t, "import", path).Stderr, "")
 
 	command := admin.Command(t, "import", path)
@@ -73,5 +75,5 @@ func TestImportShowsProgressOnATerminalOnly(t *testing.T) {
 	if err := command.Wait(); err != nil {
 		t.Fatalf("%v\n%s", err, shown)
 	}
-	harness.Holds(t, string(shown), "Importing", "0/4", "\r0 objects created")
+	harness.Holds(t, string(shown), "Importing", "0/5", "\r0 objects created")
 }

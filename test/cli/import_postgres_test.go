@@ -108,7 +108,7 @@ func TestWholeViewsOfInformationSchemaImportOneAfterTheOther(t *testing.T) {
 	} {
 		outcome := runWithPsql(t, admin, url, `psql "$DATABASE_URL" -X `+export+" | precept import -")
 		outcome.Succeeded(t)
-		harness.Equal(t, outcome.Stderr, "")
+		harness.Equal(t, strings.Count(outcome.Stderr, "warning:"), strings.Count(export, "information_schema.columns"))
 	}
 	harness.Are(t, tableListing(admin), "TABLE public.bare", "TABLE public.events", "- day date",
 		"VIEW public.recent", "- id bigint")

@@ -15,7 +15,7 @@ import (
 // no `name` that an application's `dataIdFromObject` could take for a key.
 var listItems = []string{
 	"AccessDecision", "AccessLogEntry", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
-	"KmsKey", "PolicySource", "PrivilegeGrant", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
+	"KmsKey", "PolicySource", "PrivilegeGrant", "ProtectedObject", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
 }
 
 // typePolicies returns the types that the example's cache settings name. It reads them as text, and so needs no Node.js.

@@ -63,8 +63,10 @@ func TestChangeThatLiftsProtectionIsNamed(t *testing.T) {
 		"a table's pattern":  {"CATALOG shop", harness.Mask("@public", "HASH", M{"tables": "peo*"}), "ALTER TABLE sales.people RENAME TO folk", "shop.sales.folk, which was shop.sales.people"},
 		"a column's pattern": {"CATALOG shop", harness.Mask("@public", "HASH", M{"columns": "note"}), "ALTER TABLE sales.people RENAME note TO memo", `no longer covers its column "memo"`},
 		"a schema's pattern": {"CATALOG shop", harness.Mask("@public", "HASH", M{"schemas": "sales"}), "ALTER SCHEMA sales RENAME TO crm", "shop.crm.people"},
-		"a move":             {"SCHEMA shop.sales", harness.Filter("@public", "id = 1"), "ALTER TABLE sales.people SET SCHEMA public", "no longer covers its rows"},
-		"a filter's column":  {"SCHEMA shop.sales", harness.Filter("@public", "region = 'EU'"), "ALTER TABLE sales.people RENAME region TO area", `may refer to its column "region"`},
+		"a rebuilt table": {"CATALOG shop", harness.Mask("@public", "HASH", M{"columns": "note"}), `CREATE TABLE sales.next AS
+			SELECT id, email, note AS memo FROM sales.people; DROP TABLE sales.people; ALTER TABLE sales.next RENAME TO people`, "people.note is gone"},
+		"a move":            {"SCHEMA shop.sales", harness.Filter("@public", "id = 1"), "ALTER TABLE sales.people SET SCHEMA public", "no longer covers its rows"},
+		"a filter's column": {"SCHEMA shop.sales", harness.Filter("@public", "region = 'EU'"), "ALTER TABLE sales.people RENAME region TO area", `may refer to its column "region"`},
 		"a new parent": {"CATALOG shop", M{}, `CREATE TABLE sales.everyone (LIKE sales.people) PARTITION BY RANGE (id);
 			ALTER TABLE sales.everyone ATTACH PARTITION sales.people DEFAULT`, "read through table shop.sales.everyone"},
 	} {

@@ -1,6 +1,8 @@
 package sync
 
 import (
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -22,7 +24,7 @@ func TestPartitionIsGovernedAsItsParentOnEveryPath(t *testing.T) {
 	s.reads("SELECT * FROM parts.leaf", "(2026,EU,)")
 	harness.Are(t, s.admin.TrinoFilters("shop/parts/leaf"), "(region = 'EU')")
 	harness.Holds(t, s.admin.TrinoMasks("shop/parts/leaf", []string{"email varchar"})[0], "WHEN FALSE")
-	harness.Are(t, s.admin.Effective("COLUMN shop.parts.leaf.email"), "nothing*", "hide_pii*", "eu*")
+	harness.Are(t, s.admin.Effective("COLUMN shop.parts.leaf.email"), "nothing*", "eu*", "hide_pii*")
 	harness.Is(t, s.admin.Object("COLUMN shop.parts.leaf.email", "effectiveTags { name source { fullName } } parent { partitionOf { name } }"),
 		`{"effectiveTags": [{"name": "pii", "source": {"fullName": "shop.sales.visits.email"}}], "parent": {"partitionOf": {"name": "y26"}}}`)
 
@@ -51,10 +53,16 @@ func TestOwnerCannotOpenDataByWhatTheySayOfIt(t *testing.T) {
 	admin := harness.Start(t).NewLake(t)
 	admin.RegisterObjects(harness.Ref("TABLE c.s.part", M{"partitionOf": "c.s.whole"}), harness.Ref("TABLE c.s.whole"), harness.Ref("VIEW c.s.v"))
 	admin.Enforce("few", "TABLE c.s.whole", harness.Filter("@public", "id < 5"))
+	admin.RegisterObjects(harness.Ref("TABLE c.parts.far", M{"partitionOf": "c.guarded.whole"}), harness.Ref("TABLE c.guarded.whole"))
+	admin.Enforce("inherited", "SCHEMA c.guarded", harness.Filter("@public", "id < 5"))
+	admin.Mutate("syncMetadataObjects", M{"catalog": "c", "objects": M{"type": "VIEW", "path": []string{"s", "synced"}}})
 	admin.Give("CATALOG c", "olga")
 	olga := admin.As("olga").Refused(catalog.Forbidden, "ENFORCE_POLICY")
 	olga.RegisterObjects(harness.Ref("TABLE c.s.part", M{"partitionOf": ""}))
 	olga.Rename("TABLE c.s.part", "c.s.free")
+	olga.Drop("SCHEMA c.parts")
+	olga.Drop("TABLE c.guarded.whole")
+	olga.Drop("VIEW c.s.synced")
 	olga.RegisterObjects(harness.Ref("VIEW c.s.v", M{"trusted": true}))
 	olga.RegisterObjects(harness.Ref("VIEW c.s.v", M{"dependsOn": []string{}}))
 	olga.RegisterObjects(harness.Ref("TABLE c.s.v", M{"correctType": true}))
@@ -98,4 +106,34 @@ func TestMaskOnAFieldClosesItsColumn(t *testing.T) {
 	harness.Holds(t, s.admin.TrinoMasks("shop/sales/orders", []string{"buyer row(name varchar, phone varchar)"})[0], "WHEN FALSE")
 	s.after("ALTER TYPE contact RENAME ATTRIBUTE name TO called; ALTER TABLE sales.orders RENAME buyer TO customer", 0)
 	s.reads("SELECT customer FROM orders", "()")
+}
+
+func TestPartitionThatCameBeforeItsTableIsLinkedLater(t *testing.T) {
+	t.Parallel()
+	s := withPeople(t)
+	harness.Holds(t, s.after(strings.Replace(visits, "CREATE SCHEMA sales;", "", 1), 0, "--schema", "parts"), "a table that is not registered")
+	s.after("", 0, "--schema", "sales")
+	s.admin.Tag("COLUMN shop.sales.visits.email", "pii")
+	s.after("", 0)
+	s.reads("SELECT email FROM parts.leaf", "() ()")
+}
+
+func TestViewDoesNotOpenThroughWhatHappensAroundIt(t *testing.T) {
+	t.Parallel()
+	s := withPeople(t)
+	s.after(`CREATE VIEW sales.below AS SELECT region AS x FROM sales.people; CREATE VIEW sales.above AS TABLE sales.below;
+		CREATE VIEW sales.mails AS SELECT email FROM sales.people`, 0)
+	s.admin.RegisterObjects(harness.Ref("VIEW shop.sales.above", M{"trusted": true}))
+	harness.Holds(t, s.after("CREATE OR REPLACE VIEW sales.below AS SELECT email AS x FROM sales.people", 3), "above has changed, and is no longer trusted")
+	harness.Holds(t, s.admin.Lake("changes(afterRevision: 0) { items { nodes { after } } }").Raw, "no longer trusted")
+
+	stale := saved(t, "manifest.json", `{"nodes": {"m": {"resource_type": "model", "database": "shop", "schema": "sales", "alias": "mails", "config": {"materialized": "table"}},
+		"n": {"resource_type": "model", "database": "shop", "schema": "sales", "alias": "macro", "config": {"materialized": "view"},
+			"raw_code": "select email from {{ target.schema }}.people"}}}`)
+	s.admin.Run(t, "sync", filepath.Dir(stale)).Succeeded(t)
+	harness.Holds(t, s.read("SELECT * FROM mails"), "refused")
+	harness.Holds(t, s.read("SELECT * FROM macro"), "refused")
+
+	harness.Holds(t, s.after("DROP VIEW sales.mails; CREATE TABLE sales.mails AS SELECT email FROM sales.people", 3, "--tag-new", "unreviewed"), "mails was a view")
+	s.reads("SELECT * FROM mails", "() ()")
 }

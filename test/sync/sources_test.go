@@ -62,6 +62,7 @@ func TestSourceThatFailsChangesNothingAndShowsNoPassword(t *testing.T) {
 		with(password, "1/"+password):                       "percent-encode",
 		with("postgres:", "postgress:"):                     "not a kind of source",
 		with("postgres://", ""):                             "no file or folder",
+		"jdbc:postgresql://db/shop?password=" + password:    "no file or folder",
 		with("postgres:", "trino+http:"):                    "not valid",
 	} {
 		outcome := s.job.Run(t, "sync", source, "--catalog", "shop", "--prune", "--timeout", "2s")
@@ -176,7 +177,8 @@ func TestDbtAddsToWhatTheDatabaseSaidAndRemovesNothing(t *testing.T) {
 		"sources": {"source.p.crm.people": {"resource_type": "source", "database": "shop", "schema": "sales", "name": "folk", "identifier": "people",
 			"description": "Customers", "columns": {"note": {"name": "note", "data_type": "string", "tags": ["pii", "new"]}}}},
 		"nodes": {
-			"model.p.inner": {"resource_type": "model", "config": {"materialized": "ephemeral"}, "depends_on": {"nodes": ["source.p.crm.people"]}},
+			"model.p.inner": {"resource_type": "model", "config": {"materialized": "ephemeral"},
+				"raw_code": "select * from {{ source('crm', 'people') }}", "depends_on": {"nodes": ["source.p.crm.people"]}},
 			"model.p.v": {"resource_type": "model", "database": "shop", "schema": "marts", "alias": "v", "config": {"materialized": "view"},
 				"raw_code": "select i.id from {{ ref('inner') }} i", "depends_on": {"nodes": ["model.p.inner"]}},
 			"model.p.w": {"resource_type": "model", "database": "shop", "schema": "marts", "alias": "w", "config": {"materialized": "view"},

@@ -21,9 +21,9 @@ type patternMatcher struct {
 	walked    int
 }
 
-// isPicked reports whether a pattern other than * picks a node or something registered
+// IsPicked reports whether a pattern other than * picks a node or something registered
 // below it, or a condition or an expression depends on its name.
-func isPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
+func IsPicked(ctx context.Context, view *loaders.View, node *catalog.Node) (bool, error) {
 	// What comes through the tag of one column may read another.
 	nodes := []*catalog.Node{node}
 	if node.Type == catalog.Column {

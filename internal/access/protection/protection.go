@@ -34,13 +34,10 @@ func HangsOnName(ctx context.Context, view *loaders.View, node *catalog.Node) (b
 	if carried, err := carries(ctx, view, node); carried || err != nil {
 		return carried, err
 	}
-	// Under another name, a partition is a table that nobody knows to be one.
-	if len(node.Judged().PartitionOf) > 0 {
-		if reached, err := Reaches(ctx, view, node.Judged()); reached || err != nil {
-			return reached, err
-		}
+	if linked, err := linksProtectedPartition(ctx, view, node); linked || err != nil {
+		return linked, err
 	}
-	return isPicked(ctx, view, node)
+	return IsPicked(ctx, view, node)
 }
 
 // changesWith reports whether giving a node the parent and the name of another touches its
@@ -52,7 +49,7 @@ func changesWith(ctx context.Context, view *loaders.View, node, destination *cat
 	renamed := *node
 	renamed.Parent = destination.Parent
 	renamed.Name = destination.Name
-	if picked, err := isPicked(ctx, view, &renamed); picked || err != nil {
+	if picked, err := IsPicked(ctx, view, &renamed); picked || err != nil {
 		return picked, err
 	}
 	scope, err := view.Scope(ctx, node, &renamed)

@@ -6,6 +6,7 @@ package follow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -170,6 +171,9 @@ func (r *run) send(ctx context.Context, from *source.Catalog, b batch) error {
 			return err
 		}
 		return r.send(ctx, from, second)
+	}
+	if !r.DryRun && (catalog.CodeOf(err) == catalog.Unavailable || errors.Is(err, context.Canceled)) {
+		return fmt.Errorf("%w; if that change was made all the same, its alarms are in the record of changes", err)
 	}
 	if err != nil {
 		return err

@@ -11,7 +11,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/textfile"
 )
@@ -154,14 +156,25 @@ func (p dbtProject) object(id string) *Object {
 	return object
 }
 
-// namedOutright matches a table or a function that a model names with its schema, and not through ref or source.
-var namedOutright = regexp.MustCompile(`(?i)\b(from|join)\s+[\w"]+\.[\w"]|[\w"]\.[\w"]+\s*\(`)
+var (
+	reference = regexp.MustCompile(`\{\{-?\s*(ref|source)\s*\([\w\s'",=.-]*\)\s*-?\}\}`)
+	noCode    = regexp.MustCompile(`(?s)\{#.*?#\}|\{\{-?\s*config\s*\(.*?\)\s*-?\}\}`)
+)
 
-var templateCode = regexp.MustCompile(`(?s)\{[{%#].*?[}%#]\}`)
+// readsOnlyReferences reports whether a model is a plain SELECT, with no macro, that names all its tables through ref or source.
+func readsOnlyReferences(code string) bool {
+	const standIn = "precept_reference"
+	code = reference.ReplaceAllString(noCode.ReplaceAllString(code, ""), standIn)
+	if strings.Contains(code, "{") {
+		return false
+	}
+	query, err := sql.Parse(code, sql.PostgreSQL, "catalog", "schema")
+	return err == nil && !slices.ContainsFunc(query.Tables(), func(table sql.Table) bool { return table.Name != standIn })
+}
 
 // reads returns what a model reads, through the ephemeral ones. It is nil if that is not known.
 func (p dbtProject) reads(node *dbtNode, seen map[*dbtNode]bool) []string {
-	if namedOutright.MatchString(templateCode.ReplaceAllString(node.RawCode, "()")) {
+	if !readsOnlyReferences(node.RawCode) {
 		return nil
 	}
 	names := []string{}

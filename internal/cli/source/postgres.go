@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -216,13 +217,16 @@ func (r *postgresRead) readDependencies(ctx context.Context) error {
 	var definition *string
 	var reads []uint32
 	var opaque *bool
-	return r.each(ctx, dependenciesQuery, []any{r.covered()}, []any{&oid, &definition, &reads, &opaque}, func() {
+	definitions := map[uint32]string{}
+	readBy := map[uint32][]uint32{}
+	err := r.each(ctx, dependenciesQuery, []any{r.covered()}, []any{&oid, &definition, &reads, &opaque}, func() {
 		// The definition is null for a view that was dropped a moment ago.
 		if definition == nil {
 			return
 		}
 		view := r.relations[oid]
-		view.Definition = *definition
+		definitions[oid] = *definition
+		readBy[oid] = slices.Clone(reads)
 		names := []string{}
 		for _, read := range reads {
 			if r.relations[read] == nil {
@@ -234,6 +238,25 @@ func (r *postgresRead) readDependencies(ctx context.Context) error {
 			view.DependsOn = names
 		}
 	})
+	for view := range definitions {
+		r.relations[view].Definition = deepDefinition(view, definitions, readBy)
+	}
+	return err
+}
+
+// deepDefinition changes with the query of a view, and with that of any view below it.
+func deepDefinition(view uint32, definitions map[uint32]string, readBy map[uint32][]uint32) string {
+	var all []string
+	seen := map[uint32]bool{}
+	for waiting := []uint32{view}; len(waiting) > 0; waiting = waiting[1:] {
+		if !seen[waiting[0]] {
+			seen[waiting[0]] = true
+			all = append(all, definitions[waiting[0]])
+			waiting = append(waiting, readBy[waiting[0]]...)
+		}
+	}
+	slices.Sort(all[1:])
+	return digestOf(strings.Join(all, ""))
 }
 
 // covered returns the relations of the schemas that were asked for.

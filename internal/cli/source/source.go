@@ -57,8 +57,8 @@ func Open(name string, options Options) (Source, error) {
 		return openURL(strings.ToLower(scheme[1]), name, options)
 	case keywordPattern.MatchString(name):
 		return openPostgres(name, options)
-	case strings.Contains(name, "@"):
-		// It is not repeated, as it may be a URL without its scheme.
+	case strings.ContainsAny(name, "@=") || strings.Contains(name, "://"):
+		// It is not repeated, as it may be another tool's way to name a database, with a password.
 		return nil, errors.New("the source is no file or folder; if it is a database, start its URL with postgres:// or trino://")
 	}
 	return nil, statErr
