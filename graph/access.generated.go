@@ -9,11 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -1353,6 +1354,25 @@ func (ec *executionContext) unmarshalNAccessRequestInput2ᚕgithubᚗcomᚋprece
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
 		res[i], err = ec.unmarshalNAccessRequestInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessRequestInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalNAccessSubjectInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInput(ctx context.Context, v any) (query.AccessSubjectInput, error) {
+	res, err := ec.unmarshalInputAccessSubjectInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNAccessSubjectInput2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInputᚄ(ctx context.Context, v any) ([]query.AccessSubjectInput, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]query.AccessSubjectInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNAccessSubjectInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐAccessSubjectInput(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

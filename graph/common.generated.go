@@ -13,11 +13,12 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
+	"github.com/vektah/gqlparser/v2/ast"
+
 	"github.com/precept-gql/precept/graph/scalar"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/vektah/gqlparser/v2/ast"
 )
 
 // region    ************************** generated!.gotpl **************************
@@ -28,6 +29,7 @@ type QueryResolver interface {
 	AccessDecisions(ctx context.Context, input query.AccessDecisionsInput) ([]*query.AccessDecision, error)
 	RewriteQuery(ctx context.Context, input query.RewriteQueryInput) (*query.RewrittenQuery, error)
 	IcebergEncryptionCheck(ctx context.Context, metalake string, table string, key *catalog.KmsKey) (*query.EncryptionCheck, error)
+	GroupedAccess(ctx context.Context, input query.GroupedAccessInput) (*query.GroupedAccess, error)
 	Metalakes(ctx context.Context) ([]*query.Metalake, error)
 	Metalake(ctx context.Context, name string) (*query.Metalake, error)
 	MetadataObject(ctx context.Context, metalake string, typeArg catalog.ObjectType, fullName string) (*query.Object, error)
@@ -89,6 +91,20 @@ func (ec *executionContext) field_Query_dataAccess_args(ctx context.Context, raw
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (query.DataAccessInput, error) {
 			return ec.unmarshalNDataAccessInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐDataAccessInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_groupedAccess_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (query.GroupedAccessInput, error) {
+			return ec.unmarshalNGroupedAccessInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGroupedAccessInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -808,6 +824,50 @@ func (ec *executionContext) fieldContext_Query_icebergEncryptionCheck(ctx contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_groupedAccess(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_groupedAccess(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().GroupedAccess(ctx, fc.Args["input"].(query.GroupedAccessInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.GroupedAccess) graphql.Marshaler {
+			return ec.marshalOGroupedAccess2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGroupedAccess(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_groupedAccess(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupedAccess(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_groupedAccess_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_metalakes(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1493,6 +1553,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_icebergEncryptionCheck(ctx, field)
+				})
+		case "groupedAccess":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_groupedAccess(ctx, field)
 				})
 		case "metalakes":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

@@ -91,6 +91,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("DropMetadataObjectInput", ec.unmarshalInputDropMetadataObjectInput),
 			graphql.NewInputUnmarshaler("EffectivePolicyFilter", ec.unmarshalInputEffectivePolicyFilter),
 			graphql.NewInputUnmarshaler("EnforcementActionInput", ec.unmarshalInputEnforcementActionInput),
+			graphql.NewInputUnmarshaler("GroupedAccessInput", ec.unmarshalInputGroupedAccessInput),
 			graphql.NewInputUnmarshaler("IcebergCompactionContentInput", ec.unmarshalInputIcebergCompactionContentInput),
 			graphql.NewInputUnmarshaler("IcebergEncryptionContentInput", ec.unmarshalInputIcebergEncryptionContentInput),
 			graphql.NewInputUnmarshaler("IcebergTableInput", ec.unmarshalInputIcebergTableInput),
@@ -392,6 +393,10 @@ enum SqlDialect {
   POSTGRESQL
   "Trino."
   TRINO
+  "Snowflake. ` + "`" + `rewriteQuery` + "`" + ` refuses it."
+  SNOWFLAKE
+  "Databricks, and Spark SQL. ` + "`" + `rewriteQuery` + "`" + ` refuses it."
+  DATABRICKS
 }
 
 "Where the tag is through which a filter or mask arrives, best first."
@@ -1291,6 +1296,92 @@ type SetSecurableOwnerPayload @rule(needs: "parent") {
   owner: MetalakePrincipal!
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
+}
+`, BuiltIn: false},
+	{Name: "../schema/grouped.graphqls", Input: `extend type Query {
+  """
+  How each of many users may read each of many tables, with every distinct answer given once; ` + "`" + `precept push` + "`" + ` asks it.
+  It is a probe, so nothing is logged. Needs VIEW_AUDIT, or owning the metalake. It is null as ` + "`" + `dataAccess` + "`" + ` is.
+  """
+  groupedAccess("The tables and the users." input: GroupedAccessInput!): GroupedAccess @rule(needs: "token")
+}
+
+"A question about reading whole tables, with no context."
+input GroupedAccessInput {
+  "The name of the metalake."
+  metalake: String!
+  "The full names of up to 1,000 tables or views."
+  tables: [String!]!
+  "From 1 to 1,000 users."
+  subjects: [AccessSubjectInput!]!
+  "The SQL to answer in."
+  dialect: SqlDialect! = POSTGRESQL
+}
+
+"The answers about many tables. Seen by the caller who asked."
+type GroupedAccess @rule(needs: "parent") {
+  "One for each table that was asked about, in order."
+  tables: [GroupedTable!]!
+  "Each has, for every subject in order, an index into a table's ` + "`" + `answers` + "`" + `. Tables whose subjects fall alike share one."
+  groupings: [[Int!]!]!
+}
+
+"One table and its distinct answers. Seen by the caller who asked."
+type GroupedTable @rule(needs: "parent") {
+  "TABLE or VIEW."
+  type: MetadataObjectType!
+  "Whether the registry has it."
+  registered: Boolean!
+  "What it is at its source. Empty if the source has no such thing, and null if no sync has seen it."
+  identity: String
+  "The registered columns that a query can name, in order."
+  columns: [GroupedColumn!]!
+  "The first is for those whom privileges refuse."
+  answers: [GroupedAnswer!]!
+  "An index into ` + "`" + `groupings` + "`" + `."
+  grouping: Int!
+}
+
+"A column of a table. Seen by the caller who asked."
+type GroupedColumn @rule(needs: "parent") {
+  "The bare name."
+  name: String!
+  "The type, as the engine spells it."
+  dataType: String
+  "What it is at its source, within the identity of its table; or empty."
+  identity: String!
+}
+
+"The terms that some users share. Seen by the caller who asked."
+type GroupedAnswer @rule(needs: "parent") {
+  "Whether they may read the table. For a view, that takes what ` + "`" + `rewriteQuery` + "`" + ` does."
+  allowed: Boolean!
+  "Why not, if that is something other than a denial."
+  obstacle: String
+  "A predicate on raw values that rows must pass; null for all rows."
+  rowFilter: String
+  "What stands in for each masked column."
+  masks: [GroupedMask!]!
+  "The most rows that may be read; null for no limit."
+  maxRows: Int
+  "The known time from which the answer may be another."
+  validUntil: DateTime
+  "Whether it depends on the clock in another way, and so may change at any time."
+  readsClock: Boolean!
+  "Whether a condition read ` + "`" + `context` + "`" + `, so that it does not hold for a request that has one."
+  readsContext: Boolean!
+  "Whether a policy wants such a read logged, or an alert raised."
+  logged: Boolean!
+}
+
+"The mask of one column. Seen by the caller who asked."
+type GroupedMask @rule(needs: "parent") {
+  "The name of the column."
+  column: String!
+  "The mask that it gets. One that depends on the row is CUSTOM."
+  maskType: ColumnMaskType!
+  "The SQL to select instead of the column."
+  expression: String!
 }
 `, BuiltIn: false},
 	{Name: "../schema/history.graphqls", Input: `extend type Policy {
@@ -2788,6 +2879,18 @@ type MetadataTagPayload @rule(needs: "parent") {
   on the metalake, VIEW_AUDIT, or owning the metalake.
   """
   user("The exact user name." name: String!): MetalakeUser
+
+  "The stored users whom the caller may see, as for ` + "`" + `user` + "`" + `, by name."
+  users(
+    "Only those with this in their name, in any letter case."
+    search: String
+    "Only those with this stored group."
+    group: String
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetalakeUserConnection
 }
 
 extend type Mutation {
@@ -2857,6 +2960,26 @@ type MetalakeUser @rule(needs: "user READ") {
     "A cursor from this list; the page starts after it."
     after: String
   ): MetalakeRoleConnection
+}
+
+"A page of stored users. Seen by whoever may read the field that lists them."
+type MetalakeUserConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [MetalakeUser!]!
+  "The same items, each with its cursor."
+  edges: [MetalakeUserEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of stored users. Seen by whoever may see the page."
+type MetalakeUserEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: MetalakeUser!
 }
 
 "What to store about a user. A member that is left out stays as it is."
@@ -3165,6 +3288,82 @@ func (ec *executionContext) childFields_GovernanceCaller(ctx context.Context, fi
 	return nil, fmt.Errorf("no field named %q was found under type GovernanceCaller", field.Name)
 }
 
+func (ec *executionContext) childFields_GroupedAccess(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tables":
+		return ec.fieldContext_GroupedAccess_tables(ctx, field)
+	case "groupings":
+		return ec.fieldContext_GroupedAccess_groupings(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupedAccess", field.Name)
+}
+
+func (ec *executionContext) childFields_GroupedAnswer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "allowed":
+		return ec.fieldContext_GroupedAnswer_allowed(ctx, field)
+	case "obstacle":
+		return ec.fieldContext_GroupedAnswer_obstacle(ctx, field)
+	case "rowFilter":
+		return ec.fieldContext_GroupedAnswer_rowFilter(ctx, field)
+	case "masks":
+		return ec.fieldContext_GroupedAnswer_masks(ctx, field)
+	case "maxRows":
+		return ec.fieldContext_GroupedAnswer_maxRows(ctx, field)
+	case "validUntil":
+		return ec.fieldContext_GroupedAnswer_validUntil(ctx, field)
+	case "readsClock":
+		return ec.fieldContext_GroupedAnswer_readsClock(ctx, field)
+	case "readsContext":
+		return ec.fieldContext_GroupedAnswer_readsContext(ctx, field)
+	case "logged":
+		return ec.fieldContext_GroupedAnswer_logged(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupedAnswer", field.Name)
+}
+
+func (ec *executionContext) childFields_GroupedColumn(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_GroupedColumn_name(ctx, field)
+	case "dataType":
+		return ec.fieldContext_GroupedColumn_dataType(ctx, field)
+	case "identity":
+		return ec.fieldContext_GroupedColumn_identity(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupedColumn", field.Name)
+}
+
+func (ec *executionContext) childFields_GroupedMask(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_GroupedMask_column(ctx, field)
+	case "maskType":
+		return ec.fieldContext_GroupedMask_maskType(ctx, field)
+	case "expression":
+		return ec.fieldContext_GroupedMask_expression(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupedMask", field.Name)
+}
+
+func (ec *executionContext) childFields_GroupedTable(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "type":
+		return ec.fieldContext_GroupedTable_type(ctx, field)
+	case "registered":
+		return ec.fieldContext_GroupedTable_registered(ctx, field)
+	case "identity":
+		return ec.fieldContext_GroupedTable_identity(ctx, field)
+	case "columns":
+		return ec.fieldContext_GroupedTable_columns(ctx, field)
+	case "answers":
+		return ec.fieldContext_GroupedTable_answers(ctx, field)
+	case "grouping":
+		return ec.fieldContext_GroupedTable_grouping(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GroupedTable", field.Name)
+}
+
 func (ec *executionContext) childFields_IcebergEncryptionCheck(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "allowed":
@@ -3431,6 +3630,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_tags(ctx, field)
 	case "user":
 		return ec.fieldContext_Metalake_user(ctx, field)
+	case "users":
+		return ec.fieldContext_Metalake_users(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Metalake", field.Name)
 }
@@ -3567,6 +3768,30 @@ func (ec *executionContext) childFields_MetalakeUser(ctx context.Context, field 
 		return ec.fieldContext_MetalakeUser_roles(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetalakeUser", field.Name)
+}
+
+func (ec *executionContext) childFields_MetalakeUserConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_MetalakeUserConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_MetalakeUserConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_MetalakeUserConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_MetalakeUserConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetalakeUserConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_MetalakeUserEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_MetalakeUserEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_MetalakeUserEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetalakeUserEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_MetalakeUserPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -17,3 +17,7 @@ func (queries) AccessDecisions(ctx context.Context, input query.AccessDecisionsI
 func (queries) RewriteQuery(ctx context.Context, input query.RewriteQueryInput) (*query.RewrittenQuery, error) {
 	return session(ctx).RewriteQuery(ctx, input)
 }
+
+func (queries) GroupedAccess(ctx context.Context, input query.GroupedAccessInput) (*query.GroupedAccess, error) {
+	return session(ctx).GroupedAccess(ctx, input)
+}

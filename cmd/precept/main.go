@@ -46,7 +46,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(),
-		syncCommand(), classifyCommand(), importCommand(),
+		syncCommand(), classifyCommand(), pushCommand(), importCommand(),
 		policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
 		backupCommand(), restoreCommand(), verifyCommand(), versionCommand())
 	addVersionFlag(root)

@@ -53,6 +53,9 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.server.Audit.WebhookURL, "alert-webhook", "", "`URL` that alerts are posted to")
 	flags.StringVar(&f.webhookSecret, "alert-webhook-secret", "",
 		"`secret` that signs alerts; PRECEPT_ALERT_WEBHOOK_SECRET keeps it out of the process list")
+	flags.StringArrayVar(&f.server.SQL.Functions, "sql-allow-function", nil,
+		"`function` that rewritten queries may call, such as app.distance; it must read only its arguments; can be repeated")
+	flags.StringArrayVar(&f.server.SQL.Types, "sql-allow-type", nil, "`type` that rewritten queries may cast to, such as app.mood; can be repeated")
 	oidc := &f.identity.OIDC
 	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of an OIDC issuer whose tokens are accepted")
 	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that the issuer's tokens must have")

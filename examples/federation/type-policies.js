@@ -55,6 +55,8 @@ export const typePolicies = {
   SubjectTest: partOfParent,
   // An answer holds for one subject and context, and not for the table as such.
   DataAccess: partOfParent,
+  GroupedAccess: partOfParent,
+  GroupedColumn: partOfParent,
   RewrittenQuery: partOfParent,
   PolicySimulation: partOfParent,
   // These tell of the past, under names that things had then.
@@ -74,6 +76,7 @@ export const typePolicies = {
   MetadataTagConnection: partOfParent,
   MetalakePrincipalConnection: partOfParent,
   MetalakeRoleConnection: partOfParent,
+  MetalakeUserConnection: partOfParent,
   PolicyConnection: partOfParent,
   PrivilegeGrantConnection: partOfParent,
   SimulatedAccessConnection: partOfParent,

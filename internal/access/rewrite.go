@@ -31,7 +31,7 @@ func ReadsOf(query *sql.Query) ([]Request, error) {
 // Rewrite puts the terms of the decisions on ReadsOf into a query, after LookBehindViews. If a table may not be read, it returns that decision instead.
 func Rewrite(ctx context.Context, query *sql.Query, decisions []*Decision) (rewritten string, denied *Decision, err error) {
 	for _, d := range decisions {
-		if err := d.checkRewritable(); err != nil {
+		if err := d.CheckKnown(); err != nil {
 			return "", nil, err
 		}
 	}
@@ -51,9 +51,9 @@ func Rewrite(ctx context.Context, query *sql.Query, decisions []*Decision) (rewr
 	return rewritten, nil, err
 }
 
-// checkRewritable refuses a table about which the registry knows too little. It passes over one that privileges
+// CheckKnown refuses a table about which the registry knows too little. It passes over one that privileges
 // refuse, so that it tells nothing about what is hidden.
-func (d *Decision) checkRewritable() error {
+func (d *Decision) CheckKnown() error {
 	if d.refused != nil {
 		return nil
 	}
@@ -92,17 +92,22 @@ func (d *Decision) restriction(ctx context.Context) (sql.Restriction, error) {
 	}
 	terms := d.Terms
 	restriction := sql.Restriction{Filter: terms.RowFilter, MaxRows: terms.MaxRows}
-	if !terms.Maskable && !terms.OnColumnNames && len(applied) == 0 {
-		return restriction, nil
-	}
 	masks := map[string]string{}
 	for _, mask := range applied {
 		masks[mask.Column] = mask.Expression
 	}
+	listsColumns := terms.Maskable || terms.OnColumnNames || len(applied) > 0
 	for _, column := range catalog.Selectable(d.Touched) {
-		restriction.Columns = append(restriction.Columns, sql.Column{Name: column.Name, Mask: masks[column.Name]})
+		facts := sql.ColumnFacts{Name: column.Name, PrimaryKey: column.PrimaryKey, Masked: masks[column.Name] != ""}
+		if column.DataType != nil {
+			facts.DataType = *column.DataType
+		}
+		restriction.Facts = append(restriction.Facts, facts)
+		if listsColumns {
+			restriction.Columns = append(restriction.Columns, sql.Column{Name: column.Name, Mask: masks[column.Name]})
+		}
 	}
-	if restriction.Columns == nil {
+	if listsColumns && restriction.Columns == nil {
 		return sql.Restriction{}, catalog.Errorf(catalog.BadInput, "all the columns of %s are missing; sync it again", d.Object.Path())
 	}
 	return restriction, memory.Charge(ctx, len(d.Touched)*columnBytes)

@@ -41,7 +41,7 @@ func (s *Session) RewriteQuery(ctx context.Context, in RewriteQueryInput) (*Rewr
 	if err := memory.Charge(ctx, 400*min(len(in.SQL)/4, catalog.MaxSQLTokens)); err != nil {
 		return nil, err
 	}
-	parsed, err := sql.Parse(in.SQL, in.Dialect, in.DefaultCatalog, defaultSchema)
+	parsed, err := s.service.SQL.Parse(in.SQL, in.Dialect, in.DefaultCatalog, defaultSchema)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/access/rights"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/loaders"
@@ -24,6 +25,7 @@ type Service struct {
 	Authorizer *authz.Authorizer
 	Audit      *accesslog.Log
 	Now        func() time.Time
+	SQL        sql.Allowances
 
 	// These count the access decisions that were given.
 	Allowed, Restricted, Denied atomic.Uint64

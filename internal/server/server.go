@@ -15,6 +15,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/accesslog"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
@@ -38,6 +39,7 @@ type Config struct {
 	Traces   trace.TracerProvider // nil for none
 
 	Audit           accesslog.Config // but for its clock and its log
+	SQL             sql.Allowances
 	CacheBytes      uint64
 	WorkBytes       int64    // that requests may hold together; 0 for the default
 	MaxRequests     int      // in flight; 0 for the default
@@ -87,6 +89,7 @@ func New(config Config) (*Server, error) {
 		Cache:      loaders.NewCache(config.CacheBytes),
 		Authorizer: authorizer,
 		Audit:      s.audit,
+		SQL:        config.SQL,
 		Now:        config.Now,
 	}
 	operations, err := executor.New(resolvers.Root{Reads: s.reads, Writes: s.Writes}, !config.NoIntrospection)

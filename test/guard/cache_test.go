@@ -15,6 +15,7 @@ import (
 // no `name` that an application's `dataIdFromObject` could take for a key.
 var listItems = []string{
 	"AccessDecision", "AccessLogEntry", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
+	"GroupedAnswer", "GroupedMask", "GroupedTable",
 	"KmsKey", "PolicySource", "PrivilegeGrant", "ProtectedObject", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
 }
 

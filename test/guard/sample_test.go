@@ -127,7 +127,8 @@ var samples = map[string][]harness.M{
 		{"operation": "READ", "object": harness.Ref("TABLE " + askedTable)},
 		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
 	}}),
-	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
+	"Query.groupedAccess": inputs(harness.M{"tables": []string{askedTable}, "subjects": harness.M{"user": harness.Admin}}),
+	"Query.rewriteQuery":  questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
 
 	"Query.simulatePolicyChange": inputs(
 		harness.M{"name": "secret_filter", "delete": true, "subjects": harness.M{"user": harness.Admin}},

@@ -120,6 +120,10 @@ func (g generator) queries() map[string]func() heavy {
 			requests := listOf(1000, func(i int) M { return M{"operation": "READ", "object": harness.Ref("TABLE " + tables[i])} })
 			return g.ask(50, "accessDecisions", M{"requests": requests}, g.pick("allowed", "restricted reason", "trace { detail }"))
 		},
+		"groupedAccess": func() heavy {
+			subjects := listOf(1000, func(i int) M { return M{"user": fmt.Sprint("u", i), "groups": groups()[i : i+20]} })
+			return asAdmin(g.ask(5, "groupedAccess", M{"tables": g.thousand(), "subjects": subjects}, "groupings tables { answers { masks { expression } } }"))
+		},
 		"rewriteQuery": func() heavy {
 			selects := listOf(catalog.MaxTableReferences, func(i int) string {
 				return `SELECT 1 FROM "` + strings.ReplaceAll(g.tables[i%len(g.tables)], ".", `"."`) + `"`

@@ -30,7 +30,11 @@ func (e *evaluation) controlAccess() {
 		e.decision.counted = append(e.decision.counted, policy)
 		step := Step{Policy: policy, Outcome: Disabled, Detail: disabledDetail}
 		if policy.Enabled {
+			basis := *e.basis
 			found := e.examine(policy.Content.AccessControl)
+			if policy.Content.AccessControl.EnforcementMode == catalog.Monitor {
+				*e.basis = basis
+			}
 			step.Outcome = e.runActions(policy, found)
 			step.Detail = found.describe()
 		}

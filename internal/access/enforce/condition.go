@@ -38,6 +38,7 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type compiledCondition struct {
 	program cel.Program
 	reads   map[string]bool
+	clock   clockUse
 }
 
 var cachedCondition = cached(compileCondition)
@@ -66,7 +67,7 @@ func compileCondition(condition string) (*compiledCondition, error) {
 	for _, reference := range checked.NativeRep().ReferenceMap() {
 		reads[strings.TrimPrefix(reference.Name, ".")] = true
 	}
-	return &compiledCondition{program: program, reads: reads}, nil
+	return &compiledCondition{program: program, reads: reads, clock: clockUseOf(checked.NativeRep())}, nil
 }
 
 // conditionHolds evaluates a condition. A nil one holds.
@@ -84,7 +85,7 @@ func (e *evaluation) conditionHolds(condition *string) (bool, error) {
 	if e.variables == nil {
 		e.variables = e.conditionVariables()
 	}
-	result, _, err := compiled.program.Eval(e.variables)
+	result, _, err := compiled.program.Eval(watchedVariables{e, compiled})
 	if err != nil {
 		return false, fmt.Errorf("%.200s", err.Error())
 	}

@@ -23,6 +23,8 @@ type Decision struct {
 	// OnColumnNames says that a condition looked at which columns are touched.
 	OnColumnNames bool
 
+	Basis Basis
+
 	// Logged are the policies that ask for an entry in the access log.
 	Logged     []*catalog.Policy
 	Violations []string

@@ -30,6 +30,7 @@ type evaluation struct {
 	*Request
 	decision Decision
 	scope    *catalog.Scope
+	basis    *Basis // shared with the evaluations of its tables
 
 	objectPolicies []catalog.EffectivePolicy             // what reaches the object, and so a column without tags
 	columnPolicies map[tagsKey][]catalog.EffectivePolicy // what reaches a column with these tags
@@ -47,8 +48,9 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	if request.Operation == authz.Describe || len(scope.Policies) == 0 {
 		return &Decision{}
 	}
-	e := evaluate(scope, request)
+	e := evaluate(scope, request, &Basis{})
 	decision := &e.decision
+	decision.Basis = *e.basis
 	decision.RowFilter = allOf(e.predicates)
 	if decision.Denial != nil {
 		// An engine that overlooks the denial still reads nothing.
@@ -60,8 +62,14 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	return decision
 }
 
-func evaluate(scope *catalog.Scope, request *Request) *evaluation {
-	e := &evaluation{Request: request, scope: scope, objectPolicies: scope.Own(request.Object), fields: catalog.FieldsAmong(request.Registered)}
+func evaluate(scope *catalog.Scope, request *Request, basis *Basis) *evaluation {
+	e := &evaluation{
+		Request:        request,
+		scope:          scope,
+		basis:          basis,
+		objectPolicies: scope.Own(request.Object),
+		fields:         catalog.FieldsAmong(request.Registered),
+	}
 	e.takeOnTables()
 	e.controlAccess()
 	if e.readsRows() {

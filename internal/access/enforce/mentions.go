@@ -1,10 +1,7 @@
 package enforce
 
 import (
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -40,29 +37,8 @@ func mayRead(condition, variable string) bool {
 
 // Column reports whether a column's name could matter. A word in a string literal counts too.
 func (m Mentions) Column(name string) bool {
-	asQuoted := strings.ReplaceAll(catalog.Fold(name), `"`, `""`)
-	return m.AnyColumn || containsWord(m.expressions, asQuoted)
+	return m.AnyColumn || sql.MayName(m.expressions, name)
 }
 
 // SomeColumn reports whether the name of some column could matter.
 func (m Mentions) SomeColumn() bool { return m.AnyColumn || m.expressions != "" }
-
-// containsWord reports whether word is in text, other than as a part of a longer one.
-func containsWord(text, word string) bool {
-	from := 0
-	for {
-		offset := strings.Index(text[from:], word)
-		if offset < 0 {
-			return false
-		}
-		start := from + offset
-		before, _ := utf8.DecodeLastRuneInString(text[:start])
-		after, _ := utf8.DecodeRuneInString(text[start+len(word):])
-		if !inWord(before) && !inWord(after) {
-			return true
-		}
-		from = start + 1
-	}
-}
-
-func inWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

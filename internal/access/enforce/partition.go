@@ -17,7 +17,7 @@ func (e *evaluation) takeOnTables() {
 		for i, column := range e.Columns {
 			request.Columns[i] = e.scope.ColumnOf(node, column)
 		}
-		table := evaluate(e.scope, &request)
+		table := evaluate(e.scope, &request, e.basis)
 		e.tables = append(e.tables, table)
 		e.predicates = append(e.predicates, table.predicates...)
 		e.decision.takeOn(&table.decision)

@@ -24,7 +24,7 @@ var allowedNodes = words(`
 	SelectStmt ResTarget RangeVar RangeSubselect RangeFunction JoinExpr SortBy WindowDef GroupingSet GroupingFunc
 	ColumnRef A_Star A_Const A_Expr A_ArrayExpr A_Indirection A_Indices BoolExpr BooleanTest NullTest SubLink
 	CaseExpr CaseWhen CoalesceExpr MinMaxExpr RowExpr TypeCast CollateClause FuncCall SQLValueFunction
-	List String Integer Float Boolean`)
+	ParamRef List String Integer Float Boolean`)
 
 // refusedSyntax says in SQL's words what the likelier of the other nodes are.
 var refusedSyntax = map[string]string{
@@ -36,9 +36,14 @@ var refusedSyntax = map[string]string{
 
 // The allowed functions compute from their arguments, the clock or chance. None runs SQL, reads a file or changes a setting.
 var (
-	sharedFunctions = words(`
+	sharedAggregates = words(`
 	count sum avg min max every bool_and bool_or array_agg stddev stddev_pop stddev_samp variance var_pop var_samp
-	corr covar_pop covar_samp regr_slope regr_intercept
+	corr covar_pop covar_samp regr_slope regr_intercept`)
+
+	postgresAggregates = words(`
+	string_agg bit_and bit_or percentile_cont percentile_disc mode json_agg jsonb_agg json_object_agg jsonb_object_agg`)
+
+	sharedFunctions = words(`
 	row_number rank dense_rank percent_rank cume_dist ntile lag lead first_value last_value nth_value
 	abs ceil ceiling floor round sign mod power pow sqrt cbrt exp ln log log10 pi degrees radians random width_bucket
 	sin cos tan asin acos atan atan2 sinh cosh tanh
@@ -47,7 +52,6 @@ var (
 	like_escape now date date_trunc extract timezone to_char to_date to_timestamp cardinality array_position array_remove`)
 
 	postgresFunctions = words(`
-	string_agg bit_and bit_or percentile_cont percentile_disc mode json_agg jsonb_agg json_object_agg jsonb_object_agg
 	trunc div gcd lcm scale char_length character_length octet_length bit_length ascii initcap left right overlay
 	similar_to_escape is_normalized regexp_match regexp_matches regexp_substr regexp_instr regexp_split_to_array string_to_array
 	encode decode convert_to convert_from sha224 sha384 to_number num_nulls num_nonnulls gen_random_uuid
@@ -56,7 +60,8 @@ var (
 	array_positions array_replace array_to_string unnest generate_series
 	to_json to_jsonb row_to_json array_to_json json_build_object jsonb_build_object json_build_array jsonb_build_array
 	json_array_length jsonb_array_length json_typeof jsonb_typeof json_extract_path jsonb_extract_path
-	json_extract_path_text jsonb_extract_path_text jsonb_exists jsonb_strip_nulls jsonb_set`)
+	json_extract_path_text jsonb_extract_path_text jsonb_exists jsonb_strip_nulls jsonb_set
+	to_tsvector to_tsquery plainto_tsquery phraseto_tsquery websearch_to_tsquery setweight ts_rank ts_rank_cd ts_headline`)
 
 	trinoFunctions = words(`
 	if try typeof any_value arbitrary count_if max_by min_by approx_distinct approx_percentile geometric_mean histogram map_agg
@@ -75,7 +80,10 @@ var (
 	sessionFunctions = words(`current_setting current_database current_groups pg_has_role`)
 )
 
-// allowedTypes leaves out the types whose input looks in the catalog, and domains, whose checks run any function.
+// allowedTypes leaves out domains, whose checks run any function, and the types whose input looks in the catalog for more than a language.
 var allowedTypes = words(`
 	bool boolean tinyint int2 int4 int8 float4 float8 double numeric text varchar bpchar bytea varbinary bit varbit
-	date time timetz timestamp timestamptz interval json jsonb uuid inet cidr ipaddress`)
+	date time timetz timestamp timestamptz interval json jsonb uuid inet cidr ipaddress tsvector tsquery regconfig`)
+
+// Allowances are what a server's operator lets queries use beyond the lists above. Each is spelled as a query must, as in app.mood.
+type Allowances struct{ Functions, Types []string }

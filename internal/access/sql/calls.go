@@ -23,8 +23,12 @@ func (w *walker) checkCall(n node) error {
 		return nil
 	}
 	fullName := strings.Join(parts, ".")
+	if isAmong(w.allowances.Functions, parts) {
+		return nil
+	}
 	if w.origin == fromCaller {
-		return w.refuse(w.lastOffset, "the function %q is not allowed, as it is not known to read only its arguments", fullName)
+		return w.refuse(w.lastOffset,
+			"the function %q is not allowed, as it is not known to read only its arguments; the server's --sql-allow-function can name it", fullName)
 	}
 	isAuthorsOwn := len(parts) > 1 && !slices.Contains(parts, "pg_catalog")
 	if isAuthorsOwn || sessionFunctions.has(name) {
@@ -40,10 +44,15 @@ func (w *walker) checkType(n node) error {
 	}
 	parts := n.names("names")
 	name, isBuiltIn := builtIn(parts)
-	if !isBuiltIn || !allowedTypes.has(name) {
-		return w.refuse(w.lastOffset, "a cast to %q is not allowed", strings.Join(parts, "."))
+	if isBuiltIn && allowedTypes.has(name) || isAmong(w.allowances.Types, parts) {
+		return nil
 	}
-	return nil
+	return w.refuse(w.lastOffset, "a cast to %q is not allowed; the server's --sql-allow-type can name it", strings.Join(parts, "."))
+}
+
+// isAmong compares part by part, so that a quoted name with a dot passes for no other.
+func isAmong(allowed, parts []string) bool {
+	return slices.ContainsFunc(allowed, func(name string) bool { return slices.Equal(strings.Split(name, "."), parts) })
 }
 
 func (w *walker) checkOperator(n node) error {

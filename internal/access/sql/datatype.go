@@ -17,7 +17,7 @@ const (
 	zonedTimestamp
 )
 
-// families knows the names that PostgreSQL, Trino, Iceberg, Hive and Gravitino give to types.
+// families knows the names that the common systems give to types.
 var families = map[string]family{
 	"":                  varyingText,
 	"text":              varyingText,
@@ -41,10 +41,12 @@ var families = map[string]family{
 	"timestamp with time zone": zonedTimestamp,
 	"timestamp_tz":             zonedTimestamp,
 	"timestamptz_ns":           zonedTimestamp,
+	"timestamp_ltz":            zonedTimestamp,
 }
 
 // A columnType is all that is taken from a recorded type, so that none of its text reaches SQL.
 type columnType struct {
+	name   string // in lower case and without its size; for comparing only
 	family family
 	size   int  // a length or a precision, or unsized
 	isText bool // it is text or string, as opposed to varchar or char
@@ -67,7 +69,7 @@ func readType(dataType string) columnType {
 	if _, known := families[name]; !known {
 		name = strings.Join(strings.Fields(name), " ")
 	}
-	return columnType{family: families[name], size: size, isText: name == "" || name == "text" || name == "string"}
+	return columnType{name: name, family: families[name], size: size, isText: name == "" || name == "text" || name == "string"}
 }
 
 func (t columnType) holdsText() bool { return t.family == varyingText || t.family == paddedText }

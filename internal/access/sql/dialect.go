@@ -11,6 +11,7 @@ package sql
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +25,8 @@ type Dialect string
 const (
 	PostgreSQL Dialect = "POSTGRESQL"
 	Trino      Dialect = "TRINO"
+	Snowflake  Dialect = "SNOWFLAKE"
+	Databricks Dialect = "DATABRICKS"
 )
 
 // traits are all that this package knows about one dialect. Every field must be set, except that a
@@ -39,6 +42,13 @@ type traits struct {
 // queryTraits say how to read and rewrite a SELECT.
 type queryTraits struct {
 	grammar
+	lexicon lexicon
+
+	// plainCasts are the types to which a constant may be cast in a comparison that goes below the fence.
+	plainCasts vocabulary
+
+	// keyImpliesColumns says that a query which groups by a table's primary key may select its other columns.
+	keyImpliesColumns bool
 
 	// maxNameBytes is where the engine cuts a name short, without an error.
 	maxNameBytes int
@@ -80,16 +90,19 @@ var dialects = map[Dialect]*traits{
 		},
 		queries: &queryTraits{
 			grammar: grammar{
-				functions:          []vocabulary{sharedFunctions, postgresFunctions},
+				functions:          []vocabulary{sharedAggregates, sharedFunctions, postgresAggregates, postgresFunctions},
 				tableFunctions:     words("unnest generate_series"),
 				hasTryCast:         false,
 				dotNeverCalls:      false,
 				caseSensitiveNames: true,
 				recursiveSeesLater: true,
 			},
-			maxNameBytes: 63,
-			fence:        "OFFSET 0",
-			defineTable:  postgresDefineTable,
+			lexicon:           lexicon{parameter: regexp.MustCompile(`^\$\d+`), escapeStrings: true, nestedComments: true},
+			plainCasts:        words("bool int2 int4 int8 text varchar uuid date timestamp timestamptz"),
+			keyImpliesColumns: true,
+			maxNameBytes:      63,
+			fence:             "OFFSET 0",
+			defineTable:       postgresDefineTable,
 		},
 	},
 	Trino: {
@@ -98,30 +111,57 @@ var dialects = map[Dialect]*traits{
 		quoteString: standardString,
 		masks: maskTemplates{
 			asText:      trinoAsText,
-			redact:      trinoRedact,
+			redact:      redactEveryMatch,
 			hash:        trinoHash,
 			textType:    sizedTextType,
 			startOfYear: trinoStartOfYear,
 		},
 		queries: &queryTraits{
 			grammar: grammar{
-				functions:          []vocabulary{sharedFunctions, trinoFunctions},
+				functions:          []vocabulary{sharedAggregates, sharedFunctions, trinoFunctions},
 				tableFunctions:     words("unnest"),
 				hasTryCast:         true,
 				dotNeverCalls:      true,
 				caseSensitiveNames: false,
 				recursiveSeesLater: false,
 			},
-			maxNameBytes: math.MaxInt,
-			fence:        "LIMIT " + strconv.FormatInt(math.MaxInt64, 10),
-			defineTable:  trinoDefineTable,
+			lexicon:           lexicon{parameter: regexp.MustCompile(`^\?`), escapeStrings: false, nestedComments: false},
+			plainCasts:        words("date"),
+			keyImpliesColumns: false,
+			maxNameBytes:      math.MaxInt,
+			fence:             "LIMIT " + strconv.FormatInt(math.MaxInt64, 10),
+			defineTable:       trinoDefineTable,
+		},
+	},
+	Snowflake: {
+		engine:      "Snowflake",
+		quoteName:   Quote,
+		quoteString: backslashString,
+		masks: maskTemplates{
+			asText:      snowflakeAsText,
+			redact:      redactEveryMatch,
+			hash:        sha2Hash,
+			textType:    snowflakeTextType,
+			startOfYear: snowflakeStartOfYear,
+		},
+	},
+	Databricks: {
+		engine:      "Databricks",
+		quoteName:   backtickName,
+		quoteString: backslashString,
+		masks: maskTemplates{
+			asText:      databricksAsText,
+			redact:      redactEveryMatch,
+			hash:        sha2Hash,
+			textType:    func(columnType) string { return "" },
+			startOfYear: databricksStartOfYear,
 		},
 	},
 }
 
 // policyGrammar is for the expressions in policies, which are saved without a dialect and may serve any.
 var policyGrammar = &grammar{
-	functions:          []vocabulary{sharedFunctions, postgresFunctions, trinoFunctions},
+	functions:          []vocabulary{sharedAggregates, sharedFunctions, postgresAggregates, postgresFunctions, trinoFunctions},
 	tableFunctions:     words("unnest generate_series"),
 	hasTryCast:         true,
 	dotNeverCalls:      false,
@@ -138,6 +178,12 @@ func (d Dialect) CaseSensitiveNames() bool {
 	}
 	return dialect.queries.caseSensitiveNames
 }
+
+// QuoteName writes a name as one identifier. The dialect must be known.
+func (d Dialect) QuoteName(name string) string { return dialects[d].quoteName(name) }
+
+// QuoteString writes a text as one string. The dialect must be known.
+func (d Dialect) QuoteString(value string) string { return dialects[d].quoteString(value) }
 
 // Quote writes a name as one identifier of standard SQL, which is what policies are written in.
 func Quote(name string) string {

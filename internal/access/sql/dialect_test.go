@@ -24,7 +24,7 @@ func checkFilled(t *testing.T, path string, value reflect.Value) {
 	if value.IsZero() {
 		t.Errorf("%s is not set", path)
 	}
-	if value.Kind() != reflect.Struct {
+	if value.Kind() != reflect.Struct || value.Type().PkgPath() == "regexp" {
 		return
 	}
 	for i := range value.NumField() {

@@ -18,8 +18,11 @@ const (
 var numberPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?`)
 
 // lex splits a text into tokens. It refuses whatever two engines could split differently.
-func lex(text string, from origin) (*source, error) {
-	s := &source{text: text, origin: from}
+func lex(text string, from origin) (*source, error) { return lexWith(text, from, lexicon{}) }
+
+// lexWith also takes what a query may hold in one dialect.
+func lexWith(text string, from origin, more lexicon) (*source, error) {
+	s := &source{text: text, written: text, origin: from, lexicon: more}
 	if len(text) > catalog.MaxSQLBytes {
 		return nil, catalog.Errorf(catalog.LimitExceeded, "the SQL has %d bytes; the limit is %d", len(text), catalog.MaxSQLBytes)
 	}
@@ -28,9 +31,19 @@ func lex(text string, from origin) (*source, error) {
 			return nil, s.refuse(at, "SQL must be UTF-8 without NUL")
 		}
 	}
+	var comments []edit
 	for at := 0; at < len(text); {
 		if strings.IndexByte(" \t\r\n", text[at]) >= 0 {
 			at++
+			continue
+		}
+		if from == fromCaller && startsComment(text[at:]) {
+			comment, err := s.scanComment(at)
+			if err != nil {
+				return nil, err
+			}
+			comments = append(comments, comment)
+			at = comment.end
 			continue
 		}
 		next, scanErr := s.scan(at)
@@ -50,6 +63,7 @@ func lex(text string, from origin) (*source, error) {
 	if err := s.checkBrackets(); err != nil {
 		return nil, err
 	}
+	s.text = s.splice(comments)
 	return s, nil
 }
 
@@ -61,17 +75,16 @@ func (s *source) scan(at int) (token, error) {
 	}
 	first, _ := utf8.DecodeRuneInString(rest)
 	switch {
-	case strings.HasPrefix(rest, "--"), strings.HasPrefix(rest, "/*"):
+	case startsComment(rest):
 		return token{}, s.refuse(at, "comments are not allowed, as engines disagree on where they end")
 	case first == '\'':
 		return s.scanQuoted(at, stringValue)
 	case first == '"':
 		return s.scanQuoted(at, quotedName)
-	case s.origin == fromExpander && strings.HasPrefix(rest, "E'"):
-		t, err := s.scanQuoted(at+1, stringValue)
-		t.start = at
-		t.value = strings.ReplaceAll(t.value, `\\`, `\`)
-		return t, err
+	case (s.origin == fromExpander || s.lexicon.escapeStrings) && strings.HasPrefix(rest, "E'"):
+		return s.scanEscapeString(at)
+	case s.lexicon.parameterAt(rest) > 0:
+		return plain(parameter, s.lexicon.parameterAt(rest))
 	case s.origin == fromAuthor && strings.HasPrefix(rest, columnPlaceholder):
 		return plain(ownColumn, len(columnPlaceholder))
 	case s.origin == fromAuthor && strings.HasPrefix(rest, "${"):
@@ -87,9 +100,20 @@ func (s *source) scan(at int) (token, error) {
 	case strings.ContainsRune(symbols, first):
 		return plain(symbol, 1)
 	case first == '$':
-		return token{}, s.refuse(at, "parameters and dollar quotes are not allowed; write a string in single quotes")
+		return token{}, s.refuse(at, "this is no parameter here, and dollar quotes are not allowed; write a string in single quotes")
 	}
 	return token{}, s.refuse(at, "the character %q is not allowed outside quotes", first)
+}
+
+// scanEscapeString reads an E'…' whose only escape is a doubled backslash, which is how drivers write one.
+func (s *source) scanEscapeString(at int) (token, error) {
+	t, err := s.scanQuoted(at+1, stringValue)
+	t.start = at
+	if err != nil || strings.Contains(strings.ReplaceAll(t.value, `\\`, ""), `\`) {
+		return t, s.refuse(at, `prefixed quotes such as E'…' must be closed, and may hold no escape but \\`)
+	}
+	t.value = strings.ReplaceAll(t.value, `\\`, `\`)
+	return t, nil
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

@@ -64,6 +64,13 @@ func NullUnless(d Dialect, predicate, column, mask string) string {
 	return "CASE WHEN (" + predicate + ") THEN " + mask + " END"
 }
 
+// redactEveryMatch is for an engine whose regexp_replace needs no flag to go on after the first match.
+func redactEveryMatch(text string) string {
+	return "regexp_replace(regexp_replace(" + text + ", " + redactOthers + "), " + redactDigits + ")"
+}
+
+func sha2Hash(text string) string { return "sha2(" + text + ", 256)" }
+
 // fits reports whether a mask can give values of a type.
 func fits(mask catalog.MaskType, t columnType) bool {
 	switch mask {

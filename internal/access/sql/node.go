@@ -16,10 +16,12 @@ func (n node) text(key string) string {
 	return text
 }
 
-func (n node) location() int {
-	at, _ := n["location"].(float64)
-	return int(at)
+func (n node) number(key string) int {
+	value, _ := n[key].(float64)
+	return int(value)
 }
+
+func (n node) location() int { return n.number("location") }
 
 // list returns the nodes of a field, whether it holds one or many.
 func (n node) list(key string) (nodes []node) {

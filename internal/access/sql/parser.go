@@ -84,6 +84,8 @@ func (s *source) respellForParser(g *grammar) string {
 		switch {
 		case t.kind == attribute:
 			edits = append(edits, t.replacedBy("'"+strings.Repeat(" ", t.end-t.start-2)+"'"))
+		case t.kind == parameter && t.value == "?":
+			edits = append(edits, t.replacedBy("0"))
 		case t.kind == ownColumn:
 			edits = append(edits, t.replacedBy(`"col"`))
 		case g.hasTryCast && t.is("try_cast") && s.at(i+1).is("("):

@@ -20,12 +20,19 @@ type Query struct {
 	tableOf   []int // for each relation, its index in tables, or notATable for a CTE
 	firstCTE  *cte  // of the outermost WITH, if there is one
 	recursive bool  // whether that WITH is
+
+	parameterUses map[string]int // by spelling
 }
 
 const notATable = -1
 
 // Parse refuses whatever could read a table that Tables does not list. defaultSchema may be "".
 func Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query, error) {
+	return Allowances{}.Parse(sql, d, defaultCatalog, defaultSchema)
+}
+
+// Parse is the function of that name, with more functions and types allowed.
+func (a Allowances) Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query, error) {
 	dialect, known := dialects[d]
 	if !known {
 		return nil, catalog.Errorf(catalog.BadInput, "the dialect %q is unknown", d)
@@ -47,6 +54,13 @@ func Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query,
 		return nil, s.refuse(s.tokens[0].start, "only a SELECT can be rewritten")
 	}
 	q := &Query{walker: newWalker(s, &dialect.queries.grammar, 0), dialect: dialect}
+	q.allowances = a
+	q.parameterUses = map[string]int{}
+	for _, t := range s.tokens {
+		if t.kind == parameter {
+			q.parameterUses[t.value]++
+		}
+	}
 	if err := q.walk(root); err != nil {
 		return nil, err
 	}
@@ -62,7 +76,7 @@ func Parse(sql string, d Dialect, defaultCatalog, defaultSchema string) (*Query,
 
 // lexStatement drops a final semicolon, which Trino does not take.
 func lexStatement(sql string, d *traits) (*source, error) {
-	s, err := lex(sql, fromCaller)
+	s, err := lexWith(sql, fromCaller, d.queries.lexicon)
 	if err != nil {
 		return nil, err
 	}

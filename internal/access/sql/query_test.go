@@ -30,6 +30,8 @@ func tableNames(q *sql.Query) string {
 // tablesOf has the tables that PostgreSQL reads, and then those that Trino does.
 var tablesOf = map[string][2]string{
 	`SELECT 1;`: {"", ""},
+	"SELECT 1 /* a /* b */ , ssn FROM t -- */":                            {"", "t"},
+	"-- FROM a\rSELECT '--' FROM/*'*/hr./**/b; -- é":                      {"lake.hr.b", "lake.hr.b"},
 	`SELECT * FROM b, hr.a, x.y.z, B, lake.sales.b`:                       {"b lake.hr.a x.y.z", "b lake.hr.a x.y.z"},
 	`SELECT * FROM "T", T, "a.""b"`:                                       {`T t a."b`, `t a."b`},
 	`WITH "T" AS (SELECT 1) SELECT * FROM t`:                              {"t", ""},
@@ -67,14 +69,15 @@ var unsafeQueries = map[string]string{
 	"SELECT * FROM `t`":       "is not allowed outside quotes",
 	`SELECT * FROM U&"\0074"`: "prefixed quotes",
 	`SELECT E'\''`:            "prefixed quotes",
-	"SELECT $1":               "parameters",
+	"SELECT $a$ 1 $a$":        "dollar quotes",
+	"SELECT 1 /* a":           "never closed",
+	"SELECT 'a' -- b\n'c'":    "two strings",
 	"SELECT 1from t":          "a space is missing",
 	"SELECT 't'::regclass":    `a cast to "regclass"`,
 	"SELECT 1::my.int4":       `a cast to "my.int4"`,
 	"SELECT my.lower('a')":    `the function "my.lower"`,
 	`SELECT "LOWER"('a')`:     `the function "LOWER"`,
 
-	"SELECT 1 /* a /* b */ , ssn FROM t -- */":              "comments",
 	"WITH d AS (DELETE FROM t RETURNING *) SELECT * FROM d": "DELETE is not allowed",
 	"WITH a AS (SELECT 1), A AS (SELECT 2) SELECT 3":        `two queries named "a"`,
 	"SELECT * FROM t FOR UPDATE":                            "a locking clause",
@@ -109,6 +112,9 @@ func TestWhatMisleadsOneEngineIsRefusedInItsDialectAlone(t *testing.T) {
 		{0, "SELECT unnest.ts_stat FROM unnest(ARRAY['q'])", `names no column "ts_stat"`},
 		{0, "SELECT (SELECT u.ts_stat FROM unnest(ARRAY['q']) u (x)) FROM unnest(a) u (ts_stat)", `names no column "ts_stat"`},
 		{0, "SELECT try(1)", `the function "try"`},
+		{0, "SELECT * FROM t LIMIT ?", "ends too soon"},
+		{1, "SELECT $1", "no parameter here"},
+		{1, `SELECT E'a\\_'`, "prefixed quotes"},
 		{1, `SELECT * FROM "İ"`, "in lower case"},
 	} {
 		_, err := sql.Parse(c.sqlText, dialects[c.refusedIn], "lake", "sales")
@@ -191,3 +197,13 @@ func TestSQLAtTheLimitsParsesConcurrentlyAndBurdensNoLaterQuery(t *testing.T) {
 
 // loadParser keeps the seconds that it takes from counting as a hang on the fuzzer's first input.
 func loadParser(f *testing.F) { parse(f, "SELECT 1", sql.PostgreSQL) }
+
+func TestAllowancesNameMoreFunctionsAndTypesExactly(t *testing.T) {
+	allowances := sql.Allowances{Functions: []string{"app.near"}, Types: []string{"mood"}}
+	for sqlText, allowed := range map[string]bool{
+		"SELECT app.near(1), 'sad'::mood": true, "SELECT near(1)": false, `SELECT "app.near"(1)`: false, "SELECT 'sad'::app.mood": false,
+	} {
+		_, err := allowances.Parse(sqlText, sql.PostgreSQL, "lake", "sales")
+		equal(t, err == nil, allowed)
+	}
+}

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,34 +19,59 @@ type Restriction struct {
 	Filter  string   // sees raw values
 	Columns []Column // nil: all, unmasked
 	MaxRows *int     // of the rows that Filter lets through
+
+	// Facts are about the table's registered columns. Without them the query gives the same rows, but may be slower.
+	Facts []ColumnFacts
+}
+
+// ColumnFacts are what the registry and the decision say of a column.
+type ColumnFacts struct {
+	Name, DataType     string
+	PrimaryKey, Masked bool
 }
 
 func (r Restriction) restricts() bool { return r.Filter != "" || r.Columns != nil || r.MaxRows != nil }
 
-// restrictedSelect writes the SELECT that stands in for a table.
+// restrictedSelect writes the SELECT that stands in for a table. The comparisons are repeated beside its filter.
 //
 // An engine is free to test a caller's predicate before the filter, and its error would then quote
 // a hidden row. So a filtered SELECT ends in a LIMIT or in the dialect's fence, which no predicate moves below.
-func (d *traits) restrictedSelect(table Table, r Restriction) (string, error) {
+// Masks stay above the fence where they can, so that they are computed only for the rows that the query keeps.
+func (d *traits) restrictedSelect(table Table, r Restriction, comparisons []string) (string, error) {
 	columns, err := d.selectList(table, r.Columns)
 	if err != nil {
 		return "", err
 	}
-	where, err := d.whereClause(table, r)
+	where, err := d.whereClause(table, r, comparisons)
 	if err != nil {
 		return "", err
 	}
-	sql := "SELECT " + columns + " FROM " + d.quoteTable(table) + where
+	from := " FROM " + d.quoteTable(table) + where
 	switch {
 	case r.MaxRows != nil:
-		return sql + " LIMIT " + strconv.Itoa(max(*r.MaxRows, 0)), nil
-	case r.Filter != "":
-		return sql + " " + d.queries.fence, nil
+		return "SELECT " + columns + from + " LIMIT " + strconv.Itoa(max(*r.MaxRows, 0)), nil
+	case r.Filter == "":
+		return "SELECT " + columns + from, nil
+	case masksCanGoAbove(table, r.Columns):
+		return "SELECT " + columns + " FROM (SELECT *" + from + " " + d.queries.fence + ") AS " + d.quoteName(table.Name), nil
 	}
-	return sql, nil
+	return "SELECT " + columns + from + " " + d.queries.fence, nil
 }
 
-func (d *traits) whereClause(table Table, r Restriction) (string, error) {
+var systemColumn = regexp.MustCompile(`(?i)\b(ctid|tableoid|[xc]m(in|ax))\b|"\$`)
+
+// masksCanGoAbove is false if there is no mask, or if one may name the table's schema or a system column, which a subquery lacks.
+func masksCanGoAbove(table Table, columns []Column) bool {
+	var masks strings.Builder
+	for _, column := range columns {
+		masks.WriteString(column.Mask)
+	}
+	bare := strings.ToLower(strings.NewReplacer(`"`, "", " ", "").Replace(masks.String()))
+	namesSchema := strings.Contains(bare, strings.ToLower(strings.ReplaceAll(table.Schema+"."+table.Name+".", " ", "")))
+	return bare != "" && !namesSchema && !systemColumn.MatchString(masks.String())
+}
+
+func (d *traits) whereClause(table Table, r Restriction, comparisons []string) (string, error) {
 	var conditions []string
 	if r.Filter != "" {
 		filter, err := d.anchor(r.Filter, table)
@@ -54,6 +80,7 @@ func (d *traits) whereClause(table Table, r Restriction) (string, error) {
 		}
 		conditions = append(conditions, filter)
 	}
+	conditions = append(conditions, comparisons...)
 	// Should the table lack a column that is named like itself, PostgreSQL would take the bare
 	// name for the whole raw row. Naming the column in full makes the query fail instead.
 	if slices.ContainsFunc(r.Columns, func(column Column) bool { return column.Name == table.Name }) {

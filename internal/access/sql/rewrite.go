@@ -18,39 +18,64 @@ func (q *Query) Rewrite(restrictions []Restriction) (string, error) {
 	if len(restrictions) != len(q.tables) {
 		return "", fmt.Errorf("%d restrictions for %d tables", len(restrictions), len(q.tables))
 	}
-	var definitions []string
-	standIns := make([]string, len(q.tables))
-	for i, r := range restrictions {
-		if !r.restricts() {
-			continue
-		}
-		body, err := q.dialect.restrictedSelect(q.tables[i], r)
-		if err != nil {
-			return "", err
-		}
-		definition, standIn := q.dialect.queries.defineTable(restrictedTable{
-			name:           q.dialect.quoteName("precept_table_" + strconv.Itoa(i+1)),
-			body:           body,
-			limited:        r.MaxRows != nil,
-			underRecursive: q.recursive,
-		})
-		definitions = append(definitions, definition)
-		standIns[i] = standIn
-	}
-	shortened, err := q.columnEdits(standIns)
+	comparisons := q.safeComparisons(restrictions)
+	definitions, standIns, err := q.defineStandIns(restrictions, comparisons)
 	if err != nil {
 		return "", err
 	}
-	edits := slices.Concat(q.withEdits(definitions), q.relationEdits(standIns), shortened, q.stringEdits())
+	shortened, err := q.columnEdits(restrictions)
+	if err != nil {
+		return "", err
+	}
+	edits := slices.Concat(q.withEdits(definitions), q.relationEdits(standIns), q.groupingEdits(restrictions), shortened, q.stringEdits())
 	size := len(q.text)
 	for _, e := range edits {
 		size += len(e.text)
 	}
 	if size > catalog.MaxRewrittenBytes {
-		return "", catalog.Errorf(catalog.LimitExceeded, "the rewritten query would have more than %d bytes", catalog.MaxRewrittenBytes)
+		return "", errTooLong
 	}
 	return strings.TrimSpace(q.splice(edits)), nil
 }
+
+// defineStandIns returns the CTEs, and what stands in for each relation, which is empty if it is not restricted.
+// The mentions of a table share one CTE, but for those that have comparisons of their own.
+func (q *Query) defineStandIns(restrictions []Restriction, comparisons map[int][]string) (definitions, standIns []string, _ error) {
+	standIns = make([]string, len(q.relations))
+	byName := map[string]string{}
+	size := 0
+	for i, table := range q.tableOf {
+		if table == notATable || !restrictions[table].restricts() {
+			continue
+		}
+		name := "precept_table_" + strconv.Itoa(table+1)
+		if comparisons[i] != nil {
+			name += "_" + strconv.Itoa(i+1)
+		}
+		if byName[name] == "" {
+			body, err := q.dialect.restrictedSelect(q.tables[table], restrictions[table], comparisons[i])
+			if err != nil {
+				return nil, nil, err
+			}
+			definition, standIn := q.dialect.queries.defineTable(restrictedTable{
+				name:           q.dialect.quoteName(name),
+				body:           body,
+				limited:        restrictions[table].MaxRows != nil,
+				underRecursive: q.recursive,
+			})
+			definitions = append(definitions, definition)
+			byName[name] = standIn
+			size += len(definition)
+		}
+		if size > catalog.MaxRewrittenBytes {
+			return nil, nil, errTooLong
+		}
+		standIns[i] = byName[name]
+	}
+	return definitions, standIns, nil
+}
+
+var errTooLong = catalog.Errorf(catalog.LimitExceeded, "the rewritten query would have more than %d bytes", catalog.MaxRewrittenBytes)
 
 // A restrictedTable is what a dialect needs to write the CTE that stands in for a table.
 type restrictedTable struct {
@@ -96,8 +121,8 @@ func (q *Query) relationEdits(standIns []string) []edit {
 		switch {
 		case r.cte != nil:
 			e.text = q.newNameOf(r.cte) + alias
-		case standIns[table] != "":
-			e.text = standIns[table] + alias
+		case standIns[i] != "":
+			e.text = standIns[i] + alias
 		default:
 			e.text = q.dialect.quoteTable(q.tables[table])
 		}
@@ -118,11 +143,11 @@ func (q *Query) stringEdits() []edit {
 }
 
 // columnEdits shortens schema.table.column to table.column where the table is restricted, as its stand-in has no schema.
-func (q *Query) columnEdits(standIns []string) (edits []edit, err error) {
+func (q *Query) columnEdits(restrictions []Restriction) (edits []edit, err error) {
 	for _, reference := range q.columns {
 		for i, table := range q.tables {
 			qualifiers := qualifiersOf(reference.parts, table)
-			if qualifiers == 0 || standIns[i] == "" {
+			if qualifiers == 0 || !restrictions[i].restricts() {
 				continue
 			}
 			start := q.tokens[reference.first].start

@@ -12,9 +12,11 @@ import (
 // A source is a text that the lexer has accepted, and its tokens, whose brackets match. SQL is never
 // printed from a syntax tree. It is the source with some tokens replaced, so the rest keeps its spelling.
 type source struct {
-	text   string
-	origin origin
-	tokens []token
+	text    string // with spaces in place of comments
+	written string // as it came, with every token at the same offset
+	origin  origin
+	lexicon lexicon
+	tokens  []token
 }
 
 type tokenKind uint8
@@ -28,6 +30,7 @@ const (
 	symbol    // one character
 	attribute // ${user.name}, alone or as a whole string
 	ownColumn // {col}
+	parameter // $1 or ?
 )
 
 // A token's value is a string or a name without its quotes, an attribute's name, or else its text.
@@ -74,7 +77,7 @@ func (s *source) indexAt(offset int) int {
 
 // refuse reports a fault at a byte offset, as a line and a column in characters.
 func (s *source) refuse(at int, format string, args ...any) error {
-	before := s.text[:min(max(at, 0), len(s.text))]
+	before := s.written[:min(max(at, 0), len(s.written))]
 	line := 1 + strings.Count(before, "\n")
 	column := 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
 	return catalog.Errorf(catalog.BadInput, "line %d, column %d: %s", line, column, fmt.Sprintf(format, args...))

@@ -13,10 +13,6 @@ func trinoAsText(column string, t columnType) string {
 	return text
 }
 
-func trinoRedact(text string) string {
-	return "regexp_replace(regexp_replace(" + text + ", " + redactOthers + "), " + redactDigits + ")"
-}
-
 func trinoHash(text string) string {
 	return "lower(to_hex(sha256(to_utf8(" + text + "))))"
 }

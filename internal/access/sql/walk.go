@@ -15,11 +15,13 @@ import (
 type walker struct {
 	*source
 	grammar      *grammar
+	allowances   Allowances
 	prefixLength int // of what the parser read before the source
 	lastOffset   int // the latest that was seen, for errors about nodes that have none
 
 	relations       []relation
 	ctes            []*cte
+	selects         []node                // those that have a FROM
 	columns         []dottedName          // references with a qualifier
 	aliases         map[string]int        // how often each is given
 	functionColumns map[string][][]string // by alias, the columns of each function in FROM
@@ -87,6 +89,9 @@ func (w *walker) visit(key string, n node, scope *cte) error {
 			return err
 		}
 		scope = inner
+	}
+	if n.has("fromClause") {
+		w.selects = append(w.selects, n)
 	}
 	switch key {
 	case "withClause":

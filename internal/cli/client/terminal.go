@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,4 +64,22 @@ func writeLines(w io.Writer, lines []string) error {
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// A WarningLog is for a command that keeps running, and so meets the same warnings again and again.
+type WarningLog struct {
+	Log  *slog.Logger
+	said map[string]bool
+}
+
+// Say logs the warnings that the last call did not have.
+func (l *WarningLog) Say(warnings []string) {
+	now := map[string]bool{}
+	for _, warning := range warnings {
+		now[warning] = true
+		if !l.said[warning] {
+			l.Log.Warn(warning)
+		}
+	}
+	l.said = now
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
+
+	"github.com/precept-gql/precept/internal/cli/client"
 )
 
 // Every runs until ctx ends. After a failure it tries again, first after a second and then less and less often.
@@ -13,13 +15,13 @@ func (s *Sync) Every(ctx context.Context, interval time.Duration, log *slog.Logg
 	waits := backoff.NewExponentialBackOff()
 	waits.InitialInterval = min(time.Second, interval)
 	waits.MaxInterval = max(interval, time.Minute)
-	said := map[string]bool{}
+	warnings := client.WarningLog{Log: log}
 	for {
 		outcome, err := s.Run(ctx)
 		for _, alarm := range outcome.Alarms {
 			log.Warn("protection needs a look", "alarm", alarm)
 		}
-		said = logNew(log, outcome.Warnings, said)
+		warnings.Say(outcome.Warnings)
 		wait := interval
 		switch {
 		case ctx.Err() != nil:
@@ -40,16 +42,4 @@ func (s *Sync) Every(ctx context.Context, interval time.Duration, log *slog.Logg
 		case <-time.After(wait):
 		}
 	}
-}
-
-// logNew logs the warnings that the last run did not have, and returns those of this one.
-func logNew(log *slog.Logger, warnings []string, said map[string]bool) map[string]bool {
-	now := map[string]bool{}
-	for _, warning := range warnings {
-		now[warning] = true
-		if !said[warning] {
-			log.Warn(warning)
-		}
-	}
-	return now
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ type postgres struct {
 // ParsePostgres reads a URL or libpq's keywords, with libpq's variables and password file. Its error does not repeat the text.
 func ParsePostgres(text string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(text)
-	if err != nil {
+	if err != nil || schemePattern.MatchString(text) && misplacedAt.MatchString(text) {
 		return nil, errBadURL
 	}
 	if config.ConnectTimeout == 0 {
@@ -119,26 +118,33 @@ func (r *postgresRead) each(ctx context.Context, query string, arguments, into [
 	return err
 }
 
-func (r *postgresRead) readDatabase(ctx context.Context, options Options) error {
-	var name string
+// IdentifyPostgres returns the name of a database, and the epoch that starts its identities. That is empty if it may not be asked for.
+func IdentifyPostgres(ctx context.Context, tx pgx.Tx) (name, epoch string, err error) {
 	var oid uint32
 	var mayAsk bool
-	err := r.tx.QueryRow(ctx, `SELECT datname, oid, has_function_privilege('pg_control_system()', 'EXECUTE')
+	err = tx.QueryRow(ctx, `SELECT datname, oid, has_function_privilege('pg_control_system()', 'EXECUTE')
 		FROM pg_database WHERE datname = current_database()`).Scan(&name, &oid, &mayAsk)
-	if err != nil {
-		return err
-	}
-	r.catalog, err = newCatalog(name, options)
-	if err != nil {
-		return err
-	}
-	if !mayAsk {
-		r.catalog.warnf("renames cannot be seen, as the database's user may not run pg_control_system()")
-		return nil
+	if err != nil || !mayAsk {
+		return name, "", err
 	}
 	var cluster int64
-	err = r.tx.QueryRow(ctx, "SELECT system_identifier FROM pg_control_system()").Scan(&cluster)
-	r.epoch = digestOf(fmt.Sprint(cluster, "/", oid))
+	err = tx.QueryRow(ctx, "SELECT system_identifier FROM pg_control_system()").Scan(&cluster)
+	return name, digestOf(fmt.Sprint(cluster, "/", oid)), err
+}
+
+// PostgresIdentity returns the identity of a schema or a relation.
+func PostgresIdentity(epoch string, oid uint32) string { return fmt.Sprint(epoch, "/", oid) }
+
+func (r *postgresRead) readDatabase(ctx context.Context, options Options) error {
+	name, epoch, err := IdentifyPostgres(ctx, r.tx)
+	if err != nil {
+		return err
+	}
+	r.epoch = epoch
+	r.catalog, err = newCatalog(name, options)
+	if err == nil && epoch == "" {
+		r.catalog.warnf("renames cannot be seen, as the database's user may not run pg_control_system()")
+	}
 	return err
 }
 
@@ -148,7 +154,7 @@ func (r *postgresRead) newObject(objectType catalog.ObjectType, oid uint32, path
 	object.Path = path
 	object.Comment = comment
 	if r.epoch != "" {
-		object.Identity = r.epoch + "/" + strconv.FormatUint(uint64(oid), 10)
+		object.Identity = PostgresIdentity(r.epoch, oid)
 	}
 	r.order = append(r.order, object)
 	return object

@@ -23,7 +23,7 @@ const (
 var expensive = map[string]bool{
 	"totalCount": true, "attachmentCount": true, "affectedColumnCount": true, "policyBundle": true,
 	"simulatePolicyChange": true, "affected": true, "accessChanges": true,
-	"dataAccess": true, "accessDecisions": true, "rewriteQuery": true, "icebergEncryptionCheck": true,
+	"dataAccess": true, "groupedAccess": true, "accessDecisions": true, "rewriteQuery": true, "icebergEncryptionCheck": true,
 	"metadataObjects": true, "Query.policies": true, "accessLog": true, "_service": true,
 }
 

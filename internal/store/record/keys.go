@@ -175,8 +175,14 @@ func Memberships(member catalog.Principal) Prefix[catalog.ID] {
 
 // User is the key of what is stored about a user.
 func User(name string) Key[catalog.User] {
-	return Prefix[catalog.User]("user" + sep).row(strconv.Quote(name))
+	return Users.row(UserPosition(name))
 }
+
+// Users holds what is stored about each user.
+const Users Prefix[catalog.User] = "user" + sep
+
+// UserPosition is where a user stands among Users.
+func UserPosition(name string) string { return strconv.Quote(name) }
 
 // Change is the key of the record of a revision.
 func Change(revision int64) Key[ChangeHeader] {

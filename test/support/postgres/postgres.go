@@ -10,10 +10,13 @@
 package postgres
 
 import (
+	"context"
 	"crypto/rand"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 )
 
 var shared struct {
@@ -77,3 +80,26 @@ func sharedServer(t testing.TB) *server {
 	}
 	return shared.server
 }
+
+// Connect opens a connection until the test ends. With a user, it connects as that role, whose password is RolePassword.
+func Connect(t testing.TB, url, user string) *pgx.Conn {
+	t.Helper()
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	if user != "" {
+		config.User = user
+		config.Password = RolePassword
+	}
+	conn, err := pgx.ConnectConfig(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close(context.Background()) }) // the database is dropped next
+	return conn
+}
+
+// RolePassword is for the login roles that tests make. Roles belong to the whole server, so each test needs names of its own.
+var RolePassword = rand.Text()

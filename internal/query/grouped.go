@@ -1,0 +1,231 @@
+package query
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
+	"github.com/precept-gql/precept/internal/access/sql"
+	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/memory"
+)
+
+// GroupedAccessInput asks how each of some users may read each of some tables.
+type GroupedAccessInput struct {
+	Metalake string
+	Tables   []string
+	Subjects []AccessSubjectInput
+	Dialect  sql.Dialect
+}
+
+// GroupedAccess has the answers about many tables, each given once for all the subjects who get it.
+type GroupedAccess struct {
+	Tables    []*GroupedTable
+	Groupings [][]int
+
+	byContent map[string]int // the index of each grouping
+}
+
+// A GroupedTable is one table and its distinct answers.
+type GroupedTable struct {
+	Type       catalog.ObjectType
+	Registered bool
+	Identity   *string
+	Columns    []*GroupedColumn
+	Answers    []*GroupedAnswer
+	Grouping   int
+}
+
+// A GroupedColumn is a column that a query can name.
+type GroupedColumn struct {
+	Name, Identity string
+	DataType       *string
+}
+
+// A GroupedMask is the SQL that stands in for a column.
+type GroupedMask struct {
+	Column     string
+	MaskType   catalog.MaskType
+	Expression string
+}
+
+// A GroupedAnswer is the terms that some subjects share, and what they rest on.
+type GroupedAnswer struct {
+	Allowed    bool
+	Obstacle   *string
+	RowFilter  *string
+	Masks      []GroupedMask
+	MaxRows    *int
+	ValidUntil *time.Time
+
+	ReadsClock, ReadsContext, Logged bool
+}
+
+// GroupedAccess answers as DataAccess does for a probe. It is nil for a metalake that is unknown or hidden.
+func (s *Session) GroupedAccess(ctx context.Context, in GroupedAccessInput) (*GroupedAccess, error) {
+	requests, err := in.requests(s.service.Now())
+	if err != nil {
+		return nil, err
+	}
+	l, err := s.lake(ctx, in.Metalake)
+	if l == nil || l.metalake() == nil {
+		return nil, err
+	}
+	if err := Require(l.metalake(), authz.Audit); err != nil {
+		return nil, err
+	}
+	subjects, err := l.otherSubjects(ctx, in.Subjects)
+	if err != nil {
+		return nil, err
+	}
+	grouped := &GroupedAccess{Tables: []*GroupedTable{}, Groupings: [][]int{}, byContent: map[string]int{}}
+	err = access.ReadTogether(ctx, l.view, subjects, requests, func(read *access.GroupedRead) error { return grouped.add(ctx, l, read) })
+	return grouped, err
+}
+
+func (in GroupedAccessInput) requests(now time.Time) ([]access.Request, error) {
+	if len(in.Subjects) == 0 {
+		return nil, catalog.Errorf(catalog.BadInput, "subjects is empty; name at least one")
+	}
+	if err := catalog.CheckBatch("subjects", len(in.Subjects)); err != nil {
+		return nil, err
+	}
+	if err := catalog.CheckBatch("tables", len(in.Tables)); err != nil {
+		return nil, err
+	}
+	requests := make([]access.Request, len(in.Tables))
+	for i, name := range in.Tables {
+		path, err := catalog.Ref{Type: catalog.Table, FullName: name}.Path()
+		if err != nil {
+			return nil, catalog.At(err, "tables[%d]", i)
+		}
+		requests[i] = access.Request{Operation: authz.Read, Path: path, Now: now, Dialect: in.Dialect}
+	}
+	return requests, nil
+}
+
+// otherSubjects resolves users side by side, so that they share commands to the store.
+func (l *lake) otherSubjects(ctx context.Context, given []AccessSubjectInput) ([]*access.Subject, error) {
+	const subjectBytes, sideBySide = 1024, 32
+	if err := memory.Charge(ctx, len(given)*subjectBytes); err != nil {
+		return nil, err
+	}
+	subjects := make([]*access.Subject, len(given))
+	var group errgroup.Group
+	group.SetLimit(sideBySide)
+	for i := range given {
+		group.Go(func() error {
+			identity, err := given[i].identity()
+			if err != nil {
+				return catalog.At(err, "subjects[%d]", i)
+			}
+			subjects[i], err = l.otherSubject(ctx, identity)
+			return err
+		})
+	}
+	return subjects, group.Wait()
+}
+
+// add gives the next table's answers, of which the first is the refusal by privileges.
+func (g *GroupedAccess) add(ctx context.Context, l *lake, read *access.GroupedRead) error {
+	table := describeGrouped(read)
+	held := len(table.Columns) * itemBytes
+	byContent := map[string]int{}
+	answerOf := map[int]int{access.Refused: 0}
+	scratch, forget := memory.Scratch(ctx)
+	defer forget()
+	for i, decision := range read.Decisions {
+		answer, err := l.groupedAnswer(scratch, decision)
+		if err != nil {
+			return err
+		}
+		encoded, err := json.Marshal(answer)
+		if err != nil {
+			return err
+		}
+		content := string(encoded)
+		if byContent[content] == 0 {
+			byContent[content] = len(table.Answers)
+			table.Answers = append(table.Answers, answer)
+			held += itemBytes + 2*len(content)
+		}
+		answerOf[i] = byContent[content]
+	}
+
+	grouping := make([]int, len(read.Of))
+	var content []byte
+	for i, decision := range read.Of {
+		grouping[i] = answerOf[decision]
+		content = binary.AppendUvarint(content, uint64(grouping[i]))
+	}
+	if _, known := g.byContent[string(content)]; !known {
+		g.byContent[string(content)] = len(g.Groupings)
+		g.Groupings = append(g.Groupings, grouping)
+		held += 10 * len(grouping)
+	}
+	table.Grouping = g.byContent[string(content)]
+	g.Tables = append(g.Tables, table)
+	return memory.Charge(ctx, held)
+}
+
+func describeGrouped(read *access.GroupedRead) *GroupedTable {
+	table := &GroupedTable{
+		Type:       read.Object.Type,
+		Registered: read.Object.Registered(),
+		Columns:    []*GroupedColumn{},
+		Answers:    []*GroupedAnswer{{Masks: []GroupedMask{}}},
+	}
+	if table.Registered && read.Object.Object.Origin != nil {
+		table.Identity = &read.Object.Object.Origin.Identity
+	}
+	for _, column := range catalog.Selectable(read.Registered) {
+		table.Columns = append(table.Columns, &GroupedColumn{Name: column.Name, Identity: column.Identity, DataType: column.DataType})
+	}
+	return table
+}
+
+func (l *lake) groupedAnswer(ctx context.Context, d *access.Decision) (*GroupedAnswer, error) {
+	answer := &GroupedAnswer{Masks: []GroupedMask{}}
+	answer.restOn(d)
+	unknown := d.CheckKnown()
+	switch {
+	case unknown != nil:
+		answer.Obstacle = new(unknown.Error())
+	case d.Behind != nil && d.Behind.Restricted != nil:
+		answer.Obstacle = new("it reads " + d.Behind.Restricted.Object.String() + ", which is restricted, and it is not trusted")
+	case d.Allowed():
+		answer.Allowed = true
+		answer.RowFilter = l.dataAccess(d).RowFilter()
+		answer.MaxRows = d.Terms.MaxRows
+		masks, err := d.Masks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, mask := range masks {
+			answer.Masks = append(answer.Masks, GroupedMask{Column: mask.Column, MaskType: mask.Type, Expression: mask.Expression})
+		}
+	}
+	return answer, nil
+}
+
+// restOn counts what a view reads too.
+func (a *GroupedAnswer) restOn(d *access.Decision) {
+	basis := d.Terms.Basis
+	a.Logged = len(d.Terms.Logged) > 0
+	if d.Behind != nil {
+		for _, read := range d.Behind.Reads {
+			basis.Add(read.Terms.Basis)
+			a.Logged = a.Logged || len(read.Terms.Logged) > 0
+		}
+	}
+	a.ReadsClock = basis.Clock
+	a.ReadsContext = basis.Context
+	if !basis.Until.IsZero() {
+		a.ValidUntil = &basis.Until
+	}
+}
