@@ -58,6 +58,38 @@ func (ec *executionContext) fieldContext_GroupedAccess_tables(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _GroupedAccess_answers(ctx context.Context, field graphql.CollectedField, obj *query.GroupedAccess) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_GroupedAccess_answers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Answers, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.GroupedAnswer) graphql.Marshaler {
+			return ec.marshalNGroupedAnswer2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGroupedAnswerᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_GroupedAccess_answers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "GroupedAccess",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GroupedAnswer(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _GroupedAccess_groupings(ctx context.Context, field graphql.CollectedField, obj *query.GroupedAccess) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -536,38 +568,6 @@ func (ec *executionContext) fieldContext_GroupedTable_columns(_ context.Context,
 	return fc, nil
 }
 
-func (ec *executionContext) _GroupedTable_answers(ctx context.Context, field graphql.CollectedField, obj *query.GroupedTable) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_GroupedTable_answers(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Answers, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*query.GroupedAnswer) graphql.Marshaler {
-			return ec.marshalNGroupedAnswer2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGroupedAnswerᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_GroupedTable_answers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "GroupedTable",
-		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_GroupedAnswer(ctx, field)
-		},
-	}
-	return fc, nil
-}
-
 func (ec *executionContext) _GroupedTable_grouping(ctx context.Context, field graphql.CollectedField, obj *query.GroupedTable) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -683,6 +683,11 @@ func (ec *executionContext) _GroupedAccess(ctx context.Context, sel ast.Selectio
 			out.Values[i] = graphql.MarshalString("GroupedAccess")
 		case "tables":
 			out.Values[i] = ec._GroupedAccess_tables(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "answers":
+			out.Values[i] = ec._GroupedAccess_answers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -895,11 +900,6 @@ func (ec *executionContext) _GroupedTable(ctx context.Context, sel ast.Selection
 			}
 		case "columns":
 			out.Values[i] = ec._GroupedTable_columns(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "answers":
-			out.Values[i] = ec._GroupedTable_answers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

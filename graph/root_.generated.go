@@ -1322,11 +1322,13 @@ input GroupedAccessInput {
 type GroupedAccess @rule(needs: "parent") {
   "One for each table that was asked about, in order."
   tables: [GroupedTable!]!
-  "Each has, for every subject in order, an index into a table's ` + "`" + `answers` + "`" + `. Tables whose subjects fall alike share one."
+  "The first is for those whom privileges refuse."
+  answers: [GroupedAnswer!]!
+  "Each has, for every subject in order, an index into ` + "`" + `answers` + "`" + `. Tables about which everyone gets the same answer share one."
   groupings: [[Int!]!]!
 }
 
-"One table and its distinct answers. Seen by the caller who asked."
+"One table, and who gets which answer about it. Seen by the caller who asked."
 type GroupedTable @rule(needs: "parent") {
   "TABLE or VIEW."
   type: MetadataObjectType!
@@ -1336,8 +1338,6 @@ type GroupedTable @rule(needs: "parent") {
   identity: String
   "The registered columns that a query can name, in order."
   columns: [GroupedColumn!]!
-  "The first is for those whom privileges refuse."
-  answers: [GroupedAnswer!]!
   "An index into ` + "`" + `groupings` + "`" + `."
   grouping: Int!
 }
@@ -3292,6 +3292,8 @@ func (ec *executionContext) childFields_GroupedAccess(ctx context.Context, field
 	switch field.Name {
 	case "tables":
 		return ec.fieldContext_GroupedAccess_tables(ctx, field)
+	case "answers":
+		return ec.fieldContext_GroupedAccess_answers(ctx, field)
 	case "groupings":
 		return ec.fieldContext_GroupedAccess_groupings(ctx, field)
 	}
@@ -3356,8 +3358,6 @@ func (ec *executionContext) childFields_GroupedTable(ctx context.Context, field 
 		return ec.fieldContext_GroupedTable_identity(ctx, field)
 	case "columns":
 		return ec.fieldContext_GroupedTable_columns(ctx, field)
-	case "answers":
-		return ec.fieldContext_GroupedTable_answers(ctx, field)
 	case "grouping":
 		return ec.fieldContext_GroupedTable_grouping(ctx, field)
 	}

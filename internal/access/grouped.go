@@ -37,7 +37,10 @@ func ReadTogether(ctx context.Context, view *loaders.View, subjects []*Subject, 
 	}
 	sorter := &sorter{subjects: subjects, byPolicy: map[catalog.ID]classes{}, byPolicies: map[string]classes{}}
 	scratch, forget := memory.Scratch(ctx)
-	for i, table := range loaded {
+	for _, table := range loaded {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		policies, err := policiesOfRead(scratch, view, table)
 		if err != nil {
 			return err
@@ -47,7 +50,7 @@ func ReadTogether(ctx context.Context, view *loaders.View, subjects []*Subject, 
 			return err
 		}
 		read := &GroupedRead{Object: table.Object, Registered: table.Registered}
-		if err := read.decide(scratch, view, subjects, classOf, requests[i]); err != nil {
+		if err := read.decide(scratch, view, subjects, classOf, table); err != nil {
 			return err
 		}
 		if err := visit(read); err != nil {
@@ -59,7 +62,7 @@ func ReadTogether(ctx context.Context, view *loaders.View, subjects []*Subject, 
 }
 
 // decide asks about the first subject of each class whom privileges let in.
-func (r *GroupedRead) decide(ctx context.Context, view *loaders.View, subjects []*Subject, classOf classes, request Request) error {
+func (r *GroupedRead) decide(ctx context.Context, view *loaders.View, subjects []*Subject, classOf classes, loaded *Decision) error {
 	r.Of = make([]int, len(subjects))
 	decisionOf := slices.Repeat([]int{Refused}, len(subjects))
 	for i, subject := range subjects {
@@ -68,12 +71,15 @@ func (r *GroupedRead) decide(ctx context.Context, view *loaders.View, subjects [
 			continue
 		}
 		if decisionOf[classOf[i]] == Refused {
-			decided, err := Decide(ctx, view, subject, []Request{request})
-			if err != nil {
+			decided := *loaded
+			decided.Subject = subject
+			decided.Behind = nil
+			decided.Terms = decided.TermsFor(decided.Touched)
+			if err := memory.Charge(ctx, decisionBytes+decided.Terms.Bytes()); err != nil {
 				return err
 			}
 			decisionOf[classOf[i]] = len(r.Decisions)
-			r.Decisions = append(r.Decisions, decided[0])
+			r.Decisions = append(r.Decisions, &decided)
 		}
 		r.Of[i] = decisionOf[classOf[i]]
 	}

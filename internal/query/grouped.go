@@ -26,18 +26,18 @@ type GroupedAccessInput struct {
 // GroupedAccess has the answers about many tables, each given once for all the subjects who get it.
 type GroupedAccess struct {
 	Tables    []*GroupedTable
+	Answers   []*GroupedAnswer
 	Groupings [][]int
 
-	byContent map[string]int // the index of each grouping
+	answerIndex, groupingIndex map[string]int // by content
 }
 
-// A GroupedTable is one table and its distinct answers.
+// A GroupedTable is one table, and who gets which answer about it.
 type GroupedTable struct {
 	Type       catalog.ObjectType
 	Registered bool
 	Identity   *string
 	Columns    []*GroupedColumn
-	Answers    []*GroupedAnswer
 	Grouping   int
 }
 
@@ -83,7 +83,13 @@ func (s *Session) GroupedAccess(ctx context.Context, in GroupedAccessInput) (*Gr
 	if err != nil {
 		return nil, err
 	}
-	grouped := &GroupedAccess{Tables: []*GroupedTable{}, Groupings: [][]int{}, byContent: map[string]int{}}
+	grouped := &GroupedAccess{
+		Tables:        []*GroupedTable{},
+		Answers:       []*GroupedAnswer{{Masks: []GroupedMask{}}},
+		Groupings:     [][]int{},
+		answerIndex:   map[string]int{},
+		groupingIndex: map[string]int{},
+	}
 	err = access.ReadTogether(ctx, l.view, subjects, requests, func(read *access.GroupedRead) error { return grouped.add(ctx, l, read) })
 	return grouped, err
 }
@@ -131,12 +137,11 @@ func (l *lake) otherSubjects(ctx context.Context, given []AccessSubjectInput) ([
 	return subjects, group.Wait()
 }
 
-// add gives the next table's answers, of which the first is the refusal by privileges.
+// add gives the next table, with the answers and the grouping that no earlier one had.
 func (g *GroupedAccess) add(ctx context.Context, l *lake, read *access.GroupedRead) error {
 	table := describeGrouped(read)
 	held := len(table.Columns) * itemBytes
-	byContent := map[string]int{}
-	answerOf := map[int]int{access.Refused: 0}
+	answerOf := make([]int, len(read.Decisions))
 	scratch, forget := memory.Scratch(ctx)
 	defer forget()
 	for i, decision := range read.Decisions {
@@ -144,31 +149,32 @@ func (g *GroupedAccess) add(ctx context.Context, l *lake, read *access.GroupedRe
 		if err != nil {
 			return err
 		}
-		encoded, err := json.Marshal(answer)
+		content, err := json.Marshal(answer)
 		if err != nil {
 			return err
 		}
-		content := string(encoded)
-		if byContent[content] == 0 {
-			byContent[content] = len(table.Answers)
-			table.Answers = append(table.Answers, answer)
+		if _, known := g.answerIndex[string(content)]; !known {
+			g.answerIndex[string(content)] = len(g.Answers)
+			g.Answers = append(g.Answers, answer)
 			held += itemBytes + 2*len(content)
 		}
-		answerOf[i] = byContent[content]
+		answerOf[i] = g.answerIndex[string(content)]
 	}
 
 	grouping := make([]int, len(read.Of))
 	var content []byte
 	for i, decision := range read.Of {
-		grouping[i] = answerOf[decision]
+		if decision != access.Refused {
+			grouping[i] = answerOf[decision]
+		}
 		content = binary.AppendUvarint(content, uint64(grouping[i]))
 	}
-	if _, known := g.byContent[string(content)]; !known {
-		g.byContent[string(content)] = len(g.Groupings)
+	if _, known := g.groupingIndex[string(content)]; !known {
+		g.groupingIndex[string(content)] = len(g.Groupings)
 		g.Groupings = append(g.Groupings, grouping)
 		held += 10 * len(grouping)
 	}
-	table.Grouping = g.byContent[string(content)]
+	table.Grouping = g.groupingIndex[string(content)]
 	g.Tables = append(g.Tables, table)
 	return memory.Charge(ctx, held)
 }
@@ -178,7 +184,6 @@ func describeGrouped(read *access.GroupedRead) *GroupedTable {
 		Type:       read.Object.Type,
 		Registered: read.Object.Registered(),
 		Columns:    []*GroupedColumn{},
-		Answers:    []*GroupedAnswer{{Masks: []GroupedMask{}}},
 	}
 	if table.Registered && read.Object.Object.Origin != nil {
 		table.Identity = &read.Object.Object.Origin.Identity

@@ -15,6 +15,9 @@ import (
 var portableQueries = []string{
 	`SELECT * FROM customers`,
 	`SELECT * FROM hr.staff`,
+	"/* report */ SELECT id -- , ssn\nFROM customers WHERE id BETWEEN 3 AND 30 AND ssn > 'm' AND region IN ('EU', 'US')",
+	`SELECT c.id, o.id AS other FROM orders o FULL JOIN customers c ON c.id = o.customer_id WHERE c.id < 20 AND 100 <= o.amount`,
+	`SELECT a.id, b.id AS other FROM customers a LEFT JOIN customers b ON b.id = a.id + 1 WHERE a.id > 7 AND a.born = DATE '1981-01-01'`,
 	`SELECT * FROM CATALOG.sales.orders ORDER BY amount DESC, id LIMIT 7;`,
 	`SELECT * FROM "Mixed Case"`,
 	`SELECT "Mixed Case"."Id", "say ""hi""", "select" FROM "sales"."Mixed Case" WHERE "größe" > 0`,

@@ -122,7 +122,7 @@ func (g generator) queries() map[string]func() heavy {
 		},
 		"groupedAccess": func() heavy {
 			subjects := listOf(1000, func(i int) M { return M{"user": fmt.Sprint("u", i), "groups": groups()[i : i+20]} })
-			return asAdmin(g.ask(5, "groupedAccess", M{"tables": g.thousand(), "subjects": subjects}, "groupings tables { answers { masks { expression } } }"))
+			return asAdmin(g.ask(5, "groupedAccess", M{"tables": g.thousand(), "subjects": subjects}, "groupings tables { grouping } answers { masks { expression } }"))
 		},
 		"rewriteQuery": func() heavy {
 			selects := listOf(catalog.MaxTableReferences, func(i int) string {

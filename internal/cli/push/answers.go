@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/cli/client"
@@ -26,11 +28,11 @@ type table struct {
 	Registered bool
 	Identity   *string
 	Columns    []column
-	Answers    []*answer
 	Grouping   int
 
 	path     catalog.Path
-	answerOf []int // for each subject, an index into Answers
+	answers  []*answer
+	answerOf []int // for each subject, an index into answers
 }
 
 type column struct{ Name, DataType, Identity string }
@@ -43,6 +45,8 @@ type answer struct {
 	ValidUntil time.Time
 
 	ReadsClock, ReadsContext, Logged bool
+
+	digest string // of its terms
 }
 
 type terms struct {
@@ -67,9 +71,9 @@ func (t terms) maskOf(column string) (_ mask, masked bool) {
 	return t.Masks[i], true
 }
 
-// digest is short, and different for different lists of texts.
+// digest is short, and different for different lists of texts. No name and no SQL holds a NUL.
 func digest(texts ...string) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", texts))
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
 	return hex.EncodeToString(sum[:12])
 }
 
@@ -80,15 +84,16 @@ type Questions struct {
 	WithoutLog bool // open what a policy wants logged, although nothing will be
 }
 
-const tablesPerRequest = 250
+const (
+	tablesPerRequest = 250
+	requestsAtOnce   = 2
+)
 
 const groupedQuery = `query Push($input: GroupedAccessInput!) {
   groupedAccess(input: $input) {
     groupings
-    tables {
-      type registered identity grouping columns { name dataType identity }
-      answers { allowed obstacle rowFilter masks { column maskType expression } maxRows validUntil readsClock readsContext logged }
-    }
+    tables { type registered identity grouping columns { name dataType identity } }
+    answers { allowed obstacle rowFilter masks { column maskType expression } maxRows validUntil readsClock readsContext logged }
   }
 }`
 
@@ -106,15 +111,15 @@ func (q *Questions) ask(ctx context.Context, dialect sql.Dialect, paths []catalo
 		tables[i] = &table{path: path}
 	}
 	for users := range slices.Chunk(subjects, catalog.MaxBatch) {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(requestsAtOnce)
 		for page := range slices.Chunk(tables, tablesPerRequest) {
-			if err := q.askAbout(ctx, page, groupedInput{Metalake: q.Metalake, Subjects: users, Dialect: dialect}); err != nil {
-				return nil, err
-			}
+			group.Go(func() error {
+				return q.askAbout(ctx, page, groupedInput{Metalake: q.Metalake, Subjects: users, Dialect: dialect})
+			})
 		}
-	}
-	for _, t := range tables {
-		for _, a := range t.Answers {
-			q.closeUnenforceable(a)
+		if err := group.Wait(); err != nil {
+			return nil, err
 		}
 	}
 	return tables, nil
@@ -130,6 +135,7 @@ func (q *Questions) askAbout(ctx context.Context, tables []*table, input grouped
 		GroupedAccess *struct {
 			Groupings [][]int
 			Tables    []*table
+			Answers   []answer
 		}
 	}
 	err := q.Server.DoPatiently(ctx, groupedQuery, map[string]groupedInput{"input": input}, &data)
@@ -145,8 +151,13 @@ func (q *Questions) askAbout(ctx context.Context, tables []*table, input grouped
 	if data.GroupedAccess == nil {
 		return q.unseen()
 	}
+	answers := data.GroupedAccess.Answers
+	for i := range answers {
+		answers[i].digest = digestOf(answers[i].terms)
+		q.closeUnenforceable(&answers[i])
+	}
 	for i, more := range data.GroupedAccess.Tables {
-		if err := tables[i].add(more, data.GroupedAccess.Groupings[more.Grouping]); err != nil {
+		if err := tables[i].add(more, answers, data.GroupedAccess.Groupings[more.Grouping]); err != nil {
 			return err
 		}
 	}
@@ -177,19 +188,27 @@ func (q *Questions) unseen() error {
 	return fmt.Errorf("you can see no metalake %q; check --metalake, and that the token's user has VIEW_AUDIT there", q.Metalake)
 }
 
-func (t *table) add(more *table, answerOf []int) error {
+// add takes a copy of each answer, as one may yet be closed for this table alone.
+func (t *table) add(more *table, answers []answer, answerOf []int) error {
 	// The earlier answers have no mask for a column that has been registered since.
-	if t.Answers != nil && !slices.Equal(t.Columns, more.Columns) {
+	if t.answers != nil && !slices.Equal(t.Columns, more.Columns) {
 		return fmt.Errorf("the columns of %s changed while it was being asked about; push again", t.path)
 	}
 	t.Type = more.Type
 	t.Registered = more.Registered
 	t.Identity = more.Identity
 	t.Columns = more.Columns
+	copies := map[int]int{}
+	t.answerOf = slices.Grow(t.answerOf, len(answerOf))
 	for _, index := range answerOf {
-		t.answerOf = append(t.answerOf, len(t.Answers)+index)
+		copied, known := copies[index]
+		if !known {
+			copied = len(t.answers)
+			copies[index] = copied
+			t.answers = append(t.answers, new(answers[index]))
+		}
+		t.answerOf = append(t.answerOf, copied)
 	}
-	t.Answers = append(t.Answers, more.Answers...)
 	return nil
 }
 
@@ -205,7 +224,7 @@ func (q *Questions) closeUnenforceable(a *answer) {
 
 // close puts an obstacle in the way of everyone who could read the table.
 func (t *table) close(why string) {
-	for _, a := range t.Answers {
+	for _, a := range t.answers {
 		if a.reads() {
 			a.Obstacle = why
 		}
@@ -217,7 +236,7 @@ func (t *table) obstacles(subjects []subject) (lines []string) {
 	var reasons []string
 	users := map[string][]string{}
 	for i, index := range t.answerOf {
-		why := t.Answers[index].Obstacle
+		why := t.answers[index].Obstacle
 		if why == "" {
 			continue
 		}

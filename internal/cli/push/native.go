@@ -11,7 +11,7 @@ import (
 
 // native puts a table's answers together, after it has closed those that the service cannot enforce.
 func (s service) native(dialect sql.Dialect, t *table, subjects []subject) *native {
-	for _, a := range t.Answers {
+	for _, a := range t.answers {
 		if a.reads() {
 			a.Obstacle = unenforceable(t, a)
 		}
@@ -22,14 +22,14 @@ func (s service) native(dialect sql.Dialect, t *table, subjects []subject) *nati
 		free = freeColumns(t, free)
 	}
 
-	users := make([][]string, len(t.Answers))
+	users := make([][]string, len(t.answers))
 	for i, index := range t.answerOf {
 		users[index] = append(users[index], dialect.QuoteString(subjects[i].User))
 	}
 	// choose gives the users of each answer that reads a value, and everyone else the last.
 	choose := func(valueOf func(*answer) string, otherwise string) string {
 		var arms strings.Builder
-		for i, a := range t.Answers {
+		for i, a := range t.answers {
 			if a.reads() {
 				arms.WriteString("\n  WHEN " + s.user + " IN (" + strings.Join(users[i], ", ") + ") THEN " + valueOf(a))
 			}
@@ -89,9 +89,9 @@ func unenforceable(t *table, a *answer) string {
 // There is always one: where masks take all, the answers that need the first are closed.
 func freeColumns(t *table, typed []column) []column {
 	isTaken := func(c column) bool {
-		return slices.ContainsFunc(t.Answers, func(a *answer) bool { return a.reads() && a.masksRead(c) })
+		return slices.ContainsFunc(t.answers, func(a *answer) bool { return a.reads() && a.masksRead(c) })
 	}
-	for _, a := range t.Answers {
+	for _, a := range t.answers {
 		taken := slices.IndexFunc(t.Columns, func(c column) bool { return mentions(a.RowFilter, c) && isTaken(c) })
 		if a.reads() && taken >= 0 {
 			a.Obstacle = "the service cannot both filter by column " + t.Columns[taken].Name + " and give it to a mask"
@@ -101,7 +101,7 @@ func freeColumns(t *table, typed []column) []column {
 	if len(free) > 0 {
 		return free
 	}
-	for _, a := range t.Answers {
+	for _, a := range t.answers {
 		if a.reads() && a.masksRead(typed[0]) {
 			a.Obstacle = "the service needs one column that no mask takes"
 		}
@@ -122,13 +122,13 @@ func mentions(expression string, c column) bool {
 // columnsIn returns the columns that an expression of the answers mentions.
 func (t *table) columnsIn(expressionOf func(*answer) string) []column {
 	return slices.DeleteFunc(slices.Clone(t.Columns), func(c column) bool {
-		return !slices.ContainsFunc(t.Answers, func(a *answer) bool { return a.reads() && mentions(expressionOf(a), c) })
+		return !slices.ContainsFunc(t.answers, func(a *answer) bool { return a.reads() && mentions(expressionOf(a), c) })
 	})
 }
 
 func (t *table) maskedColumns() []column {
 	return slices.DeleteFunc(slices.Clone(t.Columns), func(c column) bool {
-		return !slices.ContainsFunc(t.Answers, func(a *answer) bool {
+		return !slices.ContainsFunc(t.answers, func(a *answer) bool {
 			_, masked := a.maskOf(c.Name)
 			return a.reads() && masked
 		})

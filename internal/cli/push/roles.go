@@ -27,9 +27,11 @@ const rolesQuery = `SELECT r.oid, rolname, rolcanlogin,
 		WHEN rolname IN ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program') THEN 'reaches the server''s files'
 		WHEN rolname = current_user THEN 'owns the governed views'
 		ELSE '' END,
-	ARRAY(SELECT roleid FROM pg_auth_members WHERE member = r.oid
-		UNION SELECT o.oid FROM pg_roles o, pg_database d WHERE o.rolname = 'pg_database_owner' AND d.datname = current_database() AND d.datdba = r.oid)
-	FROM pg_roles r ORDER BY rolname COLLATE "C"`
+	m.roles
+	FROM pg_roles r LEFT JOIN (SELECT member, array_agg(roleid) AS roles FROM (
+		SELECT member, roleid FROM pg_auth_members
+		UNION SELECT datdba, o.oid FROM pg_database, pg_roles o WHERE datname = current_database() AND rolname = 'pg_database_owner'
+	) AS memberships GROUP BY member) AS m ON m.member = r.oid ORDER BY rolname COLLATE "C"`
 
 // public is the OID that stands for PUBLIC in a grant.
 const public = 0

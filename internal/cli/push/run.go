@@ -100,19 +100,19 @@ func (r *run) wantedViews(ctx context.Context, catalogName, epoch string, relati
 // report notes what is closed, and when the table's answers must be asked for again.
 func (r *run) report(g *governed, subjects []subject) {
 	r.Warnings = append(r.Warnings, g.table.obstacles(subjects)...)
-	if g.HasRowSecurity && slices.ContainsFunc(g.table.Answers, (*answer).reads) {
+	if g.HasRowSecurity && slices.ContainsFunc(g.table.answers, (*answer).reads) {
 		r.Warnings = append(r.Warnings, g.String()+" has row security of its own, which its view applies as to the role that pushes")
 	}
 	var leased []string
 	for i, index := range g.table.answerOf {
-		if g.table.Answers[index].ReadsClock && g.table.Answers[index].reads() {
+		if g.table.answers[index].ReadsClock && g.table.answers[index].reads() {
 			leased = append(leased, subjects[i].User)
 		}
 	}
 	if leased != nil && r.lease == 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s is closed for %s unless a push runs with --watch: a condition reads the clock", g.table.path.FullName(), some(leased)))
 	}
-	for _, a := range g.table.Answers {
+	for _, a := range g.table.answers {
 		r.leased = r.leased || a.ReadsClock
 		if !a.ValidUntil.IsZero() && (r.due.IsZero() || a.ValidUntil.Before(r.due)) {
 			r.due = a.ValidUntil

@@ -20,7 +20,7 @@ func (p *planner) tryBranches(ctx context.Context, g *governed) ([]string, error
 	if err != nil || refusal == "" {
 		return columns, err
 	}
-	for _, a := range g.table.Answers {
+	for _, a := range g.table.answers {
 		if !a.reads() {
 			continue
 		}

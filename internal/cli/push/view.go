@@ -40,7 +40,7 @@ func (g *governed) shape() string {
 	return digest(parts...)
 }
 
-func (t terms) digest() string {
+func digestOf(t terms) string {
 	parts := []string{t.RowFilter, t.limit()}
 	for _, m := range t.Masks {
 		parts = append(parts, m.Column, m.Expression)
@@ -58,9 +58,9 @@ func (t terms) limit() string {
 // branches returns the distinct terms on which someone reads, and their digests, in the order of those.
 func (g *governed) branches() (branches []terms, digests []string) {
 	byDigest := map[string]terms{}
-	for _, a := range g.table.Answers {
+	for _, a := range g.table.answers {
 		if a.reads() {
-			byDigest[a.digest()] = a.terms
+			byDigest[a.digest] = a.terms
 		}
 	}
 	digests = slices.Sorted(maps.Keys(byDigest))
@@ -157,10 +157,10 @@ func choose(branches []terms, valueOf func(terms) string) string {
 // readersRow writes who reads which of a view's branches, and until when: the values of slots, branch, ends and leased.
 // Someone whose terms the view has no branch for reads nothing.
 func (g *governed) readersRow(digests []string) string {
-	slotOf := make([]string, len(g.table.Answers))
+	slotOf := make([]string, len(g.table.answers))
 	var branch, ends, leased []string
-	for i, a := range g.table.Answers {
-		number, found := slices.BinarySearch(digests, a.digest())
+	for i, a := range g.table.answers {
+		number, found := slices.BinarySearch(digests, a.digest)
 		if !a.reads() || !found {
 			slotOf[i] = "0"
 			continue

@@ -19,7 +19,7 @@ import (
 // MemoryCatalog is the content of a file catalog/NAME.properties whose tables are kept in memory.
 const MemoryCatalog = "connector.name=memory\n"
 
-// A Server is one Trino process, with the plugins memory, iceberg and opa.
+// A Server is one Trino process, with only the plugins that tests use.
 type Server struct {
 	URL string
 	dir string
@@ -33,7 +33,7 @@ func Start(t testing.TB, etc map[string]string) *Server {
 	s := &Server{dir: t.TempDir()}
 	plugins := filepath.Join(s.dir, "plugin")
 	failed := os.Mkdir(plugins, 0o700)
-	for _, name := range []string{"memory", "iceberg", "opa"} {
+	for _, name := range []string{"memory", "iceberg", "opa", "tpch", "tpcds"} {
 		failed = errors.Join(failed, os.Symlink(filepath.Join(home, "plugin", name), filepath.Join(plugins, name)))
 	}
 	if failed != nil {
