@@ -60,10 +60,10 @@ func (e engine) statements(t *testing.T, quote func(string) string, using string
 	for i, value := range awkward {
 		text := fmt.Sprintf(e.decode, hex.EncodeToString([]byte(value)))
 		at := instants[i%len(instants)]
-		rows = append(rows, fmt.Sprintf("(%d, %s, %[2]s, %[2]s, DATE '%.10[3]s', CAST('%[3]s' AS %[4]s), CAST('%[3]s+00:00' AS %[5]s))", i, text, at, e.types[4], e.types[5]))
+		rows = append(rows, fmt.Sprintf("SELECT %d, %s, %[2]s, %[2]s, DATE '%.10[3]s', CAST('%[3]s' AS %[4]s), CAST('%[3]s+00:00' AS %[5]s)", i, text, at, e.types[4], e.types[5]))
 	}
 	setup = []string{"CREATE TABLE t (id int, " + strings.Join(definitions, ", ") + ")" + using,
-		"INSERT INTO t VALUES " + strings.Join(rows, ", ") + ", (99, NULL, NULL, NULL, NULL, NULL, NULL)"}
+		"INSERT INTO t " + strings.Join(rows, " UNION ALL ") + " UNION ALL SELECT 99, NULL, NULL, NULL, NULL, NULL, NULL"}
 	admin.RegisterObjects(harness.Ref("TABLE c.s.t", M{"columns": columns}))
 	admin.Allow("@public", "METALAKE", "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
 	for _, maskType := range maskTypes {

@@ -4,6 +4,7 @@ import datetime
 import json
 import os
 import sys
+import types
 import urllib.request
 
 import django
@@ -46,7 +47,7 @@ def alchemy_queries():
     people = sa.Table("people", sa.MetaData(), sa.Column("id", sa.Integer, primary_key=True), sa.Column("email", sa.Text), sa.Column("note", sa.Text),
                       sa.Column("born", sa.Date), sa.Column("mood", sa.Enum("sad", "glad", name="mood")), sa.Column("doc", JSONB))
     orders = sa.table("orders", sa.column("person_id"), sa.column("amount"))
-    engine = sa.create_engine(URL.replace("postgres:", "postgresql+psycopg:"), connect_args={"options": "-c search_path=permitted,public", "prepare_threshold": None})
+    engine = sa.create_engine(URL.replace("postgres:", "postgresql+psycopg:", 1), connect_args={"options": "-c search_path=permitted,public", "prepare_threshold": None})
     connection = engine.connect()
     everyone = sa.select(people).order_by(people.c.id)
     for statement in [
@@ -65,7 +66,9 @@ def alchemy_queries():
 
 
 def django_queries():
-    settings.configure(USE_TZ=True, DATABASES={"default": {
+    sys.modules["shop"] = types.ModuleType("shop")
+    sys.modules["shop"].__path__ = [os.getcwd()]
+    settings.configure(USE_TZ=True, INSTALLED_APPS=["shop"], DATABASES={"default": {
         "ENGINE": "django.db.backends.postgresql", "NAME": DATABASE["dbname"], "USER": DATABASE["user"], "PASSWORD": DATABASE["password"],
         "HOST": DATABASE["host"], "PORT": DATABASE["port"], "OPTIONS": {"options": "-c search_path=permitted,public"}}})
     django.setup()
