@@ -93,12 +93,21 @@ func (f *pushFlags) run(command *cobra.Command, args []string) (err error) {
 }
 
 func (f *pushFlags) printScript(command *cobra.Command) error {
-	statements, warnings, err := f.push.Script(command.Context(), sql.Dialect(strings.ToUpper(f.dialect)), f.push.Catalog)
+	script, err := f.push.Script(command.Context(), sql.Dialect(strings.ToUpper(f.dialect)), f.push.Catalog)
 	if err != nil {
 		return err
 	}
-	client.Warn(command.ErrOrStderr(), warnings...)
-	return printStatements(command.OutOrStdout(), statements)
+	client.Warn(command.ErrOrStderr(), script.Warnings...)
+	for _, line := range script.Unsecured {
+		fmt.Fprintln(command.ErrOrStderr(), "Alarm:", client.Printable(line))
+	}
+	if err := printStatements(command.OutOrStdout(), script.Statements); err != nil {
+		return err
+	}
+	if len(script.Unsecured) > 0 {
+		return errNeedsALook
+	}
+	return nil
 }
 
 func (f *pushFlags) pushOnce(command *cobra.Command) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -221,11 +222,11 @@ func (l *lake) groupedAnswer(ctx context.Context, d *access.Decision) (*GroupedA
 // restOn counts what a view reads too.
 func (a *GroupedAnswer) restOn(d *access.Decision) {
 	basis := d.Terms.Basis
-	a.Logged = len(d.Terms.Logged) > 0
+	a.Logged = slices.ContainsFunc(d.Terms.Logged, asksForALog)
 	if d.Behind != nil {
 		for _, read := range d.Behind.Reads {
 			basis.Add(read.Terms.Basis)
-			a.Logged = a.Logged || len(read.Terms.Logged) > 0
+			a.Logged = a.Logged || slices.ContainsFunc(read.Terms.Logged, asksForALog)
 		}
 	}
 	a.ReadsClock = basis.Clock
@@ -233,4 +234,10 @@ func (a *GroupedAnswer) restOn(d *access.Decision) {
 	if !basis.Until.IsZero() {
 		a.ValidUntil = &basis.Until
 	}
+}
+
+// asksForALog is false for a policy whose violations are logged only because it is being monitored.
+func asksForALog(policy *catalog.Policy) bool {
+	content := policy.Content.AccessControl
+	return content.Has(catalog.LogAction) || content.Has(catalog.AlertAction)
 }

@@ -171,6 +171,7 @@ func TestEveryWayRoundIsNamed(t *testing.T) {
 		"CREATE TABLE up (LIKE sales.people); ALTER TABLE sales.people INHERIT up; GRANT SELECT ON up TO @@ann": "sales.people through public.up",
 		"ALTER TABLE sales.people OWNER TO @@readers":                                                           "role readers owns it",
 		"GRANT pg_read_server_files TO @@ann":                                                                   "the server's files",
+		"ALTER ROLE @@ann CREATEROLE":                                                                           "may make roles",
 		"ALTER ROLE @@ann SUPERUSER":                                                                            "role ann is a superuser",
 	} {
 		t.Run(words, func(t *testing.T) {
@@ -198,4 +199,30 @@ func TestOwnerOfTheTablesNeedsNoSuperuserAndOnlyToAudit(t *testing.T) {
 	s.admin.As("auditor").Run(t, arguments...).Succeeded(t)
 	s.reads("ann", everyone, first)
 	harness.Holds(t, s.push(1), `connect as its owner "pusher"`)
+}
+
+func TestMasksComeAndGoOnDomainsAndCollations(t *testing.T) {
+	t.Parallel()
+	s, _ := withAnn(t)
+	s.exec(`CREATE DOMAIN mail AS text; CREATE TABLE public.t (a mail, b text COLLATE "C"); INSERT INTO public.t VALUES ('a', 'b')`)
+	s.sync()
+	s.admin.Enforce("all", "TABLE shop.public.t", harness.Mask("@public", "REDACT"))
+	for i, want := range []string{"(a,b)", "(x,x)", "(a,b)"} {
+		s.admin.Mutate("updatePolicy", M{"name": "all", "enabled": i == 1})
+		s.push(0)
+		s.run(s.session("ann"), "CREATE OR REPLACE TEMPORARY VIEW mine AS TABLE public_governed.t")
+		s.reads("ann", "TABLE mine", want)
+	}
+}
+
+func TestFunctionThatAReaderCouldSwayIsClosedAndAMonitoredPolicyIsNot(t *testing.T) {
+	t.Parallel()
+	s, _ := withAnn(t)
+	s.admin.Enforce("trial", "CATALOG shop", harness.Control(M{"enforcementMode": "MONITOR", "requirements": M{"name": "r", "test": M{"condition": "context.ok"}}}))
+	s.exec("CREATE FUNCTION sales.ok(r text) RETURNS bool LANGUAGE sql AS $$ SELECT lower(r) = 'eu' $$")
+	s.admin.Enforce("called", "CATALOG shop", harness.Filter("@public", `"sales" . ok (region)`), M{"priority": 1})
+	harness.Holds(t, s.push(0), "closed for ann: it calls sales.ok")
+	s.exec("ALTER FUNCTION sales.ok SET search_path = pg_catalog, pg_temp")
+	s.push(0)
+	s.reads("ann", everyone, first)
 }

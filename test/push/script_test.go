@@ -29,12 +29,16 @@ func TestScriptHidesRowsFirstAndClosesWhatAServiceCannotDo(t *testing.T) {
 	admin.Enforce("late", "CATALOG c", harness.Control(M{"requirements": M{"name": "r", "test": M{"condition": "user.name != 'lee' || now.getHours() < 24"}}}))
 
 	snowflake := script("snowflake")
-	harness.Holds(t, snowflake.Stderr, "closed for bob: the service cannot both filter by column email", "closed for kim: column odd", "closed for lee: a condition reads the clock", "c.s.v is NOT secured")
+	harness.Holds(t, snowflake.Stderr, "closed for bob: the service cannot both filter by column email", "closed for kim: column odd", "closed for lee: a condition reads the clock", "c.s.v is a view")
 	harness.Holds(t, snowflake.Succeeded(t), "WHEN CURRENT_USER() IN ('ann') THEN ((region = 'E\\'U\\\\'))\n  ELSE FALSE END;", `USING ("email") FORCE;`)
 	databricks := script("databricks").Succeeded(t)
 	harness.Are(t, regexp.MustCompile(`ON \(.*\)|`+"`\\w+` (SET|DROP) MASK").FindAllString(databricks, -1),
 		"ON ()", "`id` DROP MASK", "`region` DROP MASK", "`email` SET MASK", "`odd` DROP MASK", "ON (`region`, `email`)")
 	harness.Equal(t, strings.Contains(databricks+snowflake.Stdout, "DROP TABLE"), false)
+
+	admin.Register("TABLE c.s.bare")
+	harness.Equal(t, script("databricks").Code, 3)
+	harness.Holds(t, script("snowflake").Stderr, "Alarm: c.s.bare is not secured")
 
 	admin.Refused(catalog.BadInput, "Snowflake cannot be rewritten").Ask("rewriteQuery", M{"sql": "SELECT 1", "defaultCatalog": "c", "dialect": "SNOWFLAKE"}, "sql")
 	harness.Are(t, harness.Strings(admin.Lake(`users(search: "E", first: 1) { nodes { name } }`).Get("users.nodes.#.name")), "lee")

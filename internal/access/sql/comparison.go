@@ -80,7 +80,11 @@ func (m mention) respell(term node) (_ string, safe bool) {
 	}
 	var values []string
 	for _, operand := range operands {
-		values = append(values, m.query.constant(operand))
+		value := m.query.constant(operand)
+		if operand.has("ParamRef") && bigIntegers.has(readType(columns[0].DataType).name) {
+			value = asBigInteger(value, kind, operator)
+		}
+		values = append(values, value)
 	}
 	if slices.Contains(values, "") {
 		return "", false
@@ -98,6 +102,20 @@ func (m mention) respell(term node) (_ string, safe bool) {
 		return column + " BETWEEN " + values[0] + " AND " + values[1], true
 	}
 	return "", false
+}
+
+var bigIntegers = words("bigint int8")
+
+// asBigInteger fixes the type of a parameter, which its client could otherwise make an oid, to which not every bigint
+// can be cast. Rounding a fraction lets more rows pass an equality, but could keep some from an order, so that is empty.
+func asBigInteger(parameter, kind, operator string) string {
+	switch {
+	case parameter == "" || operator != "=":
+		return ""
+	case kind == "AEXPR_OP_ANY":
+		return "CAST(" + parameter + " AS int8[])"
+	}
+	return "CAST(" + parameter + " AS int8)"
 }
 
 func (t columnType) isComparable() bool {
@@ -133,6 +151,9 @@ func (q *Query) castConstant(cast node) string {
 	typeName := cast.child("typeName")
 	name, isBuiltIn := builtIn(typeName.names("names"))
 	value := q.constant(cast.child("arg"))
+	if q.at(q.indexAt(q.offsetOf(cast))).is("try_cast") {
+		return ""
+	}
 	if value == "" || !isBuiltIn || !q.dialect.queries.plainCasts.has(name) || typeName.has("typmods") || typeName.has("arrayBounds") {
 		return ""
 	}

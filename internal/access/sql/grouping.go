@@ -16,7 +16,9 @@ func (q *Query) groupingEdits(restrictions []Restriction) (edits []edit) {
 		return nil
 	}
 	for _, selection := range q.selects {
-		if !selection.has("groupClause") {
+		// Under ROLLUP and the like, a column that is always grouped by is never null in a subtotal.
+		groups := selection.list("groupClause")
+		if len(groups) == 0 || slices.ContainsFunc(groups, func(item node) bool { return item.has("GroupingSet") }) {
 			continue
 		}
 		for _, m := range q.mentionsIn(selection, restrictions) {

@@ -47,7 +47,9 @@ func TestOnlyComparisonsThatCannotFailGoBelowTheFence(t *testing.T) {
 		"t FULL JOIN u USING (id) WHERE id = 1":                                                                         {},
 		"(t JOIN u ON true) j WHERE t.id = 1":                                                                           {},
 		"(SELECT * FROM t LIMIT 1) t WHERE t.id = 1":                                                                    {},
-		"t WHERE id = ?": {},
+		"t WHERE id IN ($1, 2) AND id > $2":                                                                             {`("t"."id" IN (CAST($1 AS int8), 2))`},
+		"t WHERE day = TRY_CAST('?' AS date)":                                                                           {},
+		"t WHERE id = ?":                                                                                                {},
 	} {
 		for i, d := range dialects {
 			q, err := sql.Parse("SELECT 1 FROM "+sqlText, d, "lake", "sales")
@@ -77,6 +79,7 @@ func TestGroupingByAnUnmaskedKeyTakesOnTheColumnsThatItImplies(t *testing.T) {
 	equal(t, groups("SELECT * FROM t GROUP BY sales.t.id, price", facts), `t.id, "t"."ssn", "t"."day", price`)
 	equal(t, groups("SELECT ssn FROM t GROUP BY day", facts), "day")
 	equal(t, groups("SELECT ssn FROM t GROUP BY ROLLUP (id)", facts), "ROLLUP (id)")
+	equal(t, groups("SELECT ssn FROM t GROUP BY id, ROLLUP (ssn)", facts), "id, ROLLUP (ssn)")
 	equal(t, groups("SELECT ssn FROM t GROUP BY id", []sql.ColumnFacts{{Name: "id", PrimaryKey: true, Masked: true}, facts[1]}), "id")
 }
 

@@ -39,7 +39,7 @@ type view struct {
 	Granted      bool   // to the readers
 	Depended     bool   // something else is built on it
 
-	Columns []string // each with the OID and the modifier of its type
+	Columns []string // each with its type's OID and modifier, and its collation
 }
 
 // A storedRow is what the table of views has about one, but for who reads it.
@@ -74,7 +74,7 @@ const (
 			AND NOT EXISTS (SELECT FROM pg_rewrite w WHERE (classid, objid, ev_class) = ('pg_rewrite'::regclass, w.oid, c.oid)))
 		OR EXISTS (SELECT FROM pg_type t, pg_depend WHERE t.oid = reltype AND deptype = 'n'
 			AND refclassid = 'pg_type'::regclass AND refobjid = ANY (ARRAY[t.oid, typarray])),
-		ARRAY(SELECT concat_ws(' ', attname, atttypid, atttypmod) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum)
+		ARRAY(SELECT concat_ws(' ', attname, atttypid, atttypmod, attcollation::regcollation) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 ORDER BY attnum)
 		FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = ANY ($1) ORDER BY nspname COLLATE "C", relname COLLATE "C"`
 
 	intactQuery = `SELECT (SELECT count(*) = 4 FROM pg_proc WHERE pronamespace = n.oid AND proowner = nspowner)

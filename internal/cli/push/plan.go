@@ -85,12 +85,17 @@ func (p *planner) addAll(ctx context.Context, wanted []*governed, subjects []sub
 	if _, err := p.tx.Exec(ctx, "SAVEPOINT trial"); err != nil {
 		return err
 	}
+	swayed, err := collect[swayedFunction](ctx, p.tx, swayedQuery)
+	if err != nil {
+		return err
+	}
 	for _, g := range wanted {
+		closeSwayed(g.table, swayed)
 		if err := p.add(ctx, g); err != nil {
 			return err
 		}
 	}
-	_, err := p.tx.Exec(ctx, "ROLLBACK TO SAVEPOINT trial; RELEASE SAVEPOINT trial")
+	_, err = p.tx.Exec(ctx, "ROLLBACK TO SAVEPOINT trial; RELEASE SAVEPOINT trial")
 	return err
 }
 
@@ -163,6 +168,9 @@ func (p *planner) grant(g *governed) string {
 
 func (p *planner) remake(g *governed, existing *view, columns []string, branches []terms, digests []string) {
 	p.remade++
+	for i, c := range g.columns {
+		columns[i] += " " + c.collation
+	}
 	replaceable := existing == nil || slices.Equal(existing.Columns, columns[:min(len(columns), len(existing.Columns))])
 	switch {
 	case replaceable:

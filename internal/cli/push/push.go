@@ -88,9 +88,10 @@ func closeConnection(ctx context.Context, conn *pgx.Conn) {
 type run struct {
 	*Push
 	Outcome
-	mode  Mode
-	care  care
-	lease time.Duration // for which answers that depend on the clock are to hold; 0 outside a watch
+	mode    Mode
+	care    care
+	hurried bool          // readers who hold one view after another must not keep the run waiting
+	lease   time.Duration // for which answers that depend on the clock are to hold; 0 outside a watch
 }
 
 // on plans in a transaction, and runs the statements in the same one.
@@ -119,6 +120,12 @@ func (r *run) apply(ctx context.Context, tx pgx.Tx) error {
 		// The transaction began before the server was asked.
 		statements = append(slices.Clip(statements), "DELETE FROM precept_push.lease",
 			fmt.Sprintf("INSERT INTO precept_push.lease VALUES (transaction_timestamp() + interval '%d ms')", r.lease.Milliseconds()))
+	}
+	if r.hurried {
+		const timePerStatement = 5 * time.Millisecond
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.LockTimeout+time.Duration(len(statements))*timePerStatement+time.Second/4)
+		defer cancel()
 	}
 	const statementsPerMessage = 200
 	for batch := range slices.Chunk(statements, statementsPerMessage) {

@@ -20,8 +20,9 @@ type relation struct {
 	IsView, IsPartition, HasRowSecurity, InExtension bool
 	Readable                                         bool // by the role that pushes
 
-	Numbers        []int16 // of its columns; the next two are in the same order
-	Columns, Types []string
+	Numbers                    []int16 // of its columns; the others are in the same order
+	Columns, Types, Collations []string
+	IsDomain                   []bool
 }
 
 // relationsQuery gives each type without its length and its domains, so that any mask's value fits it.
@@ -33,7 +34,8 @@ const relationsQuery = `SELECT c.oid, nspname, relname, relkind IN ('v', 'm'), c
 			array_agg(format_type(CASE WHEN typtype <> 'd' THEN atttypid ELSE (
 				WITH RECURSIVE base (oid, depth) AS (
 					SELECT atttypid, 0 UNION ALL SELECT typbasetype, depth + 1 FROM base JOIN pg_type USING (oid) WHERE typtype = 'd')
-				SELECT oid FROM base ORDER BY depth DESC LIMIT 1) END, -1) ORDER BY attnum)
+				SELECT oid FROM base ORDER BY depth DESC LIMIT 1) END, -1) ORDER BY attnum),
+			array_agg(attcollation::regcollation::text ORDER BY attnum), array_agg(typtype = 'd' ORDER BY attnum)
 		FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped) AS a
 	WHERE relkind IN ('r', 'p', 'f', 'v', 'm') AND n.oid IN (SELECT oid FROM pg_namespace
 		WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
@@ -71,7 +73,13 @@ func (t *table) syncedFrom(epoch string) bool {
 }
 
 // A shownColumn is one that both the database and the registry have.
-type shownColumn struct{ name, number, baseType string }
+type shownColumn struct {
+	name, number, baseType, collation string
+	isDomain                          bool
+}
+
+// noCollation is how PostgreSQL writes that of a type which has none.
+const noCollation = "-"
 
 // shownColumns leaves out one that had another name at the last sync, as its protection would go by the wrong one.
 func (r *relation) shownColumns(t *table, epoch string) (shown []shownColumn, unknown []string) {
@@ -86,7 +94,7 @@ func (r *relation) shownColumns(t *table, epoch string) (shown []shownColumn, un
 			unknown = append(unknown, name)
 			continue
 		}
-		shown = append(shown, shownColumn{name: name, number: number, baseType: r.Types[i]})
+		shown = append(shown, shownColumn{name: name, number: number, baseType: r.Types[i], collation: r.Collations[i], isDomain: r.IsDomain[i]})
 	}
 	return shown, unknown
 }

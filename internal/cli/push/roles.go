@@ -22,7 +22,7 @@ type role struct {
 const rolesQuery = `SELECT r.oid, rolname, rolcanlogin,
 	CASE WHEN rolsuper THEN 'is a superuser'
 		WHEN rolreplication THEN 'may replicate the database'
-		WHEN rolcreaterole AND current_setting('server_version_num')::int < 160000 THEN 'may join any role'
+		WHEN rolcreaterole THEN 'may make roles, which count as groups'
 		WHEN rolname = 'pg_read_all_data' THEN 'reads all data'
 		WHEN rolname IN ('pg_read_server_files', 'pg_write_server_files', 'pg_execute_server_program') THEN 'reaches the server''s files'
 		WHEN rolname = current_user THEN 'owns the governed views'

@@ -45,35 +45,47 @@ type function struct {
 	body      string
 }
 
+// A Script is the statements for a service, and what they leave undone.
+type Script struct {
+	Statements []string
+	Warnings   []string
+	Unsecured  []string // a line for each table that stays open
+}
+
 // Script returns statements that make Snowflake or Databricks enforce a catalog's policies for the stored users.
-func (q *Questions) Script(ctx context.Context, dialect sql.Dialect, catalogName string) (statements, warnings []string, err error) {
+func (q *Questions) Script(ctx context.Context, dialect sql.Dialect, catalogName string) (*Script, error) {
 	target, known := services[dialect]
 	if !known {
-		return nil, nil, fmt.Errorf("--dialect is %q; a script is for snowflake or databricks", strings.ToLower(string(dialect)))
+		return nil, fmt.Errorf("--dialect is %q; a script is for snowflake or databricks", strings.ToLower(string(dialect)))
 	}
 	if err := q.checkCatalog(ctx, catalogName); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	paths, subjects, err := q.readStored(ctx, catalogName)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(subjects) == 0 {
-		return nil, nil, fmt.Errorf("metalake %q has no stored users, so the script would hide everything from everyone; store them with setMetalakeUser", q.Metalake)
+		return nil, fmt.Errorf("metalake %q has no stored users, so the script would hide everything from everyone; store them with setMetalakeUser", q.Metalake)
 	}
 	tables, err := q.ask(ctx, dialect, paths, subjects)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
+	script := &Script{}
 	for _, t := range tables {
-		if why := unsecurable(t); why != "" {
-			warnings = append(warnings, t.path.FullName()+" is NOT secured: "+why)
-			continue
+		why := unsecurable(t)
+		switch {
+		case t.Type == catalog.View:
+			script.Warnings = append(script.Warnings, t.path.FullName()+" is a view, which shows what its tables show; its own policies are not applied")
+		case why != "":
+			script.Unsecured = append(script.Unsecured, t.path.FullName()+" is not secured: "+why)
+		default:
+			script.Statements = append(script.Statements, target.secure(target.native(dialect, t, subjects))...)
+			script.Warnings = append(script.Warnings, t.obstacles(subjects)...)
 		}
-		statements = append(statements, target.secure(target.native(dialect, t, subjects))...)
-		warnings = append(warnings, t.obstacles(subjects)...)
 	}
-	return statements, warnings, nil
+	return script, nil
 }
 
 var (
@@ -90,8 +102,6 @@ func unsecurable(t *table) string {
 		names = append(names, c.Name)
 	}
 	switch {
-	case t.Type == catalog.View:
-		return "it is a view, which shows what its tables show; its own policies are not applied"
 	case len(t.path.Parts) != 3:
 		return "its schema is nested"
 	case !slices.ContainsFunc(t.Columns, column.hasPlainType):

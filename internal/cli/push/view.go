@@ -35,7 +35,7 @@ func (g *governed) quotedName() string { return quoteTable(g.schemaName(), g.Nam
 func (g *governed) shape() string {
 	parts := []string{g.Schema, g.Name, fmt.Sprint(g.OID), g.readers}
 	for _, c := range g.columns {
-		parts = append(parts, c.name, c.number, c.baseType)
+		parts = append(parts, c.name, c.number, c.baseType, c.collation)
 	}
 	return digest(parts...)
 }
@@ -110,6 +110,7 @@ func (g *governed) query(branches []terms, planned, holds string) string {
 	return "SELECT * FROM ((" + strings.Join(parts, ")\nUNION ALL (") + ")) AS parts"
 }
 
+// selectItem gives a column the same type and collation whoever has a mask on it, but for its length.
 func selectItem(c shownColumn, branches []terms) string {
 	name := sql.Quote(c.name)
 	anyMasked := false
@@ -126,10 +127,17 @@ func selectItem(c shownColumn, branches []terms) string {
 		}
 		return value
 	})
-	if !anyMasked {
-		return name
+	collate := ""
+	if c.collation != noCollation {
+		collate = " COLLATE " + c.collation
 	}
-	return choice + " END AS " + name
+	switch {
+	case anyMasked:
+		return choice + " END" + collate + " AS " + name
+	case c.isDomain:
+		return "CAST(" + name + " AS " + c.baseType + ")" + collate + " AS " + name
+	}
+	return name
 }
 
 // choose writes a CASE, without its end, that has one arm for each distinct value. It leaves out a branch whose value is empty.

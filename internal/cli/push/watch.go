@@ -60,13 +60,11 @@ func (w *watcher) disconnect(ctx context.Context) {
 }
 
 func (w *watcher) step(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, passTimeout)
-	defer cancel()
 	state, err := w.poll(ctx)
 	if err != nil || state == w.seen && time.Now().Before(w.due) {
 		return err
 	}
-	outcome, err := w.pass(ctx, quick)
+	outcome, err := w.pass(ctx, &run{care: quick, hurried: state != w.seen})
 	if err == nil {
 		w.retries.Reset()
 		w.seen = state
@@ -74,7 +72,7 @@ func (w *watcher) step(ctx context.Context) error {
 		return nil
 	}
 	// A reader who holds a view must not keep access that has been taken away.
-	if _, failed := w.pass(ctx, closeOnly); failed != nil {
+	if _, failed := w.pass(ctx, &run{care: closeOnly}); failed != nil {
 		return err
 	}
 	w.log.Error("the views could not be changed, so whoever needs a change reads nothing until they are", "error", err.Error())
@@ -83,9 +81,22 @@ func (w *watcher) step(ctx context.Context) error {
 	return nil
 }
 
-func (w *watcher) pass(ctx context.Context, c care) (*Outcome, error) {
+func (w *watcher) connect(ctx context.Context) (err error) {
+	if w.conn == nil || w.conn.IsClosed() {
+		w.conn, err = pgx.ConnectConfig(ctx, w.Database)
+	}
+	return err
+}
+
+func (w *watcher) pass(ctx context.Context, r *run) (*Outcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
+	defer cancel()
+	if err := w.connect(ctx); err != nil {
+		return nil, err
+	}
 	start := time.Now()
-	r := &run{Push: w.Push, mode: Apply, care: c, lease: leaseTime + 2*w.lastTook}
+	r.Push = w.Push
+	r.lease = leaseTime + 2*w.lastTook
 	outcome, err := r.on(ctx, w.conn, r.plan)
 	if err != nil {
 		return nil, err
@@ -114,6 +125,8 @@ const stateQuery = `SELECT pg_catalog.concat_ws(' ',
 
 // poll returns a text that changes with the metalake and with the database. A stamp also tells a restore.
 func (w *watcher) poll(ctx context.Context) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, fullInterval)
+	defer cancel()
 	var data struct {
 		Metalake *struct{ Revision, Stamp string }
 	}
@@ -124,11 +137,8 @@ func (w *watcher) poll(ctx context.Context) (string, error) {
 	if data.Metalake == nil {
 		return "", w.unseen()
 	}
-	if w.conn == nil {
-		w.conn, err = pgx.ConnectConfig(ctx, w.Database)
-		if err != nil {
-			return "", err
-		}
+	if err := w.connect(ctx); err != nil {
+		return "", err
 	}
 	var state string
 	err = w.conn.QueryRow(ctx, stateQuery).Scan(&state)
