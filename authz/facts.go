@@ -65,6 +65,8 @@ const (
 	Evaluate      Action = "EVALUATE"
 	Inspect       Action = "INSPECT"
 	Audit         Action = "AUDIT"
+	Impersonate   Action = "IMPERSONATE"
+	Call          Action = "CALL"
 	Lift          Action = "LIFT"
 	Trust         Action = "TRUST"
 	Bundle        Action = "BUNDLE"
@@ -78,7 +80,8 @@ var Operations = []Action{
 }
 
 var actions = slices.Concat(Operations, []Action{
-	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit, Lift, Trust, Bundle, Backup,
+	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit,
+	Impersonate, Call, Lift, Trust, Bundle, Backup,
 })
 
 // Standing is a set of facts, other than privileges, about a caller and a target. rules.csv explains each.
@@ -95,6 +98,7 @@ const (
 	Self
 	Permitted // may do the same to the real object
 	Registrar // may keep the registry of the whole metalake
+	Grantee   // is granted a function itself, and not only what it lies in
 )
 
 // What the target is like. A caller cannot be given these, so a refusal does not suggest them.
@@ -124,6 +128,7 @@ var standings = []namedStanding{
 	{Self, "self", "being that user"},
 	{Permitted, "permitted", "the same right on the object"},
 	{Registrar, "registrar", "MANAGE_REGISTRY on the metalake"},
+	{Grantee, "grantee", "a grant on that very function"},
 	{Enforcing, "enforcing", ""},
 	{Plain, "plain", ""},
 	{Unmirrored, "unmirrored", ""},

@@ -1120,6 +1120,8 @@ enum MetalakePrivilege {
   VIEW_AUDIT
   "Ask what other users may do, as an engine does, and read the enforcing policies. On the metalake only."
   EVALUATE_ACCESS
+  "Run queries as another user, as a BI tool's service account does, but for one who may govern or audit the metalake. On the metalake only."
+  IMPERSONATE_USER
   "Create catalogs. On the metalake only."
   CREATE_CATALOG
   "Enter a catalog. Also on a catalog."

@@ -56,6 +56,9 @@ func applyCommand() *cobra.Command {
 	flags.Int64Var(&expected, "expected-revision", 0,
 		"refuse unless the metalake is still at this `revision`, as a dry run printed it")
 	flags.StringVar(&files.Options.Catalog, "catalog", "", "`name` of the catalog that a Ranger export is about")
+	flags.BoolVar(&files.Options.CloseUntranslatable, "close-untranslatable", false,
+		"where Ranger's SQL cannot be carried over, null the column or give no rows, instead of refusing the file")
+	flags.BoolVar(&files.Options.Grants, "grants", false, "make roles of Ranger's access policies")
 	addEncodingFlag(flags, &encodingName)
 	return command
 }

@@ -56,15 +56,12 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.server.SQL.Functions, "sql-allow-function", nil,
 		"`function` that rewritten queries may call, such as app.distance; it must read only its arguments; can be repeated")
 	flags.StringArrayVar(&f.server.SQL.Types, "sql-allow-type", nil, "`type` that rewritten queries may cast to, such as app.mood; can be repeated")
-	oidc := &f.identity.OIDC
-	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of an OIDC issuer whose tokens are accepted")
-	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that the issuer's tokens must have")
-	flags.StringVar(&oidc.UserClaim, "oidc-user-claim", "", "`claim` that holds the user name (default sub)")
-	flags.StringVar(&oidc.GroupsClaim, "oidc-groups-claim", "", "`claim` that holds the groups (default groups)")
-	flags.StringArrayVar(&oidc.AttributeClaims, "oidc-attribute-claim", nil, "`claim` to take as a user attribute; can be repeated")
-	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "`id` of the issuer's public client with which the console signs people in")
-	flags.StringArrayVar(&oidc.Scopes, "oidc-scope", nil,
-		"`scope` that the console asks for besides openid; can be repeated (default profile)")
+	flags.BoolVar(&f.server.AnyCase, "ignore-name-case", false, "match users and groups in roles and audiences in any letter case")
+	flags.BoolVar(&f.server.Trino.StrictCreate, "trino-strict-create", false,
+		"creating a table or view in Trino also takes the right to alter it, as it may replace one that is not registered")
+	flags.BoolVar(&f.server.Polaris.IgnoreRoles, "polaris-ignore-roles", false, "count only stored groups, as a client of Polaris chooses its roles")
+	flags.StringToStringVar(&f.server.Polaris.Realms, "polaris-realm", nil, "`METALAKE=REALM`, the only realm of Polaris that may use a metalake; can be repeated")
+	addOIDCFlags(flags, &f.identity.OIDC)
 }
 
 func serveCommand() *cobra.Command {

@@ -65,6 +65,9 @@ func findObjects(ctx context.Context, view *loaders.View, decisions []*Decision)
 	if err := splitFlatSchemas(ctx, view, decisions); err != nil {
 		return err
 	}
+	if err := respellSchemas(ctx, view, decisions); err != nil {
+		return err
+	}
 	nodes, err := view.Resolve(ctx, loaders.Each(decisions, func(d *Decision) catalog.Path { return d.Path }))
 	if err != nil {
 		return err

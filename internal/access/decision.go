@@ -38,6 +38,9 @@ type Decision struct {
 // Allowed reports whether privileges and policies both allow the operation.
 func (d *Decision) Allowed() bool { return d.refused == nil && d.Terms.Denial == nil }
 
+// Privileged reports whether privileges allow the operation, whatever the policies say.
+func (d *Decision) Privileged() bool { return d.refused == nil }
+
 // Restricted reports whether an allowed read comes with a filter, a mask or a row limit. Raw
 // files hold every column, so those that were not asked about count too.
 func (d *Decision) Restricted() bool {

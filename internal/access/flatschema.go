@@ -17,7 +17,7 @@ import (
 func splitFlatSchemas(ctx context.Context, view *loaders.View, decisions []*Decision) error {
 	var splittable []*catalog.Path
 	var readings []catalog.Path // two for each: the schema as one name, and as levels
-	for _, path := range flatPaths(decisions) {
+	for _, path := range pathsOf(decisions, func(d *Decision) bool { return d.FlatSchema }) {
 		if nested, possible := nestedReading(*path); possible {
 			splittable = append(splittable, path)
 			readings = append(readings, catalog.Path{Type: catalog.Schema, Parts: path.Parts[:2]}, nested)
@@ -42,11 +42,11 @@ func splitFlatSchemas(ctx context.Context, view *loaders.View, decisions []*Deci
 	return nil
 }
 
-// flatPaths returns the paths that come from SQL, for the caller to change.
-func flatPaths(decisions []*Decision) []*catalog.Path {
+// pathsOf returns the paths of some decisions, for the caller to change.
+func pathsOf(decisions []*Decision, wanted func(*Decision) bool) []*catalog.Path {
 	var paths []*catalog.Path
 	for _, d := range decisions {
-		if !d.FlatSchema {
+		if !wanted(d) {
 			continue
 		}
 		paths = append(paths, &d.Path)
@@ -69,4 +69,64 @@ func nestedReading(path catalog.Path) (_ catalog.Path, possible bool) {
 	}
 	nested, err := catalog.NewPath(catalog.Schema, append([]string{path.Parts[0]}, levels...))
 	return nested, err == nil
+}
+
+// otherSpelling returns a path with its nested schema as one name with dots, or the reverse, if it has such a spelling.
+func otherSpelling(path catalog.Path) (_ catalog.Path, possible bool) {
+	end := len(path.Parts)
+	switch path.Type {
+	case catalog.Catalog:
+		return catalog.Path{}, false
+	case catalog.Schema:
+	case catalog.Column:
+		end -= 2
+	default:
+		end--
+	}
+	levels := path.Parts[1:end]
+	if len(levels) == 1 && !strings.Contains(levels[0], ".") {
+		return catalog.Path{}, false
+	}
+	other := []string{strings.Join(levels, ".")}
+	if len(levels) == 1 {
+		other = strings.Split(levels[0], ".")
+	}
+	respelled, err := catalog.NewPath(path.Type, slices.Concat(path.Parts[:1], other, path.Parts[end:]))
+	return respelled, err == nil
+}
+
+// respellSchemas takes the other spelling of a path where the registry knows more of that. Iceberg's namespace
+// eu.retail is one name in an export from Trino, and two levels to Polaris, and both must find the same object.
+func respellSchemas(ctx context.Context, view *loaders.View, decisions []*Decision) error {
+	var paths []*catalog.Path
+	var readings []catalog.Path // two for each: as given, and respelled
+	for _, path := range pathsOf(decisions, func(d *Decision) bool { return !d.AsSpelled }) {
+		other, possible := otherSpelling(*path)
+		if possible {
+			paths = append(paths, path)
+			readings = append(readings, *path, other)
+		}
+	}
+	nodes, err := view.Resolve(ctx, readings)
+	if err != nil {
+		return err
+	}
+	for i, path := range paths {
+		if familiarity(nodes[2*i+1]) > familiarity(nodes[2*i]) {
+			*path = readings[2*i+1]
+		}
+	}
+	return nil
+}
+
+// familiarity is 2 for a registered object, 1 for one in a registered schema, and otherwise 0.
+func familiarity(node *catalog.Node) int {
+	node = node.Judged()
+	switch {
+	case node.Registered():
+		return 2
+	case node.Type != catalog.Schema && node.Parent.Registered():
+		return 1
+	}
+	return 0
 }

@@ -58,6 +58,8 @@ func renamedObject(ctx context.Context, view *loaders.View, d *Decision) (*catal
 func protectionStops(ctx context.Context, view *loaders.View, d *Decision, renamed *catalog.Node) (bool, error) {
 	subject := d.Subject.Subject
 	switch {
+	case d.AnyTable:
+		return protection.StopsAnyTable(ctx, view, subject, d.Object)
 	case d.AnyColumn:
 		return protection.StopsAnyColumn(ctx, view, subject, d.Object)
 	case d.Operation == authz.Rename:

@@ -36,9 +36,11 @@ type Request struct {
 
 	ColumnTypes  []string // of Columns; they win over the registered types
 	FlatSchema   bool     // the schema is one name, as in SQL, and may stand for nested levels
+	AsSpelled    bool     // the schema is not looked for under its other spelling
 	WholeTable   bool     // any column may be read: those in Columns, and all that are registered
 	AnyColumn    bool     // any of the table's columns may be renamed or dropped
 	AnyName      bool     // the last part of Destination, or else of Path, stands in for a name that is not known
+	AnyTable     bool     // it stands for any table below the last part of Path that is registered
 	PoliciesOnly bool     // another request covers the privileges
 	Unlogged     bool     // it only supports another request, so it is neither logged nor counted
 }

@@ -30,5 +30,5 @@ func NewSubject(user *rights.Subject, asserted catalog.Attributes) (*Subject, er
 	groups := loaders.Each(user.Principals[1:], func(group catalog.Principal) string { return group.Name })
 	roles := loaders.Each(user.Roles, func(role *catalog.Role) string { return role.Name })
 	slices.Sort(roles)
-	return &Subject{user, enforce.Subject{Name: user.Name, Groups: groups, Roles: roles, Attributes: attributes}}, nil
+	return &Subject{user, enforce.Subject{Name: user.Name, Groups: groups, Roles: roles, Attributes: attributes, AnyCase: user.AnyCase}}, nil
 }

@@ -51,6 +51,7 @@ var privilegeRows = []struct {
 	{"MANAGE_REGISTRY", "CATALOG"},
 	{"VIEW_AUDIT", ""},
 	{"EVALUATE_ACCESS", ""},
+	{"IMPERSONATE_USER", ""},
 	{"CREATE_CATALOG", ""},
 	{"USE_CATALOG", "CATALOG"},
 	{"CREATE_SCHEMA", containers},

@@ -25,6 +25,7 @@ import (
 type Service struct {
 	Store      store.Store
 	Authorizer *authz.Authorizer
+	AnyCase    bool // users and groups match in any letter case
 	Sweeper    *Sweeper
 	Now        func() time.Time
 
@@ -80,7 +81,7 @@ func (s *Service) commit(
 		if c.view.ID == "" {
 			return notFound(named("metalake", request.Metalake))
 		}
-		subject, err := rights.Of(ctx, c.view, s.Authorizer, caller)
+		subject, err := rights.Of(ctx, c.view, s.Authorizer, caller, s.AnyCase)
 		if err != nil {
 			return err
 		}

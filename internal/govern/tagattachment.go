@@ -16,6 +16,9 @@ type AssociateTagPoliciesInput struct {
 	Tag                             string
 	Value                           *string
 	PoliciesToAdd, PoliciesToRemove []string
+
+	// EveryValue takes the policies of both lists off the tag for any other value too.
+	EveryValue bool
 }
 
 // A tagPolicy is an attachment to a tag, with its policy at hand.
@@ -54,7 +57,12 @@ func (s *Service) AssociateTagPolicies(ctx context.Context, caller *catalog.Call
 		if err != nil {
 			return err
 		}
-		after := without(before, func(a tagPolicy) bool { return a.value == value && holds(remove, a.policy) })
+		after := without(before, func(a tagPolicy) bool {
+			if a.value == value {
+				return holds(remove, a.policy)
+			}
+			return in.EveryValue && (holds(remove, a.policy) || holds(add, a.policy))
+		})
 		for _, policy := range add {
 			after = append(after, tagPolicy{policy, value})
 		}

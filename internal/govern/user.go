@@ -7,7 +7,6 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // SetMetalakeUserInput is what to store about a user. A member that is nil or empty stays as it is.
@@ -52,7 +51,7 @@ func (s *Service) SetUser(ctx context.Context, caller *catalog.Caller, in SetMet
 			slices.Sort(after.Groups)
 		}
 		if after.Attributes != before.Attributes || !slices.Equal(after.Groups, before.Groups) {
-			record.Put(&c.batch, record.User(in.Name), &after)
+			c.batch.SaveUser(&after)
 			c.log(catalog.ChangedItem{Kind: catalog.UserChanged, Name: in.Name}, describeUser(before), describeUser(&after))
 		}
 		return nil

@@ -105,7 +105,7 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 
 // otherSubject resolves a user who is not the caller.
 func (l *lake) otherSubject(ctx context.Context, asserted catalog.Identity) (*access.Subject, error) {
-	user, err := rights.Of(ctx, l.view, l.service.Authorizer, &catalog.Caller{Identity: asserted})
+	user, err := rights.Of(ctx, l.view, l.service.Authorizer, &catalog.Caller{Identity: asserted}, l.service.AnyCase)
 	if err != nil {
 		return nil, err
 	}

@@ -30,8 +30,35 @@ func (e *Engine) User() string { return e.decider.subject.Name }
 // Administers reports whether the user has GOVERN on the metalake.
 func (e *Engine) Administers() bool { return e.decider.subject.OnMetalake().May(authz.Govern) }
 
+// MayImpersonate reports whether the user may act as another, who must not be able to govern or audit the metalake.
+func (e *Engine) MayImpersonate(ctx context.Context, name string) (bool, error) {
+	if !e.decider.subject.OnMetalake().May(authz.Impersonate) || catalog.CheckName("user", name) != nil {
+		return false, nil //nolint:nilerr // nobody can have such a name
+	}
+	other, err := e.decider.lake.otherSubject(ctx, catalog.Identity{Name: name})
+	if err != nil {
+		return false, err
+	}
+	onMetalake := other.OnMetalake()
+	return !onMetalake.May(authz.Govern) && !onMetalake.May(authz.Audit), e.decider.lake.view.Err()
+}
+
 // Decide answers each request, and logs what policies ask for.
 func (e *Engine) Decide(ctx context.Context, requests []access.Request) ([]*access.Decision, error) {
+	decisions, err := e.Try(ctx, requests)
+	if err != nil {
+		return nil, err
+	}
+	return decisions, e.Record(ctx, decisions)
+}
+
+// Record logs what policies ask for.
+func (e *Engine) Record(ctx context.Context, decisions []*access.Decision) error {
+	return e.decider.record(ctx, decisions)
+}
+
+// Try answers each request, and logs nothing. Nothing may be allowed on its word before Record has been called.
+func (e *Engine) Try(ctx context.Context, requests []access.Request) ([]*access.Decision, error) {
 	for i, request := range requests {
 		checked, err := access.NewRequest(request.Operation, request.Path.Ref(), request.Columns)
 		if err != nil {
@@ -39,5 +66,5 @@ func (e *Engine) Decide(ctx context.Context, requests []access.Request) ([]*acce
 		}
 		requests[i].Path = checked.Path
 	}
-	return e.decider.decideAndRecord(ctx, requests)
+	return e.decider.decide(ctx, requests)
 }

@@ -26,6 +26,7 @@ type Service struct {
 	Audit      *accesslog.Log
 	Now        func() time.Time
 	SQL        sql.Allowances
+	AnyCase    bool // users and groups match in any letter case
 
 	// These count the access decisions that were given.
 	Allowed, Restricted, Denied atomic.Uint64
@@ -110,7 +111,7 @@ func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, er
 	if err != nil {
 		return nil, err
 	}
-	subject, err := rights.Of(ctx, view, s.service.Authorizer, s.Caller)
+	subject, err := rights.Of(ctx, view, s.service.Authorizer, s.Caller, s.service.AnyCase)
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,11 @@ func (m *Metalake) Users(ctx context.Context, search, group *string, first int, 
 
 // Roles lists the roles that the user holds without the groups of a token.
 func (u *User) Roles(ctx context.Context, first int, after *string) (*MetalakeRoleConnection, error) {
-	roles, err := u.lake.view.RolesOf(ctx, rights.PrincipalsOf(u.Name, u.Groups))
+	readRoles := u.lake.view.RolesOf
+	if u.lake.service.AnyCase {
+		readRoles = u.lake.view.RolesInAnyCase
+	}
+	roles, err := readRoles(ctx, rights.PrincipalsOf(u.Name, u.Groups))
 	if err != nil {
 		return nil, err
 	}

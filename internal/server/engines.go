@@ -16,8 +16,8 @@ import (
 
 // mountEngines serves the routes under /engines, the only ones that take a caller without a token.
 func (s *Server) mountEngines(routes *http.ServeMux, authenticate authenticator) {
-	s.mount(routes, trino.Protocol(), entrance{authenticate: authenticate, forEngines: true})
-	s.mount(routes, polaris.Protocol(), entrance{authenticate: authenticate, forEngines: true})
+	s.mount(routes, trino.Protocol(s.config.Trino), entrance{authenticate: authenticate, forEngines: true})
+	s.mount(routes, polaris.Protocol(s.config.Polaris), entrance{authenticate: authenticate, forEngines: true})
 }
 
 var errNoEngineCredential = catalog.Errorf(catalog.Unauthenticated, "this route needs the header `Authorization: Bearer TOKEN`, "+

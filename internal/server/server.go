@@ -20,6 +20,8 @@ import (
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/precept-gql/precept/internal/server/compat/gravitino"
+	"github.com/precept-gql/precept/internal/server/compat/polaris"
+	"github.com/precept-gql/precept/internal/server/compat/trino"
 	"github.com/precept-gql/precept/internal/server/console"
 	"github.com/precept-gql/precept/internal/server/executor"
 	"github.com/precept-gql/precept/internal/server/identity"
@@ -40,6 +42,9 @@ type Config struct {
 
 	Audit           accesslog.Config // but for its clock and its log
 	SQL             sql.Allowances
+	Trino           trino.Settings
+	Polaris         polaris.Settings
+	AnyCase         bool // users and groups match in any letter case
 	CacheBytes      uint64
 	WorkBytes       int64    // that requests may hold together; 0 for the default
 	MaxRequests     int      // in flight; 0 for the default
@@ -75,6 +80,7 @@ func New(config Config) (*Server, error) {
 	s.Writes = &govern.Service{
 		Store:      config.Store,
 		Authorizer: authorizer,
+		AnyCase:    config.AnyCase,
 		Sweeper:    govern.NewSweeper(config.Store),
 		Now:        config.Now,
 	}
@@ -90,6 +96,7 @@ func New(config Config) (*Server, error) {
 		Authorizer: authorizer,
 		Audit:      s.audit,
 		SQL:        config.SQL,
+		AnyCase:    config.AnyCase,
 		Now:        config.Now,
 	}
 	operations, err := executor.New(resolvers.Root{Reads: s.reads, Writes: s.Writes}, !config.NoIntrospection)

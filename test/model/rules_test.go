@@ -33,7 +33,7 @@ var leafPrivileges = map[kind]struct{ create, read, write, alter privilege }{
 var grantableOn = func() map[privilege][]kind {
 	on := map[privilege][]kind{
 		"CREATE_CATALOG": nil, "CREATE_POLICY": nil, "CREATE_TAG": nil, "CREATE_ROLE": nil,
-		"VIEW_AUDIT": nil, "ENFORCE_POLICY": nil, "EVALUATE_ACCESS": nil,
+		"VIEW_AUDIT": nil, "ENFORCE_POLICY": nil, "EVALUATE_ACCESS": nil, "IMPERSONATE_USER": nil,
 		"APPLY_POLICY": {policy}, "VIEW_POLICY": {policy}, "APPLY_TAG": {tag}, "VIEW_TAG": {tag},
 		"USE_CATALOG": {catalog}, "MANAGE_REGISTRY": {catalog},
 		"USE_SCHEMA": {catalog, schema}, "CREATE_SCHEMA": {catalog, schema},
@@ -130,7 +130,7 @@ func (s subject) operations(x *thing) []operation {
 		permit(by(leafPrivileges[x.kind].alter), "ALTER")
 		permit(s.gate(x, s.owns(x)), "RENAME", "DROP")
 		permit(by("MANAGE_GRANTS"), "GOVERN")
-		permit(x.kind == table && by("MAINTAIN_TABLE"), "COMPACT", "EXPIRE_SNAPSHOTS", "REMOVE_ORPHAN_FILES", "REWRITE_MANIFESTS")
+		permit((x.kind == table || x.kind == view) && by("MAINTAIN_TABLE"), "COMPACT", "EXPIRE_SNAPSHOTS", "REMOVE_ORPHAN_FILES", "REWRITE_MANIFESTS")
 	}
 	permit(operations != nil || s.has("MANAGE_REGISTRY", x) || s.has("VIEW_AUDIT", x), "DESCRIBE")
 	permit(s.creates(x), "CREATE")

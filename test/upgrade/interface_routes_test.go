@@ -42,8 +42,8 @@ var patternLiteral = regexp.MustCompile(`"((?:[A-Z]+ )?/[\w/{}$.-]*)"`)
 func patternsInTheSource(t *testing.T) []string {
 	t.Helper()
 	patterns := slices.Collect(maps.Keys(gravitino.Protocol().Routes))
-	patterns = slices.AppendSeq(patterns, maps.Keys(trino.Protocol().Routes))
-	patterns = slices.AppendSeq(patterns, maps.Keys(polaris.Protocol().Routes))
+	patterns = slices.AppendSeq(patterns, maps.Keys(trino.Protocol(trino.Settings{}).Routes))
+	patterns = slices.AppendSeq(patterns, maps.Keys(polaris.Protocol(polaris.Settings{}).Routes))
 	err := filepath.WalkDir(filepath.Join(harness.Root(t), "internal", "server"), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
@@ -61,7 +61,8 @@ func patternsInTheSource(t *testing.T) []string {
 }
 
 // wildcards name things that the demo has, so that a 404 can only mean that there is no route.
-var wildcards = strings.NewReplacer("{$}", "", "{metalake}", demo.Metalake, "{policy}", "retention_30d", "{type}", "table", "{fullName}", "lake.sales.orders")
+var wildcards = strings.NewReplacer("{$}", "", "{metalake}", demo.Metalake, "{policy}", "retention_30d", "{type}", "table", "{fullName}", "lake.sales.orders",
+	"{tag}", "pii", "{catalog}", "lake", "{schema}", "sales", "{name}", "orders")
 
 // probeRoutes tries each method on each path, and returns those that a new server answers.
 func probeRoutes(t *testing.T, patterns []string, options ...harness.Option) shape.Set {

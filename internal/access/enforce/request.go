@@ -37,6 +37,7 @@ type Subject struct {
 	Groups     []string // with public
 	Roles      []string
 	Attributes catalog.Attributes // none is empty
+	AnyCase    bool               // an audience names the user and their groups in any letter case
 
 	// These spare a user with many groups or roles a search for each rule.
 	indexed             sync.Once
@@ -45,9 +46,16 @@ type Subject struct {
 
 // namedBy reports whether an audience names the user, one of their roles, or one of their groups other than public.
 func (s *Subject) namedBy(audience *catalog.Audience) bool {
-	return slices.Contains(audience.Users, s.Name) ||
+	return slices.ContainsFunc(audience.Users, func(user string) bool { return s.compared(user) == s.compared(s.Name) }) ||
 		slices.ContainsFunc(audience.Groups, s.inNamedGroup) ||
 		slices.ContainsFunc(audience.Roles, s.hasRole)
+}
+
+func (s *Subject) compared(name string) string {
+	if s.AnyCase {
+		return catalog.Fold(name)
+	}
+	return name
 }
 
 func (s *Subject) inNamedGroup(group string) bool {
@@ -55,7 +63,7 @@ func (s *Subject) inNamedGroup(group string) bool {
 		return false
 	}
 	s.indexed.Do(s.index)
-	return s.groups[group]
+	return s.groups[s.compared(group)]
 }
 
 func (s *Subject) hasRole(role string) bool {
@@ -66,7 +74,7 @@ func (s *Subject) hasRole(role string) bool {
 func (s *Subject) index() {
 	s.groups = make(map[string]bool, len(s.Groups))
 	for _, group := range s.Groups {
-		s.groups[group] = true
+		s.groups[s.compared(group)] = true
 	}
 	s.foldedRoles = make(map[string]bool, len(s.Roles))
 	for _, role := range s.Roles {

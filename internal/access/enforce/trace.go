@@ -125,7 +125,7 @@ func (m *maskEvaluation) stepsOfColumn(column *catalog.ColumnDef) []Step {
 	candidates := m.candidatesFor(column)
 	foldedName := catalog.Fold(column.Name)
 	winner := winningMask(candidates.ranked, foldedName)
-	result := "the mask " + string(m.winnersMask(winner, column).Type)
+	result := m.describeMask(winner, column)
 	var steps []Step
 	for _, table := range m.tables {
 		steps = append(steps, table.decision.masks.stepsOfColumn(m.scope.ColumnOf(table.Object, column))...)
@@ -138,6 +138,21 @@ func (m *maskEvaluation) stepsOfColumn(column *catalog.ColumnDef) []Step {
 		}
 	}
 	return steps
+}
+
+// describeMask says what a winner gives, and why if that is not the mask of its rule.
+func (m *maskEvaluation) describeMask(winner *candidate, column *catalog.ColumnDef) string {
+	applied := m.winnersMask(winner, column).Type
+	result := "the mask " + string(applied)
+	switch {
+	case winner == nil || winner.rule.doubt != nil || winner.maskRule().MaskType == applied:
+		return result
+	case winner.maskRule().MaskType == catalog.CustomMask:
+		return result + ", as its own needs an attribute that the user lacks"
+	case column.DataType == nil:
+		return fmt.Sprintf("%s, as %s does not fit a column without a type", result, winner.maskRule().MaskType)
+	}
+	return fmt.Sprintf("%s, as %s does not fit the type %.80q", result, winner.maskRule().MaskType, *column.DataType)
 }
 
 func (f finding) describe() string {

@@ -2,6 +2,7 @@ package protection
 
 import (
 	"context"
+	"slices"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/enforce"
@@ -49,6 +50,41 @@ func StopsAnyName(ctx context.Context, view *loaders.View, subject *rights.Subje
 	return anyReaching(ctx, view, renamed, func(s catalog.Selector, m enforce.Mentions) bool {
 		return !s.Tables.MatchAll() || m.FullName
 	})
+}
+
+// StopsAnyTable reports whether some table could be protected or denied, of all below the nearest registered ancestor of a stand-in.
+func StopsAnyTable(ctx context.Context, view *loaders.View, subject *rights.Subject, standIn *catalog.Node) (bool, error) {
+	container := standIn.Parent
+	for container.Parent != nil && !container.Registered() {
+		container = container.Parent
+	}
+	denied, err := deniedBelow(ctx, view, subject, container)
+	if err != nil || denied || subject.OnProtection(standIn).May(authz.Lift) {
+		return denied, err
+	}
+	hangs, err := HangsOnName(ctx, view, container)
+	if err != nil || hangs {
+		return true, err
+	}
+	return anyReaching(ctx, view, standIn, func(s catalog.Selector, m enforce.Mentions) bool {
+		return !s.Schemas.MatchAll() || !s.Tables.MatchAll() || m.FullName
+	})
+}
+
+func deniedBelow(ctx context.Context, view *loaders.View, subject *rights.Subject, container *catalog.Node) (bool, error) {
+	grants, complete, err := subject.Grants.List(ctx, catalog.MaxCounted)
+	if err != nil || !complete {
+		return true, err
+	}
+	var ids []catalog.ID
+	for _, grant := range grants {
+		_, onObject := grant.Type.ObjectType()
+		if onObject && grant.Denied != 0 && grant.On != container.ID() {
+			ids = append(ids, grant.On)
+		}
+	}
+	nodes, err := view.Nodes(ctx, ids)
+	return slices.ContainsFunc(nodes, func(node *catalog.Node) bool { return node != nil && node.Within(container.ID()) }), err
 }
 
 func anyReaching(

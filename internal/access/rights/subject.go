@@ -23,6 +23,7 @@ type Subject struct {
 	Stored     *catalog.User
 	Roles      []*catalog.Role // by id
 	Grants     *loaders.Grants // of all the roles
+	AnyCase    bool            // roles and audiences name them in any letter case
 
 	authorizer *authz.Authorizer
 	admin      bool
@@ -30,24 +31,28 @@ type Subject struct {
 }
 
 // Of resolves a caller, in a number of commands that does not depend on how many
-// groups and roles they have.
-func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, caller *catalog.Caller) (*Subject, error) {
+// groups and roles they have. With anyCase, they also have what is stored under other spellings of those names.
+func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, caller *catalog.Caller, anyCase bool) (*Subject, error) {
 	metalake, err := view.Metalake(ctx)
 	if err != nil {
 		return nil, err
 	}
-	stored, err := view.User(ctx, caller.Name)
+	readUser, readRoles := view.User, view.RolesOf
+	if anyCase {
+		readUser, readRoles = view.UserInAnyCase, view.RolesInAnyCase
+	}
+	stored, err := readUser(ctx, caller.Name)
 	if err != nil {
 		return nil, err
 	}
-	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, authorizer: authorizer, admin: caller.IsServiceAdmin}
+	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, AnyCase: anyCase, authorizer: authorizer, admin: caller.IsServiceAdmin}
 	// One request can resolve hundreds of users.
 	const groupBytes = 256
 	if err := memory.Charge(ctx, (len(caller.Groups)+len(stored.Groups))*groupBytes+4*len(stored.Attributes)); err != nil {
 		return nil, err
 	}
 	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
-	s.Roles, err = view.RolesOf(ctx, s.Principals)
+	s.Roles, err = readRoles(ctx, s.Principals)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +140,14 @@ func withEnforcing(facts authz.Facts, enforcing bool) authz.Facts {
 // OnObject returns the subject's rights on an object, registered or not.
 func (s *Subject) OnObject(node *catalog.Node) Rights {
 	node = node.Judged()
-	return s.on(authz.KindOf(node.Type), s.objectFacts(node))
+	facts := s.objectFacts(node)
+	if node.Type == catalog.Function && node.Registered() {
+		allowed, _ := s.Grants.On(catalog.SecurableType(node.Type), node.ID())
+		if slices.Contains(allowed.List(), "EXECUTE_FUNCTION") {
+			facts.Standing |= authz.Grantee
+		}
+	}
+	return s.on(authz.KindOf(node.Type), facts)
 }
 
 // OnProtection returns the subject's rights on the protection that hangs on an object's name.

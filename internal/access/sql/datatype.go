@@ -18,30 +18,24 @@ const (
 )
 
 // families knows the names that the common systems give to types.
-var families = map[string]family{
-	"":                  varyingText,
-	"text":              varyingText,
-	"string":            varyingText,
-	"varchar":           varyingText,
-	"character varying": varyingText,
+var families = familiesOf(map[family]string{
+	varyingText: "text, string, varchar, character varying, char varying, nvarchar, national character varying, varchar2, nvarchar2, " +
+		"citext, clob, nclob, ntext, tinytext, mediumtext, longtext, long varchar",
+	paddedText:     "char, character, bpchar, nchar, national character",
+	date:           "date",
+	timestamp:      "timestamp, timestamp without time zone, timestamp_ntz, timestamp_ns, datetime, datetime2, smalldatetime",
+	zonedTimestamp: "timestamptz, timestamp with time zone, timestamp with local time zone, timestamp_tz, timestamp_ltz, timestamptz_ns, datetimeoffset",
+})
 
-	"char":      paddedText,
-	"character": paddedText,
-	"bpchar":    paddedText,
-
-	"date": date,
-
-	"timestamp":                   timestamp,
-	"timestamp without time zone": timestamp,
-	"timestamp_ntz":               timestamp,
-	"timestamp_ns":                timestamp,
-	"datetime":                    timestamp,
-
-	"timestamptz":              zonedTimestamp,
-	"timestamp with time zone": zonedTimestamp,
-	"timestamp_tz":             zonedTimestamp,
-	"timestamptz_ns":           zonedTimestamp,
-	"timestamp_ltz":            zonedTimestamp,
+// familiesOf takes a column without a type for text.
+func familiesOf(lists map[family]string) map[string]family {
+	byName := map[string]family{"": varyingText}
+	for f, list := range lists {
+		for name := range strings.SplitSeq(list, ", ") {
+			byName[name] = f
+		}
+	}
+	return byName
 }
 
 // A columnType is all that is taken from a recorded type, so that none of its text reaches SQL.
@@ -59,12 +53,20 @@ func readType(dataType string) columnType {
 	size := unsized
 	if sized {
 		digits, after, closed := strings.Cut(rest, ")")
-		n, err := strconv.ParseUint(strings.TrimSpace(digits), 10, 31)
-		if !closed || err != nil {
+		// SQL Server writes nvarchar(max), and Oracle varchar2(20 char).
+		digits = strings.TrimSpace(strings.TrimSuffix(strings.TrimSuffix(digits, " char"), " byte"))
+		n, err := strconv.ParseUint(digits, 10, 31)
+		if !closed || err != nil && digits != "max" {
 			return columnType{}
 		}
 		name += after
-		size = int(n)
+		if err == nil {
+			size = int(n)
+		}
+	}
+	// PostgreSQL names an extension's type with its schema.
+	if strings.HasSuffix(name, ".citext") {
+		name = "citext"
 	}
 	if _, known := families[name]; !known {
 		name = strings.Join(strings.Fields(name), " ")

@@ -100,7 +100,10 @@ func (p *Problems) conformLeaf(value *document.Value, wanted *ast.Type, at Point
 		return null
 	}
 	enum := shapeOf(wanted, ast.Enum)
-	if enum != nil && !slices.Contains(valueNames(enum), value.Text) {
+	if enum != nil && slices.Contains(valueNames(enum), strings.ToUpper(value.Text)) {
+		return &document.Value{Kind: document.String, Text: strings.ToUpper(value.Text), Line: value.Line}
+	}
+	if enum != nil {
 		p.addf(at, "%s cannot be %.80q; use one of %s", subject(at), value.Text, strings.Join(valueNames(enum), ", "))
 		return null
 	}

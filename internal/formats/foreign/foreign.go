@@ -14,6 +14,9 @@ import (
 // Options are what a file cannot say itself.
 type Options struct {
 	Catalog string // the bare name of the catalog that a Ranger export is about
+
+	CloseUntranslatable bool // a mask of Ranger's that cannot be carried over becomes NULLIFY, and a filter gives no rows
+	Grants              bool // Ranger's access policies become roles
 }
 
 // A Conversion is what became of one document. Warnings tell of what was skipped, or means something
@@ -21,6 +24,7 @@ type Options struct {
 // or guessing.
 type Conversion struct {
 	Policies []Policy
+	Roles    []Role
 	Warnings []document.Remark
 	Problems []document.Remark // with any, nothing may be applied
 }
@@ -32,12 +36,20 @@ type Policy struct {
 	Line int
 }
 
+// A Role is a converted one, with the line at which its source starts.
+type Role struct {
+	*bundle.Role
+	Line int
+}
+
 // Convert converts a document, and reports false if it is in none of the foreign formats.
 func Convert(root *document.Value, options Options) (*Conversion, bool) {
 	c := &converter{options: options, spellings: map[string]spelling{}, policyLines: map[string]int{}}
 	switch {
 	case root == nil:
 		return nil, false
+	case isGravitinoAnswer(root):
+		c.gravitinoAnswer(root)
 	case isRangerExport(root):
 		c.rangerExport(root)
 	case formatOf(root) != unknownFormat:
@@ -47,7 +59,7 @@ func Convert(root *document.Value, options Options) (*Conversion, bool) {
 	default:
 		return nil, false
 	}
-	return &Conversion{c.converted, byLine(c.warnings), byLine(c.problems)}, true
+	return &Conversion{c.converted, c.roles, byLine(c.warnings), byLine(c.problems)}, true
 }
 
 // A format is that of one policy.
@@ -87,6 +99,7 @@ type converter struct {
 	report
 	options     Options
 	converted   []Policy
+	roles       []Role
 	policyLines map[string]int      // by folded name
 	spellings   map[string]spelling // by kind and folded name
 }

@@ -26,6 +26,29 @@ func GravitinoDefinition(body *document.Value) (definition catalog.Definition, w
 	return definition, byLine(found.warnings), byLine(found.problems)
 }
 
+func isGravitinoAnswer(root *document.Value) bool {
+	code := root.Get("code")
+	return code != nil && code.Kind == document.Number
+}
+
+// gravitinoAnswer reads what Gravitino answers to a request for one policy, or for a list with details.
+func (c *converter) gravitinoAnswer(root *document.Value) {
+	m := c.open(root, "an answer", "")
+	policies := m.items("policies")
+	if m.has("policy") {
+		policies = append(policies, root.Get("policy"))
+	}
+	switch {
+	case m.integer("code", 0) != 0:
+		m.refuse("code", "this is an error of Gravitino's, and no policy: %.300q", m.text("message"))
+	case !m.has("policies") && !m.has("policy"):
+		m.refuse("", "this answer of Gravitino's has no policies in it; ask for them with ?details=true")
+	default:
+		m.close()
+		c.policies(policies)
+	}
+}
+
 // typedContent reads the content under a key, as the policyType beside it says. It returns nil if either is lacking.
 func typedContent(m *mapping, key string) *catalog.PolicyContent {
 	m.need(key)

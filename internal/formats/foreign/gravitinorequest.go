@@ -26,7 +26,11 @@ type GravitinoUpdate struct {
 
 // GravitinoUpdates reads the body of a request to alter a policy. The last update of each kind
 // wins, but the earlier ones must be valid too.
-func GravitinoUpdates(body *document.Value) (update GravitinoUpdate, problems []document.Remark) {
+func GravitinoUpdates(body *document.Value) (GravitinoUpdate, []document.Remark) {
+	return gravitinoUpdates(body, "policy")
+}
+
+func gravitinoUpdates(body *document.Value, noun string) (update GravitinoUpdate, problems []document.Remark) {
 	var found report
 	m := found.open(body, "the body", "")
 	m.need("updates")
@@ -35,7 +39,7 @@ func GravitinoUpdates(body *document.Value) (update GravitinoUpdate, problems []
 		switch kind {
 		case "rename":
 			update.NewName = new(item.required("newName"))
-			err := catalog.CheckName("policy", *update.NewName)
+			err := catalog.CheckName(noun, *update.NewName)
 			if err != nil && *update.NewName != "" {
 				item.refuse("newName", "%v", err)
 			}
@@ -43,10 +47,13 @@ func GravitinoUpdates(body *document.Value) (update GravitinoUpdate, problems []
 			update.Comment = new(item.optional("newComment"))
 		case "updateContent":
 			update.replaceContent(item)
+			if noun != "policy" {
+				item.refuse("@type", "a %s has no content", noun)
+			}
 		case "": // which has been refused
 			continue
 		default:
-			item.refuse("@type", "@type is %.80q; use rename, updateComment or updateContent", kind)
+			item.refuse("@type", "@type is %.80q; use rename, updateComment or, for a policy, updateContent", kind)
 			continue
 		}
 		item.close()

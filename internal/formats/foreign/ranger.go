@@ -62,9 +62,10 @@ type ranger struct {
 	*converter
 	definition      *document.Value // of the service; nil if the file has none
 	service         string
-	serviceType     string // such as hive, in lower case; empty while unknown
-	typeGuessed     bool   // the type is only the first that a tag policy named
-	catalogReported bool   // the missing catalog has been reported
+	serviceType     string       // such as hive, in lower case; empty while unknown
+	typeGuessed     bool         // the type is only the first that a tag policy named
+	condition       tagCondition // of the policy that is being converted
+	catalogReported bool         // the missing catalog has been reported
 }
 
 func textOf(v *document.Value) string {
@@ -99,6 +100,10 @@ func (r *ranger) policy(v *document.Value) {
 	m, name := r.openPolicy(v)
 	policy := unattached(catalog.Definition{Name: name, Enabled: m.flag("isEnabled", true), Priority: m.integer("policyPriority", 0)})
 	kind := m.integer("policyType", rangerAccess)
+	if kind == rangerAccess && r.options.Grants && !m.inUse("dataMaskPolicyItems") && !m.inUse("rowFilterPolicyItems") {
+		r.accessPolicy(m, policy.Name, policy.Enabled)
+		return
+	}
 	if kind != rangerMask && kind != rangerRowFilter {
 		skipPolicy(m, kind, policy.Enabled)
 		return
@@ -110,8 +115,12 @@ func (r *ranger) policy(v *document.Value) {
 	if policy.Priority != 0 && policy.Priority != 1 {
 		m.refuse("policyPriority", "policyPriority is %d; Ranger has 0 for NORMAL and 1 for OVERRIDE", policy.Priority)
 	}
+	r.findTagCondition(m)
 	hasRules := r.content(m, kind, policy)
-	m.forbid("conditions", "remove them, and give each rule a condition in CEL after importing")
+	r.attachForValue(m, policy)
+	if !r.sharesTagCondition(m) {
+		m.forbid("conditions", "remove them, and give each rule a condition in CEL after importing")
+	}
 	m.forbid("validitySchedules", "remove them, and give each rule a condition on now after importing")
 	m.forbid("zoneName", "there are no zones here, so remove it if the policy is to hold in the whole catalog")
 	m.forbid("additionalResources", "make a policy of each")
@@ -148,9 +157,9 @@ func skipPolicy(m *mapping, kind int, enabled bool) {
 		m.warn("", "an audit policy is skipped; log access with an ACCESS_CONTROL policy")
 	case enabled && (m.inUse("denyPolicyItems") || m.inUse("isDenyAllElse")):
 		m.warn("", "an access policy is skipped, and this one DENIES access; "+
-			"deny the same through a role before you grant its objects to anyone")
+			"deny the same through a role before you grant its objects to anyone, or give --grants")
 	default:
-		m.warn("", "an access policy is skipped; grant its privileges through a role")
+		m.warn("", "an access policy is skipped; grant its privileges through a role, or give --grants")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
 
@@ -47,9 +48,18 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 		case expression == "":
 			rule.MaskType = catalog.Nullify // as in Ranger
 		default:
-			rule.Expression = new(withoutShowCalls(info, "valueExpr", translate(info, "valueExpr", expression, r.isHive(policy))))
+			translated := r.orClosed(info, "valueExpr", "NULLIFY", func() {
+				text := withoutShowCalls(info, "valueExpr", translate(info, "valueExpr", withoutCasts(expression), r.isHive(policy)))
+				rule.Expression = checked(info, "valueExpr", text, sql.CheckMask)
+			})
+			if !translated {
+				rule = &catalog.ColumnMaskRule{Audience: item.audience, MaskType: catalog.Nullify}
+			}
 		}
-		info.forbid("conditionExpr", "write it as a CUSTOM mask with CASE")
+		// Ranger's own form saves a custom mask under both keys.
+		if info.text("conditionExpr") != expression {
+			info.forbid("conditionExpr", "write it as a CUSTOM mask with CASE")
+		}
 		info.close()
 		rules = append(rules, rule)
 	}
@@ -59,17 +69,16 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 func (r *ranger) filters(policy *mapping) []*catalog.RowFilterRule {
 	var rules []*catalog.RowFilterRule
 	for _, item := range r.items(policy, "rowFilterPolicyItems", "rowFilterInfo") {
-		expression := item.info.optional("filterExpr")
-		switch {
-		case expression == nil:
-			item.warn("", "an item without a filterExpr decides nothing, and is skipped")
-		case *expression == "":
-			rules = append(rules, &catalog.RowFilterRule{Audience: item.audience})
-		default:
-			rules = append(rules, &catalog.RowFilterRule{
-				Audience: item.audience, Expression: new(translate(item.info, "filterExpr", *expression, r.isHive(policy))),
-			})
+		// An export leaves an empty expression out. Its item still wins, and gives all rows.
+		rule := &catalog.RowFilterRule{Audience: item.audience}
+		expression := item.info.text("filterExpr")
+		carryOver := func() {
+			rule.Expression = checked(item.info, "filterExpr", translate(item.info, "filterExpr", expression, r.isHive(policy)), sql.CheckFilter)
 		}
+		if expression != "" && !r.orClosed(item.info, "filterExpr", "a filter that gives no rows", carryOver) {
+			rule.Expression = new("FALSE")
+		}
+		rules = append(rules, rule)
 		item.info.close()
 	}
 	return rules
@@ -85,7 +94,9 @@ func (r *ranger) items(policy *mapping, key, infoKey string) []item {
 		}
 		audience := r.audience(m)
 		info := m.child(infoKey)
-		m.forbid("conditions", "remove them, and give the rule a condition in CEL after importing")
+		if !r.sharesTagCondition(m) {
+			m.forbid("conditions", "remove them, and give the rule a condition in CEL after importing")
+		}
 		m.skip("delegateAdmin")
 		m.close()
 		named := len(audience.Users) + len(audience.Groups) + len(audience.Roles)

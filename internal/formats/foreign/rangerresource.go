@@ -20,14 +20,15 @@ func (r *ranger) attachToTags(resources *mapping, policy *bundle.Policy) {
 	}
 }
 
-func (r *ranger) attachToCatalog(m, resources *mapping, policy *bundle.Policy) {
+// catalogOf returns the catalog that the options name for a policy's service.
+func (r *ranger) catalogOf(m *mapping) catalog.Path {
 	service := m.text("service")
 	r.service = cmp.Or(r.service, service)
 	if service != "" && service != r.service {
 		m.refuse("service", "it is of the service %.80q, and others are of %.80q; export one service for each catalog", service, r.service)
 	}
 	name := r.options.Catalog
-	path, err := catalog.NewPath(catalog.Catalog, []string{name})
+	_, err := catalog.NewPath(catalog.Catalog, []string{name})
 	if err != nil && !r.catalogReported {
 		r.catalogReported = true
 		if name == "" {
@@ -36,12 +37,18 @@ func (r *ranger) attachToCatalog(m, resources *mapping, policy *bundle.Policy) {
 			m.refuse("", "--catalog: %v", err)
 		}
 	}
+	return catalog.Path{Type: catalog.Catalog, Parts: []string{name}}
+}
+
+func (r *ranger) attachToCatalog(m, resources *mapping, policy *bundle.Policy) {
+	path := r.catalogOf(m)
+	name := r.options.Catalog
 	policy.AttachedObjects = append(policy.AttachedObjects, bundle.Object{Type: catalog.Catalog, FullName: path.FullName()})
 	if !resources.has("catalog") {
 		return
 	}
 	catalogs := distinct(levelValues(resources, "catalog"), catalog.Fold)
-	if err != nil || len(catalogs) == 0 {
+	if r.catalogReported || len(catalogs) == 0 {
 		return
 	}
 	switch {

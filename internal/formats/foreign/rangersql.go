@@ -22,6 +22,59 @@ func (r *ranger) isHive(policy *mapping) bool {
 	return r.serviceType == "hive" || policy.value.Get("resources").Get("database") != nil
 }
 
+// orClosed runs a translation, and reports whether it worked. If the options say so, its problems become warnings.
+func (r *ranger) orClosed(in *mapping, key, closed string, translation func()) bool {
+	before := len(r.problems)
+	translation()
+	found := r.problems[before:]
+	if !r.options.CloseUntranslatable {
+		for i := range found {
+			found[i].Message += "; or let --close-untranslatable make it " + closed
+		}
+		return true
+	}
+	for _, problem := range found {
+		r.warnings = append(r.warnings, remark(in.line(key), "%s; until then it is %s", problem.Message, closed))
+	}
+	r.problems = r.problems[:before]
+	return len(found) == 0
+}
+
+// checked refuses an expression that the server would, unless a cause has been given for its line already.
+func checked(in *mapping, key, expression string, check func(string) error) *string {
+	problems := in.report.problems
+	if len(problems) > 0 && problems[len(problems)-1].Line == in.line(key) {
+		return &expression
+	}
+	if err := check(expression); err != nil {
+		in.refuse(key, "%s cannot be carried over: %v", key, err)
+	}
+	return &expression
+}
+
+var castParts = regexp.MustCompile(`(?i)'[^']*'|\bcast\s*\(|\s+as\s+\{(type|colType)\}\s*\)|[()]`)
+
+// withoutCasts makes (x) of CAST(x AS {type}). A mask is cast to its column's type here anyway.
+func withoutCasts(expression string) string {
+	var open [][]int
+	for _, at := range castParts.FindAllStringIndex(expression, -1) {
+		part := expression[at[0]:at[1]]
+		switch {
+		case strings.HasPrefix(part, "'"):
+		case strings.HasSuffix(part, "("):
+			open = append(open, at)
+		case len(open) == 0:
+			return expression
+		case part == ")" || open[len(open)-1][1]-open[len(open)-1][0] == 1:
+			open = open[:len(open)-1]
+		default:
+			cast := open[len(open)-1]
+			return withoutCasts(expression[:cast[0]] + "(" + expression[cast[1]:at[0]] + ")" + expression[at[1]:])
+		}
+	}
+	return expression
+}
+
 // translate turns the macros in some SQL into placeholders, and refuses what would change its meaning here.
 func translate(in *mapping, key, expression string, hive bool) string {
 	plain := macro.ReplaceAllString(expression, "")

@@ -26,11 +26,11 @@ const (
 // headings lists what each field may be called. A file with two of them means the earlier.
 var headings = [fieldCount][]string{
 	catalogField:      {"table_catalog", "catalog", "catalog_name", "database", "database_name"},
-	schemaField:       {"table_schema", "schema", "schema_name"},
+	schemaField:       {"table_schema", "schema", "schema_name", "owner"},
 	tableField:        {"table_name", "table"},
 	columnField:       {"column_name", "column"},
 	dataTypeField:     {"data_type"},
-	ordinalField:      {"ordinal_position"},
+	ordinalField:      {"ordinal_position", "column_id"},
 	commentField:      {"column_comment", "comment"},
 	tableCommentField: {"table_comment"},
 	tableTypeField:    {"table_type"},

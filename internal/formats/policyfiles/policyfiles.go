@@ -126,19 +126,27 @@ func (s *Set) addConversion(file string, conversion *foreign.Conversion) {
 	for _, warning := range conversion.Warnings {
 		s.Warnings = append(s.Warnings, fmt.Sprintf("%s:%d: %s", file, warning.Line, warning.Message))
 	}
+	for _, role := range conversion.Roles {
+		s.addConverted(file, role.Line, "roles", &bundle.Bundle{Roles: []*bundle.Role{role.Role}})
+	}
 	for _, policy := range conversion.Policies {
-		text, err := (&bundle.Bundle{Policies: []*bundle.Policy{policy.Policy}}).JSON()
-		if err != nil {
-			s.problems = append(s.problems, problem{file, policy.Line, err.Error()})
-			continue
-		}
-		parsed, _ := document.ParseJSON([]byte(text)) // it was encoded just above
-		s.add("policies", origin{file, parsed[0].Get("policies").Items[0], policy.Line})
+		s.addConverted(file, policy.Line, "policies", &bundle.Bundle{Policies: []*bundle.Policy{policy.Policy}})
 		for _, target := range policy.AttachedTags {
 			name := document.Member{Key: "name", Value: &document.Value{Kind: document.String, Text: target.Tag}}
 			s.neededTags = append(s.neededTags, origin{file, &document.Value{Kind: document.Map, Members: []document.Member{name}}, policy.Line})
 		}
 	}
+}
+
+// addConverted adds the one entry of a bundle.
+func (s *Set) addConverted(file string, line int, section string, one *bundle.Bundle) {
+	text, err := one.JSON()
+	if err != nil {
+		s.problems = append(s.problems, problem{file, line, err.Error()})
+		return
+	}
+	parsed, _ := document.ParseJSON([]byte(text)) // it was encoded just above
+	s.add(section, origin{file, parsed[0].Get(section).Items[0], line})
 }
 
 // Bundle returns all the entries as one bundle. Call it after the last Read.

@@ -19,27 +19,41 @@ type EngineInput interface {
 // EngineRoute makes a handler of a function that answers one kind of input with the member "result".
 func EngineRoute[I EngineInput, R any](answer func(context.Context, *query.Engine, I) (R, error)) Handler {
 	return func(ctx context.Context, call *Call) (any, error) {
-		var body struct{ Input *I }
-		err := json.Unmarshal(call.Body, &body)
-		if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-			return nil, Malformed("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
-		}
-		if err != nil || body.Input == nil {
-			return nil, Malformed(`the body must be a JSON object with the member "input"`)
-		}
-		user, given, err := (*body.Input).Subject()
+		in, err := ReadEngineInput[I](call)
 		if err != nil {
 			return nil, err
 		}
-		session := call.Reads.Open(call.Caller)
-		defer session.Close()
-		engine, err := session.Engine(ctx, call.Request.PathValue("metalake"), user, given)
-		if err != nil {
-			return nil, err
-		}
-		result, err := answer(ctx, engine, *body.Input)
-		return map[string]R{"result": result}, err
+		return AnswerEngine(ctx, call, in, answer)
 	}
+}
+
+// ReadEngineInput decodes the body of a call.
+func ReadEngineInput[I EngineInput](call *Call) (none I, _ error) {
+	var body struct{ Input *I }
+	err := json.Unmarshal(call.Body, &body)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
+		return none, Malformed("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+	}
+	if err != nil || body.Input == nil {
+		return none, Malformed(`the body must be a JSON object with the member "input"`)
+	}
+	return *body.Input, nil
+}
+
+// AnswerEngine checks that the caller may ask about the input's subject, and returns the body with the answer.
+func AnswerEngine[I EngineInput, R any](ctx context.Context, call *Call, in I, answer func(context.Context, *query.Engine, I) (R, error)) (any, error) {
+	user, given, err := in.Subject()
+	if err != nil {
+		return nil, err
+	}
+	session := call.Reads.Open(call.Caller)
+	defer session.Close()
+	engine, err := session.Engine(ctx, call.Request.PathValue("metalake"), user, given)
+	if err != nil {
+		return nil, err
+	}
+	result, err := answer(ctx, engine, in)
+	return map[string]R{"result": result}, err
 }
 
 // Malformed returns the error for a request that its protocol does not allow.

@@ -20,6 +20,9 @@ type Check struct {
 type Operation struct {
 	Denied bool
 	Checks []Check
+
+	// Probe says that the engine only tries it, and asks for less if it is denied. Then nothing is logged.
+	Probe bool
 }
 
 // Only returns an operation whose answer needs no check.
@@ -64,10 +67,11 @@ func Decide(ctx context.Context, engine *query.Engine, operations ...Operation) 
 			requests = append(requests, check.Request)
 		}
 	}
-	decisions, err := engine.Decide(ctx, requests)
+	decisions, err := engine.Try(ctx, requests)
 	if err != nil {
 		return nil, err
 	}
+	var logged []*access.Decision
 	for i, operation := range operations {
 		if !allowed[i] {
 			continue
@@ -75,7 +79,10 @@ func Decide(ctx context.Context, engine *query.Engine, operations ...Operation) 
 		for j, check := range operation.Checks {
 			allowed[i] = allowed[i] && check.passes(decisions[j])
 		}
+		if allowed[i] || !operation.Probe {
+			logged = append(logged, decisions[:len(operation.Checks)]...)
+		}
 		decisions = decisions[len(operation.Checks):]
 	}
-	return allowed, nil
+	return allowed, engine.Record(ctx, logged)
 }

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"encoding/json"
+	"path"
 	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -15,7 +16,7 @@ func (c claimSet) identity(config OIDCConfig) (catalog.Identity, error) {
 	if err != nil {
 		return catalog.Identity{}, err
 	}
-	groups, err := c.groups(config.GroupsClaim)
+	groups, err := c.groups(config)
 	if err != nil {
 		return catalog.Identity{}, err
 	}
@@ -44,14 +45,32 @@ func (c claimSet) user(claim string) (string, error) {
 }
 
 // groups fails rather than return too few, as a lost group can lose a DENY.
-func (c claimSet) groups(claim string) ([]string, error) {
+func (c claimSet) groups(config OIDCConfig) ([]string, error) {
+	claim := config.GroupsClaim
+	value, err := c.read(claim)
+	switch {
+	case err != nil:
+		return nil, err
+	case value == nil && claim == "groups" && isTrue(c["hasgroups"]):
+		// This is Microsoft Entra ID's other mark for a list that did not fit.
+		return nil, leftOut(claim)
+	case value == nil && config.RequireGroups:
+		return nil, refuse("has no claim %q, so a policy for one of the user's groups could be missed; have the issuer send it", claim)
+	}
+	groups, err := c.texts(claim)
+	if config.StripGroupPath {
+		for i, group := range groups {
+			groups[i] = path.Base(group)
+		}
+	}
+	return groups, err
+}
+
+// texts reads a claim that is a string or a list of them, and leaves out the empty ones.
+func (c claimSet) texts(claim string) ([]string, error) {
 	value, err := c.read(claim)
 	if err != nil {
 		return nil, err
-	}
-	// Microsoft Entra ID's other mark for a list that did not fit.
-	if value == nil && claim == "groups" && isTrue(c["hasgroups"]) {
-		return nil, leftOut(claim)
 	}
 	var groups []string
 	for _, item := range items(value) {

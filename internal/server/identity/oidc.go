@@ -28,6 +28,12 @@ type OIDCConfig struct {
 	AttributeClaims []string // each becomes the attribute of the same name
 	ClientID        string   // of the public client that signs people in from a browser; optional
 	Scopes          []string // what that client asks for besides openid; "profile" if empty
+
+	OtherAudiences []string          // that will do as well
+	AudienceClaim  string            // read in place of aud, in a token that has none
+	RequireGroups  bool              // a token without the groups claim is refused
+	StripGroupPath bool              // the group /a/b is b
+	Parameters     map[string]string // that the client adds to its request to sign in
 }
 
 type issuer struct {
@@ -53,6 +59,9 @@ func newIssuer(config OIDCConfig, now func() time.Time) (*issuer, error) {
 	case config.ClientID == "" && len(config.Scopes) > 0:
 		return nil, fmt.Errorf("there are OIDC scopes %q, but no client id to ask for them; set that too, or no scope", config.Scopes)
 	}
+	if config.ClientID == "" && len(config.Parameters) > 0 {
+		return nil, errors.New("there are OIDC parameters, but no client id to send them; set that too, or no parameter")
+	}
 	for _, claim := range config.AttributeClaims {
 		if err := catalog.CheckName("attribute claim", claim); err != nil {
 			return nil, err
@@ -73,7 +82,7 @@ func (i *issuer) verify(ctx context.Context, token string, signed *jose.JSONWebS
 		return assertion{}, err
 	}
 	checked, err := oidc.NewVerifier(i.config.Issuer, &oidc.StaticKeySet{PublicKeys: []crypto.PublicKey{key}}, &oidc.Config{
-		ClientID:             i.config.Audience,
+		SkipClientIDCheck:    true,                                            // screen has checked the audience, in the payload that is verified here
 		SupportedSigningAlgs: []string{signed.Signatures[0].Header.Algorithm}, // Verifier.check admitted it
 		Now:                  i.now,
 	}).Verify(ctx, token)
@@ -98,8 +107,20 @@ func (i *issuer) screen(signed *jose.JSONWebSignature) error {
 		return refuse("has claims that cannot be read: %.200s", err)
 	case claims.Issuer != i.config.Issuer:
 		return refuse("is from the issuer %.200q; this server trusts %q", claims.Issuer, i.config.Issuer)
-	case !claims.Audience.Contains(i.config.Audience):
+	case !i.isForUs(claims.Audience, signed.UnsafePayloadWithoutVerification()):
 		return refuse("is not for the audience %q; ask the issuer for one that is", i.config.Audience)
 	}
 	return checkPeriod(claims, i.now())
+}
+
+func (i *issuer) isForUs(audiences []string, payload []byte) bool {
+	if len(audiences) == 0 && i.config.AudienceClaim != "" {
+		var claims claimSet
+		if json.Unmarshal(payload, &claims) == nil {
+			audiences, _ = claims.texts(i.config.AudienceClaim) // a claim of another shape names no audience
+		}
+	}
+	return slices.ContainsFunc(audiences, func(audience string) bool {
+		return audience == i.config.Audience || slices.Contains(i.config.OtherAudiences, audience)
+	})
 }

@@ -30,6 +30,8 @@ type Flow struct {
 	Scope      string `json:"scope"`
 	UseIDToken bool   `json:"useIdToken"` // as the bearer token, in place of the access token
 
+	Parameters map[string]string `json:"parameters,omitempty"` // more for the request to sign in
+
 	// These are empty until discovery succeeds.
 	AuthorizationEndpoint string `json:"authorizationEndpoint,omitempty"`
 	TokenEndpoint         string `json:"tokenEndpoint,omitempty"`
@@ -64,6 +66,7 @@ func (v *Verifier) SignIn(log *slog.Logger) *SignIn {
 		Issuer:     config.Issuer,
 		ClientID:   config.ClientID,
 		Scope:      strings.Join(scopes, " "),
+		Parameters: config.Parameters,
 		UseIDToken: config.ClientID == config.Audience,
 	}}
 	s.current()

@@ -153,10 +153,18 @@ func (b *Batch) SaveGrant(grant catalog.Grant) {
 func (b *Batch) AddMember(role catalog.ID, member catalog.Principal) {
 	Put(b, Member(role, member), &member)
 	Put(b, Memberships(member).member(string(role)), &role)
+	b.touch(string(AllMemberships))
 }
 
 // RemoveMember ends a membership.
 func (b *Batch) RemoveMember(role catalog.ID, member catalog.Principal) {
 	Delete(b, Member(role, member))
 	Delete(b, Memberships(member).member(string(role)))
+	b.touch(string(AllMemberships))
+}
+
+// SaveUser writes what is stored about a user.
+func (b *Batch) SaveUser(user *catalog.User) {
+	Put(b, User(user.Name), user)
+	b.touch(string(Users))
 }

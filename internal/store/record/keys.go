@@ -9,6 +9,7 @@ package record
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -173,12 +174,23 @@ func Memberships(member catalog.Principal) Prefix[catalog.ID] {
 	return prefix[catalog.ID]("membership", principalPart(member))
 }
 
+// AllMemberships starts the Memberships of every principal, which are also cached together.
+const AllMemberships Prefix[catalog.ID] = "membership" + sep
+
+// MemberAt returns the principal of a position after AllMemberships.
+func MemberAt(position string) (catalog.Principal, error) {
+	part, _, _ := strings.Cut(position, sep)
+	principalType, quoted, _ := strings.Cut(part, `"`)
+	name, err := strconv.Unquote(`"` + quoted)
+	return catalog.Principal{Type: catalog.PrincipalType(principalType), Name: name}, err
+}
+
 // User is the key of what is stored about a user.
 func User(name string) Key[catalog.User] {
 	return Users.row(UserPosition(name))
 }
 
-// Users holds what is stored about each user.
+// Users holds what is stored about each user. Their names are also cached together.
 const Users Prefix[catalog.User] = "user" + sep
 
 // UserPosition is where a user stands among Users.

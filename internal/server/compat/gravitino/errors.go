@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/internal/query"
 )
 
 // An exception is a kind of failure. Gravitino's clients go by its code and its type.
@@ -20,6 +21,8 @@ var (
 	noMetalake = exception{http.StatusNotFound, catalog.NotFound, 1003, "NoSuchMetalakeException"}
 	noObject   = exception{http.StatusNotFound, catalog.NotFound, 1003, "NoSuchMetadataObjectException"}
 	noPolicy   = exception{http.StatusNotFound, catalog.NotFound, 1003, "NoSuchPolicyException"}
+	noTag      = exception{http.StatusNotFound, catalog.NotFound, 1003, "NoSuchTagException"}
+	tagExists  = exception{http.StatusConflict, catalog.AlreadyExists, 1004, "TagAlreadyExistsException"}
 	noRoute    = exception{http.StatusNotFound, catalog.NotFound, 1003, "NotFoundException"}
 	noMethod   = exception{http.StatusMethodNotAllowed, catalog.BadInput, 1006, "UnsupportedOperationException"}
 	noVersion  = exception{http.StatusNotAcceptable, catalog.BadInput, 1001, "IllegalArgumentException"}
@@ -79,11 +82,23 @@ func missing(noun, name string) error {
 
 // checkMetalake is asked only once something is missing, as a caller may see a thing and not its metalake.
 func (r *request) checkMetalake(ctx context.Context) error {
+	_, err := r.visibleMetalake(ctx)
+	return err
+}
+
+func (r *request) visibleMetalake(ctx context.Context) (*query.Metalake, error) {
 	metalake, err := r.session.Metalake(ctx, r.metalake)
 	if err == nil && metalake == nil {
-		return noMetalake.errorf("%v", missing("metalake", r.metalake))
+		return nil, noMetalake.errorf("%v", missing("metalake", r.metalake))
 	}
-	return err
+	return metalake, err
+}
+
+// noSuch returns the exception for a missing object that a client loads by its own route.
+func noSuch(objectType catalog.ObjectType) exception {
+	e := noObject
+	e.Type = "NoSuch" + string(objectType[:1]) + objectType.Noun()[1:] + "Exception"
+	return e
 }
 
 // explain gives a NOT_FOUND its exception, unless it is the metalake that is missing. It passes anything else.

@@ -1,4 +1,4 @@
-// Package gravitino answers the policy routes of Apache Gravitino's REST API, as the caller and
+// Package gravitino answers the policy and tag routes of Apache Gravitino's REST API, as the caller and
 // under Precept's rules. A policy of a type that Gravitino does not know is missing on all of them.
 package gravitino
 
@@ -19,8 +19,12 @@ import (
 )
 
 const (
-	policiesPath = "/api/metalakes/{metalake}/policies"
-	objectPath   = "/api/metalakes/{metalake}/objects/{type}/{fullName}/policies"
+	metalakePath = "/api/metalakes/{metalake}"
+	policiesPath = metalakePath + "/policies"
+	tagsPath     = metalakePath + "/tags"
+	objectPath   = metalakePath + "/objects/{type}/{fullName}"
+	catalogPath  = metalakePath + "/catalogs/{catalog}"
+	schemaPath   = catalogPath + "/schemas/{schema}"
 )
 
 // methods are the handlers of one path.
@@ -35,8 +39,26 @@ var routes = map[string]methods{
 		http.MethodDelete: deletePolicy,
 	},
 	policiesPath + "/{policy}/objects": {http.MethodGet: listObjects},
-	objectPath:                         {http.MethodGet: listEffective, http.MethodPost: associate},
-	objectPath + "/{policy}":           {http.MethodGet: getEffective},
+	policiesPath + "/{policy}/tags":    {http.MethodGet: listTagsOfPolicy},
+	objectPath + "/policies":           {http.MethodGet: listEffective, http.MethodPost: associate},
+	objectPath + "/policies/{policy}":  {http.MethodGet: getEffective},
+
+	tagsPath:                              {http.MethodGet: listTags, http.MethodPost: createTag},
+	tagsPath + "/{tag}":                   {http.MethodGet: getTag, http.MethodPut: alterTag, http.MethodDelete: deleteTag},
+	tagsPath + "/{tag}/objects":           {http.MethodGet: listTagged},
+	tagsPath + "/{tag}/policies":          {http.MethodGet: listPoliciesOfTag},
+	tagsPath + "/{tag}/policies/{policy}": {http.MethodPut: attachToTag, http.MethodDelete: detachFromTag},
+	objectPath + "/tags":                  {http.MethodGet: listEffectiveTags, http.MethodPost: associateTags},
+	objectPath + "/tags/{tag}":            {http.MethodGet: getEffectiveTag},
+
+	// A client loads these before it asks for their policies or tags.
+	"/api/version":                {http.MethodGet: getVersion},
+	metalakePath:                  {http.MethodGet: getMetalake},
+	catalogPath:                   {http.MethodGet: getCatalog},
+	schemaPath:                    {http.MethodGet: getSchema},
+	schemaPath + "/tables/{name}": {http.MethodGet: getTable},
+	schemaPath + "/topics/{name}": {http.MethodGet: getTopic},
+	schemaPath + "/models/{name}": {http.MethodGet: getModel},
 }
 
 var knownTypes = foreign.GravitinoTypes()
@@ -51,8 +73,8 @@ func Protocol() compat.Protocol {
 }
 
 func unknownRoute(_ context.Context, call *compat.Call) (any, error) {
-	return nil, noRoute.errorf("there is no route %.300q; of Gravitino's API only %s and %s are served, and the rest is at /graphql",
-		call.Request.URL.Path, policiesPath, objectPath)
+	return nil, noRoute.errorf("there is no route %.300q; of Gravitino's API only policies and tags are served, and the rest is at /graphql",
+		call.Request.URL.Path)
 }
 
 func (m methods) serve(ctx context.Context, call *compat.Call) (any, error) {
@@ -61,7 +83,9 @@ func (m methods) serve(ctx context.Context, call *compat.Call) (any, error) {
 		return nil, noMethod.errorf("this route does not take %.20q; use one of %s",
 			call.Request.Method, strings.Join(slices.Sorted(maps.Keys(m)), ", "))
 	}
-	if !acceptsVersionOne(call.Request.Header) {
+	// Version 2 differs only in that a tag can be assigned with a value.
+	assignsTags := call.Request.Method == http.MethodPost && strings.HasSuffix(call.Request.Pattern, "{fullName}/tags")
+	if !accepts(call.Request.Header, "1") && (!assignsTags || !accepts(call.Request.Header, "2")) {
 		return nil, noVersion.errorf("only version 1 is served; send `Accept: application/vnd.gravitino.v1+json`")
 	}
 	r := &request{
@@ -76,9 +100,9 @@ func (m methods) serve(ctx context.Context, call *compat.Call) (any, error) {
 
 var versioned = regexp.MustCompile(`(?i)application/vnd\.gravitino\.v(\d+)\+json`)
 
-func acceptsVersionOne(header http.Header) bool {
+func accepts(header http.Header, version string) bool {
 	asked := versioned.FindAllStringSubmatch(strings.Join(header.Values("Accept"), ","), -1)
-	return len(asked) == 0 || slices.ContainsFunc(asked, func(match []string) bool { return match[1] == "1" })
+	return len(asked) == 0 || slices.ContainsFunc(asked, func(match []string) bool { return match[1] == version })
 }
 
 // A request is a call to one of the routes.

@@ -44,7 +44,7 @@ func associate(ctx context.Context, r *request) (*answer, error) {
 		Request: r.change(), Object: ref, PoliciesToAdd: names.Add, PoliciesToRemove: names.Remove,
 	})
 	if err != nil {
-		return nil, r.explainAssociation(ctx, ref, err)
+		return nil, r.explainAssociation(ctx, ref, noPolicy, err)
 	}
 	carrier, err := r.session.ObjectByID(ctx, r.metalake, result.IDs[0])
 	if err != nil {
@@ -57,8 +57,8 @@ func associate(ctx context.Context, r *request) (*answer, error) {
 	return &answer{Names: each(direct, (*query.EffectivePolicy).Name)}, err
 }
 
-// explainAssociation tells a missing object from a missing policy.
-func (r *request) explainAssociation(ctx context.Context, ref catalog.Ref, failure error) error {
+// explainAssociation tells a missing object from a missing policy or tag.
+func (r *request) explainAssociation(ctx context.Context, ref catalog.Ref, otherwise exception, failure error) error {
 	if catalog.CodeOf(failure) != catalog.NotFound {
 		return failure
 	}
@@ -69,7 +69,7 @@ func (r *request) explainAssociation(ctx context.Context, ref catalog.Ref, failu
 	case carrier == nil || !carrier.Registered():
 		return r.explain(ctx, noObject, failure)
 	}
-	return noPolicy.errorf("%v", failure)
+	return otherwise.errorf("%v", failure)
 }
 
 func (r *request) ref() (catalog.Ref, error) {
@@ -77,18 +77,24 @@ func (r *request) ref() (catalog.Ref, error) {
 	return catalog.Ref{Type: objectType, FullName: r.Request.PathValue("fullName")}, err
 }
 
-// effective returns the policies that reach the object that the path names, nearest first.
-func (r *request) effective(ctx context.Context) ([]*policy, error) {
+// object returns the one that the path names, which need not be registered.
+func (r *request) object(ctx context.Context) (*query.Object, error) {
 	ref, err := r.ref()
 	if err != nil {
 		return nil, err
 	}
 	found, err := r.session.Object(ctx, r.metalake, ref)
+	if err == nil && found == nil {
+		return nil, r.explain(ctx, noObject, missing(ref.Type.Noun(), ref.FullName))
+	}
+	return found, err
+}
+
+// effective returns the policies that reach the object that the path names, nearest first.
+func (r *request) effective(ctx context.Context) ([]*policy, error) {
+	found, err := r.object(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if found == nil {
-		return nil, r.explain(ctx, noObject, missing(ref.Type.Noun(), ref.FullName))
 	}
 	reaching, err := found.EffectivePoliciesWhere(ctx, query.EffectivePolicyFilter{Types: knownTypes})
 	return each(reaching, effectivePolicyOf), err

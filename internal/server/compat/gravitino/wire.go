@@ -15,6 +15,19 @@ type answer struct {
 	Policy   *policy   `json:"policy,omitzero"`
 	Objects  []object  `json:"metadataObjects,omitzero"`
 	Dropped  *bool     `json:"dropped,omitzero"`
+
+	Tags         []*tag        `json:"tags,omitzero"`
+	Tag          *tag          `json:"tag,omitzero"`
+	Associations []association `json:"associations,omitzero"`
+	Selector     *selector     `json:"selector,omitzero"`
+
+	Version  *versionInfo `json:"version,omitzero"`
+	Metalake *entity      `json:"metalake,omitzero"`
+	Catalog  *entity      `json:"catalog,omitzero"`
+	Schema   *entity      `json:"schema,omitzero"`
+	Table    *entity      `json:"table,omitzero"`
+	Topic    *entity      `json:"topic,omitzero"`
+	Model    *entity      `json:"model,omitzero"`
 }
 
 type policy struct {

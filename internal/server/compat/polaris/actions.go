@@ -8,9 +8,9 @@ import (
 // A TABLE_LIKE may be a view, so the action says which it is.
 var (
 	namespace = the(catalog.Schema)
-	table     = the(catalog.Table)
+	table     = theOrAny(catalog.Table)
 	newTable  = aNew(catalog.Table)
-	view      = the(catalog.View)
+	view      = theOrAny(catalog.View)
 	model     = the(catalog.Model)
 )
 
@@ -56,7 +56,7 @@ var actions = map[string][]need{
 	"LOAD_TABLE":                       {on(table, authz.Read)},
 	"REPORT_READ_METRICS":              {on(table, authz.Read)},
 	"LOAD_TABLE_WITH_READ_DELEGATION":  {raw(table)},
-	"LOAD_TABLE_WITH_WRITE_DELEGATION": {raw(table), on(table, authz.Write)},
+	"LOAD_TABLE_WITH_WRITE_DELEGATION": {raw(table), on(table, authz.Write), probe},
 	"RENAME_TABLE":                     {rename(catalog.Table)},
 	"DROP_TABLE_WITH_PURGE":            {on(table, authz.Drop)},
 	"DROP_TABLE_WITHOUT_PURGE":         {on(table, authz.Drop)},

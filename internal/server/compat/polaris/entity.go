@@ -16,6 +16,9 @@ type entity struct {
 // unnamed stands for the name of something new, of which Polaris says only where it goes.
 const unnamed = "*"
 
+// unknown stands for the name of a table or view in a federated catalog, of which Polaris says only where it lies.
+const unknown = "?"
+
 // entityTypes are what Polaris calls each type of object.
 var entityTypes = map[catalog.ObjectType]string{
 	catalog.Catalog: "CATALOG",
@@ -55,6 +58,20 @@ func the(objectType catalog.ObjectType) locator {
 			parts = append(parts, e.Name)
 		}
 		return catalog.Path{Type: objectType, Parts: parts}, err
+	}
+}
+
+// theOrAny finds the entity itself, or a stand-in for any that lies in it.
+func theOrAny(objectType catalog.ObjectType) locator {
+	return func(e entity) (catalog.Path, error) {
+		if e.Type != entityTypes[catalog.Catalog] && e.Type != entityTypes[catalog.Schema] {
+			return the(objectType)(e)
+		}
+		parts, _, err := e.split()
+		if len(parts) == 1 {
+			parts = append(parts, unknown)
+		}
+		return catalog.Path{Type: objectType, Parts: append(parts, unknown)}, err
 	}
 }
 

@@ -2,6 +2,7 @@ package polaris
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access"
@@ -31,8 +32,27 @@ func (a *asked) each(entities []entity, what string, locate locator, pattern com
 		if err != nil {
 			return catalog.At(err, "%s", what)
 		}
+		parts := pattern.Path.Parts
+		pattern.AnyTable = parts[len(parts)-1] == unknown && pattern.Path.Type.HasColumns()
 		a.Checks = append(a.Checks, pattern)
+		if pattern.Operation == authz.Read && strings.Contains(strings.Join(parts[1:max(1, len(parts)-1)], "."), ".") {
+			a.Checks = append(a.Checks, asSpelled(pattern))
+		}
 	}
+	return nil
+}
+
+// asSpelled keeps the policies of a namespace's parents, which the registry does not link to a schema that has their names with dots.
+func asSpelled(read compat.Check) compat.Check {
+	read.AsSpelled = true
+	read.PoliciesOnly = true
+	read.Unlogged = true
+	return read
+}
+
+// probe is for what Polaris asks before every read with credentials.
+func probe(a *asked) error {
+	a.Probe = true
 	return nil
 }
 

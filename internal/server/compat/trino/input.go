@@ -101,6 +101,9 @@ func (r resource) path(objectType catalog.ObjectType) (catalog.Path, error) {
 	return catalog.Path{Type: objectType, Parts: parts}, nil
 }
 
+// filteredByTrino are the tables of the catalog system of which Trino shows each user only the rows that it has asked about.
+var filteredByTrino = []string{"metadata.catalogs", "metadata.table_comments", "metadata.materialized_views", "runtime.queries"}
+
 // builtIn reports whether an object is Trino's own. It has no data but names, which Trino asks about one by one.
 func builtIn(path catalog.Path) bool {
 	system := path.Parts[0] == "system"
@@ -110,8 +113,8 @@ func builtIn(path catalog.Path) bool {
 	case catalog.Function:
 		return system && path.Parts[1] == "builtin"
 	case catalog.Table:
-		if system && path.Parts[1] == "metadata" {
-			return path.Parts[2] == "catalogs" || path.Parts[2] == "table_comments"
+		if system && slices.Contains(filteredByTrino, path.Parts[1]+"."+path.Parts[2]) {
+			return true
 		}
 	}
 	schema := path.Parts[1]

@@ -1,8 +1,7 @@
 package trino
 
 import (
-	"slices"
-	"strings"
+	"context"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access"
@@ -16,7 +15,7 @@ var operations = map[string]translation{
 	"ExecuteQuery":              anyone,
 	"SetSystemSessionProperty":  anyone,
 	"SetCatalogSessionProperty": anyone,
-	"ImpersonateUser":           oneself,
+	"ImpersonateUser":           impersonate,
 	"ViewQueryOwnedBy":          oneself,
 	"FilterViewQueryOwnedBy":    oneself,
 	"KillQueryOwnedBy":          oneself,
@@ -47,7 +46,7 @@ var operations = map[string]translation{
 	"InsertIntoTable":                 on(catalog.Table, authz.Write),
 	"UpdateTableColumns":              on(catalog.Table, authz.Write),
 	"DeleteFromTable":                 on(catalog.Table, authz.Write),
-	"TruncateTable":                   on(catalog.Table, authz.Write),
+	"TruncateTable":                   truncate,
 	"CreateTable":                     createOrReplace(catalog.Table),
 	"SetTableComment":                 on(catalog.Table, authz.Alter),
 	"SetTableProperties":              on(catalog.Table, authz.Alter),
@@ -61,57 +60,59 @@ var operations = map[string]translation{
 	"SetTableAuthorization":           giveAway(catalog.Table),
 	"ExecuteTableProcedure":           runProcedure,
 
-	"CreateView":                    createOrReplace(catalog.View),
-	"CreateMaterializedView":        createOrReplace(catalog.View),
-	"SetViewComment":                on(catalog.View, authz.Alter),
-	"SetMaterializedViewProperties": on(catalog.View, authz.Alter),
-	"RefreshMaterializedView":       on(catalog.View, authz.Write),
-	"RenameView":                    rename(catalog.View),
-	"RenameMaterializedView":        rename(catalog.View),
-	"DropView":                      on(catalog.View, authz.Drop),
-	"DropMaterializedView":          on(catalog.View, authz.Drop),
-	"SetViewAuthorization":          giveAway(catalog.View),
+	"CreateView":                       createOrReplace(catalog.View),
+	"CreateMaterializedView":           createOrReplace(catalog.View),
+	"SetViewComment":                   on(catalog.View, authz.Alter),
+	"SetMaterializedViewComment":       on(catalog.View, authz.Alter),
+	"SetMaterializedViewProperties":    on(catalog.View, authz.Alter),
+	"RefreshMaterializedView":          on(catalog.View, authz.Write),
+	"RenameView":                       rename(catalog.View),
+	"RenameMaterializedView":           rename(catalog.View),
+	"DropView":                         on(catalog.View, authz.Drop),
+	"DropMaterializedView":             on(catalog.View, authz.Drop),
+	"SetViewAuthorization":             giveAway(catalog.View),
+	"SetMaterializedViewAuthorization": giveAway(catalog.View),
 
 	"FilterFunctions":               on(catalog.Function, authz.Describe),
 	"ShowCreateFunction":            on(catalog.Function, authz.Describe),
-	"ExecuteFunction":               on(catalog.Function, authz.Read),
-	"CreateViewWithExecuteFunction": on(catalog.Function, authz.Read),
-	"ExecuteProcedure":              on(catalog.Function, authz.Read),
+	"ExecuteFunction":               callFunction,
+	"CreateViewWithExecuteFunction": callFunction,
+	"ExecuteProcedure":              callProcedure,
 	"CreateFunction":                createOrReplace(catalog.Function),
 	"DropFunction":                  on(catalog.Function, authz.Drop),
 }
 
-// procedures are those of ALTER TABLE … EXECUTE. Any other is denied.
-var procedures = map[string]authz.Action{
-	"optimize":             authz.Compact,
-	"expire_snapshots":     authz.ExpireSnapshots,
-	"remove_orphan_files":  authz.RemoveOrphanFiles,
-	"optimize_manifests":   authz.RewriteManifests,
-	"drop_extended_stats":  authz.Alter,
-	"rollback_to_snapshot": authz.Write,
-}
-
 // asked is one resource of a request.
 type asked struct {
+	Settings
 	engine *query.Engine
 	resource
 	target resource
 }
 
 // A translation returns what to ask about a resource, or why it is malformed.
-type translation func(asked) (compat.Operation, error)
+type translation func(context.Context, asked) (compat.Operation, error)
 
-func anyone(asked) (compat.Operation, error) { return compat.Only(true), nil }
+func anyone(context.Context, asked) (compat.Operation, error) { return compat.Only(true), nil }
 
-func administrator(a asked) (compat.Operation, error) {
+func administrator(_ context.Context, a asked) (compat.Operation, error) {
 	return compat.Only(a.engine.Administers()), nil
 }
 
-func oneself(a asked) (compat.Operation, error) {
+func oneself(_ context.Context, a asked) (compat.Operation, error) {
 	if a.User.User == "" {
 		return compat.Operation{}, compat.Malformed("the resource needs a user with user")
 	}
 	return compat.Only(a.User.User == a.engine.User()), nil
+}
+
+func impersonate(ctx context.Context, a asked) (compat.Operation, error) {
+	operation, err := oneself(ctx, a)
+	if err != nil || !operation.Denied {
+		return operation, err
+	}
+	allowed, err := a.engine.MayImpersonate(ctx, a.User.User)
+	return compat.Only(allowed), err
 }
 
 func check(operation authz.Action, path catalog.Path) compat.Check {
@@ -120,7 +121,7 @@ func check(operation authz.Action, path catalog.Path) compat.Check {
 
 // about makes a translation of a function that returns the checks for the object that a resource names.
 func about(objectType catalog.ObjectType, checks func(asked, catalog.Path) []compat.Check) translation {
-	return func(a asked) (compat.Operation, error) {
+	return func(_ context.Context, a asked) (compat.Operation, error) {
 		path, err := a.path(objectType)
 		if err != nil {
 			return compat.Operation{}, err
@@ -142,46 +143,35 @@ func on(objectType catalog.ObjectType, operation authz.Action) translation {
 	})
 }
 
-// read denies what has a row limit, which the plugin cannot carry. A table such as orders$files shows
-// the raw values of orders, unless it is a registered table of its own. So does a column such as $path.
-var read = about(catalog.Table, func(a asked, path catalog.Path) []compat.Check {
-	if builtIn(path) {
-		return nil
-	}
-	registered := false
-	one := check(authz.Read, path)
-	one.Columns = a.Table.given().Columns
-	one.Passes = func(d *access.Decision) bool {
-		registered = d.Object.Registered()
-		return readable(d) && followsFromWholeTable(d)
-	}
-	checks := []compat.Check{one}
-	table := path.Parts[2]
-	if slices.ContainsFunc(a.Table.given().Columns, func(column string) bool { return strings.HasPrefix(column, "$") }) {
-		whole := check(authz.Read, path)
-		whole.Unlogged = true
-		whole.Passes = compat.Raw
-		checks = append(checks, whole)
-	}
-	if end := strings.LastIndexAny(table, "$@"); end > 0 {
-		source := check(authz.Read, catalog.Path{Type: catalog.Table, Parts: []string{path.Parts[0], path.Parts[1], table[:end]}})
-		source.Passes = func(d *access.Decision) bool { return registered || compat.Raw(d) }
-		checks = append(checks, source)
-	}
-	return checks
-})
-
-func readable(d *access.Decision) bool { return d.Allowed() && carriable(d.Terms) }
-
 // createOrReplace allows for Trino asking the same about both.
 func createOrReplace(objectType catalog.ObjectType) translation {
-	return about(objectType, func(_ asked, path catalog.Path) []compat.Check {
+	return about(objectType, func(a asked, path catalog.Path) []compat.Check {
+		mayExist := func(d *access.Decision) bool { return a.StrictCreate || d.Object.Registered() }
 		replace := check(authz.Alter, path)
 		replace.Unlogged = true
-		replace.Passes = func(d *access.Decision) bool { return !d.Object.Registered() || d.Allowed() }
-		return []compat.Check{check(authz.Create, path), replace}
+		replace.Passes = func(d *access.Decision) bool { return !mayExist(d) || d.Allowed() }
+		checks := []compat.Check{check(authz.Create, path), replace}
+		if objectType == catalog.Table {
+			spare := seesEveryRow(path)
+			spare.Passes = func(d *access.Decision) bool { return !mayExist(d) || unfiltered(d) }
+			checks = append(checks, spare)
+		}
+		return checks
 	})
 }
+
+var truncate = about(catalog.Table, func(_ asked, path catalog.Path) []compat.Check {
+	return []compat.Check{check(authz.Write, path), seesEveryRow(path)}
+})
+
+// seesEveryRow is for what destroys all rows at once. Trino keeps only a DELETE to those that pass the filter.
+func seesEveryRow(path catalog.Path) compat.Check {
+	request := wholeTable(path)
+	request.PoliciesOnly = true
+	return compat.Check{Request: request, Passes: unfiltered}
+}
+
+func unfiltered(d *access.Decision) bool { return d.Terms.RowFilter == "" }
 
 // giveAway is for owners, who are the ones that may drop.
 func giveAway(objectType catalog.ObjectType) translation {
@@ -193,7 +183,7 @@ func giveAway(objectType catalog.ObjectType) translation {
 }
 
 func rename(objectType catalog.ObjectType) translation {
-	return func(a asked) (compat.Operation, error) {
+	return func(ctx context.Context, a asked) (compat.Operation, error) {
 		destination, err := a.target.path(objectType)
 		if err != nil {
 			return compat.Operation{}, catalog.At(err, "targetResource")
@@ -202,7 +192,7 @@ func rename(objectType catalog.ObjectType) translation {
 			one := check(authz.Rename, path)
 			one.Destination = &destination
 			return []compat.Check{one}
-		})(a)
+		})(ctx, a)
 	}
 }
 
@@ -211,14 +201,3 @@ var renameAnyColumn = about(catalog.Table, func(_ asked, path catalog.Path) []co
 	one.AnyColumn = true
 	return []compat.Check{one}
 })
-
-func runProcedure(a asked) (compat.Operation, error) {
-	if a.Function.given().FunctionName == "" {
-		return compat.Operation{}, compat.Malformed("the resource needs a function with functionName")
-	}
-	operation, known := procedures[strings.ToLower(a.Function.given().FunctionName)]
-	if !known {
-		return compat.Only(false), nil
-	}
-	return on(catalog.Table, operation)(a)
-}

@@ -39,6 +39,7 @@ func rowFilters(ctx context.Context, engine *query.Engine, in input) ([]expressi
 	if err != nil {
 		return nil, err
 	}
+	narrow(decisions[0])
 	if !readable(decisions[0]) {
 		return []expression{{noRows}}, nil
 	}
@@ -85,16 +86,20 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	}
 	readables := map[tableName]map[string]string{}
 	for i, decision := range decisions {
+		withheld := narrow(decision)
 		if !readable(decision) {
 			continue
 		}
-		applied, err := wholeTableMasks(ctx, decision)
+		applied, err := wholeTableMasks(ctx, decision, withheld)
 		if err != nil {
 			return nil, err
 		}
 		byColumn := map[string]string{}
 		for _, mask := range applied {
 			byColumn[catalog.Fold(mask.Column)] = mask.Expression
+		}
+		for name := range withheld {
+			byColumn[catalog.Fold(name)] = "NULL"
 		}
 		readables[tableName(requests[i].Path.Parts)] = byColumn
 	}

@@ -11,20 +11,26 @@ import (
 	"github.com/precept-gql/precept/internal/server/compat"
 )
 
+// Settings close more than the default does.
+type Settings struct {
+	// StrictCreate asks for the right to alter whatever is created, as Trino does not say whether it replaces something.
+	StrictCreate bool
+}
+
 // Protocol returns a route for each URI that the plugin can be given.
-func Protocol() compat.Protocol {
+func Protocol(s Settings) compat.Protocol {
 	const prefix = "POST /engines/trino/{metalake}/"
 	return compat.Protocol{Refuse: compat.RefuseEngine, Routes: map[string]compat.Handler{
-		prefix + "allow":        compat.EngineRoute(allow),
-		prefix + "batch":        compat.EngineRoute(batch),
+		prefix + "allow":        compat.EngineRoute(s.allow),
+		prefix + "batch":        compat.EngineRoute(s.batch),
 		prefix + "row-filters":  compat.EngineRoute(rowFilters),
 		prefix + "column-mask":  compat.EngineRoute(columnMask),
 		prefix + "column-masks": compat.EngineRoute(columnMasks),
 	}}
 }
 
-func allow(ctx context.Context, engine *query.Engine, in input) (bool, error) {
-	allowed, err := decide(ctx, engine, in, in.Action.Resource)
+func (s Settings) allow(ctx context.Context, engine *query.Engine, in input) (bool, error) {
+	allowed, err := s.decide(ctx, engine, in, in.Action.Resource)
 	if err != nil {
 		return false, err
 	}
@@ -32,7 +38,7 @@ func allow(ctx context.Context, engine *query.Engine, in input) (bool, error) {
 }
 
 // batch returns the indexes of the resources that are allowed, or for FilterColumns of the one table's columns.
-func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
+func (s Settings) batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
 	resources, err := in.batch()
 	if err != nil {
 		return nil, err
@@ -41,7 +47,7 @@ func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
 	if ofColumns && len(resources) > 1 {
 		return nil, compat.Malformed("FilterColumns takes one table, but filterResources has %d", len(resources))
 	}
-	allowed, err := decide(ctx, engine, in, resources...)
+	allowed, err := s.decide(ctx, engine, in, resources...)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +66,7 @@ func batch(ctx context.Context, engine *query.Engine, in input) ([]int, error) {
 // resourcesAtOnce bounds the decisions that a large batch holds at one time.
 const resourcesAtOnce = 2000
 
-func decide(ctx context.Context, engine *query.Engine, in input, resources ...resource) ([]bool, error) {
+func (s Settings) decide(ctx context.Context, engine *query.Engine, in input, resources ...resource) ([]bool, error) {
 	translate, known := operations[in.Action.Operation]
 	if !known {
 		return make([]bool, len(resources)), nil
@@ -71,7 +77,7 @@ func decide(ctx context.Context, engine *query.Engine, in input, resources ...re
 		translated := make([]compat.Operation, len(some))
 		for i, r := range some {
 			var err error
-			translated[i], err = translate(asked{engine: engine, resource: r, target: in.Action.TargetResource})
+			translated[i], err = translate(ctx, asked{Settings: s, engine: engine, resource: r, target: in.Action.TargetResource})
 			if err != nil {
 				return nil, catalog.At(err, "%s", in.Action.Operation)
 			}

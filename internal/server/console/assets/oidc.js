@@ -7,6 +7,7 @@
  * @property {string} clientId
  * @property {string} scope
  * @property {boolean} useIdToken
+ * @property {Record<string, string>} [parameters]
  * @property {string} [authorizationEndpoint]
  * @property {string} [tokenEndpoint]
  */
@@ -36,6 +37,7 @@ export async function begin() {
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(attempt.verifier));
   const url = new URL(flow.authorizationEndpoint);
   const parameters = {
+    ...flow.parameters,
     response_type: "code",
     client_id: flow.clientId,
     redirect_uri: redirectUri(),
@@ -87,7 +89,7 @@ function discovered() {
   if (!authorizationEndpoint || !tokenEndpoint) {
     throw new Error(`The server could not learn how to sign in at ${issuer}. Reload the page to try again, or paste a token.`);
   }
-  return { ...configured, authorizationEndpoint, tokenEndpoint };
+  return { parameters: {}, ...configured, authorizationEndpoint, tokenEndpoint };
 }
 
 /**
