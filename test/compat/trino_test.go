@@ -132,10 +132,20 @@ func TestAReadIsDeniedWhereTrinoWouldDropItsMask(t *testing.T) {
 	holds(t, !selects(admin, ordersName, "id", "email"), selects(admin, ordersName, "id"))
 }
 
-func TestAReadIsDeniedRatherThanLeftWithoutRows(t *testing.T) {
+func TestAColumnThatIsDeniedLeavesTheOthersReadable(t *testing.T) {
 	t.Parallel()
 	admin := newLake(t)
 	admin.Enforce("never", orders, requirement(`!("email" in columns)`))
+	admin.Enforce("rows", orders, filter("@public", "id > 1"))
+	are(t, admin.TrinoFilters(ordersName), "(id > 1)")
+	are(t, admin.TrinoMasks(ordersName, []string{"id bigint", "email varchar"}), "", "CAST(NULL AS varchar)")
+	holds(t, selects(admin, ordersName, "id"), !selects(admin, ordersName, "id", "email"))
+}
+
+func TestAReadIsDeniedRatherThanLeftWithoutRows(t *testing.T) {
+	t.Parallel()
+	admin := newLake(t)
+	admin.Enforce("apart", orders, requirement(`!("email" in columns && "region" in columns)`))
 	are(t, admin.TrinoFilters(ordersName), "FALSE")
 	holds(t, !selects(admin, ordersName, "id"))
 }
@@ -158,7 +168,8 @@ func TestAColumnThatCannotBeNamedClosesAlone(t *testing.T) {
 func TestOnlyTheSystemTablesThatTrinoFiltersAreOpen(t *testing.T) {
 	t.Parallel()
 	admin := newLake(t)
-	holds(t, selects(admin, "system/metadata/table_comments", "comment"), !selects(admin, "system/metadata/materialized_views", "definition"))
+	holds(t, selects(admin, "system/metadata/table_comments", "comment"), selects(admin, "system/metadata/materialized_views", "definition"),
+		selects(admin, "system/runtime/queries", "query"), !selects(admin, "system/runtime/tasks", "node_id"))
 }
 
 func TestFilterColumnsPointsIntoTheColumns(t *testing.T) {
@@ -209,7 +220,7 @@ func TestNoFailureReadsAsAnAnswer(t *testing.T) {
 		for _, body := range []any{
 			"", "{", "[]", `{"input": null}`, `{"input": {}}`, `{"input": {"action": 1}}`, "{\"input\": \"\xff\"}",
 			harness.TrinoInput(M{"operation": "SelectFromColumns"}), harness.TrinoInput(M{"operation": "GetColumnMask", "action": 1, "filterResources": 1}),
-			polarisInput("LOAD_TABLE", "TABLE_LIKE orders", ""), polarisInput("LOAD_TABLE", "NAMESPACE lake/sales", ""), polarisInput("RENAME_TABLE", "TABLE_LIKE "+ordersName, ""),
+			polarisInput("LOAD_TABLE", "TABLE_LIKE orders", ""), polarisInput("LOAD_TABLE", "PRINCIPAL lake/sales", ""), polarisInput("RENAME_TABLE", "TABLE_LIKE "+ordersName, ""),
 		} {
 			refused(admin, route, body, http.StatusBadRequest)
 		}

@@ -147,10 +147,11 @@ func TestOrganizationIsOfferedOnlyWithAClient(t *testing.T) {
 func TestFlagsSetUpTheClient(t *testing.T) {
 	t.Parallel()
 	issuer := issuertest.Start(t)
-	server := harness.Serve(t, "--oidc-issuer", issuer.URL, "--oidc-audience", "api", "--oidc-client-id", `"><b>`, "--oidc-scope", "email", "--oidc-scope", "groups")
+	server := harness.Serve(t, "--oidc-issuer", issuer.URL, "--oidc-audience", "api", "--oidc-client-id", `"><b>`, "--oidc-scope", "email", "--oidc-scope", "groups",
+		"--oidc-parameter", "audience=urn:precept")
 	response := getAnonymously(t, &server.Server, "/")
 	harness.Equal(t, response.Status, http.StatusOK)
-	harness.Holds(t, response.Body, "openid email groups", `\&#34;\u003e\u003cb\u003e`)
+	harness.Holds(t, response.Body, "openid email groups", "urn:precept", `\&#34;\u003e\u003cb\u003e`)
 
 	for flags, want := range map[string]string{
 		"--oidc-client-id console": "no issuer",

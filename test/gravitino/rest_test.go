@@ -212,7 +212,7 @@ func TestRESTFailuresHaveGravitinosTypesAndChangeNothing(t *testing.T) {
 		{"GET /objects/table/lake.sales/policies", ``, illegal, "2 parts"},
 		{"GET /objects/role/r/policies", ``, illegal, "not a type"},
 		{"GET " + onOrders + "/backup", ``, noPolicy, "does not reach"},
-		{"GET /tags", ``, "404 1003 NotFoundException", "no route"},
+		{"GET /roles", ``, "404 1003 NotFoundException", "no route"},
 		{"DELETE " + onOrders, ``, "405 1006 UnsupportedOperationException", "GET, POST"},
 	} {
 		threw(t, rest(admin, each[0], each[1]), each[2], each[3])

@@ -70,7 +70,7 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 
 // furnishEnforcement restricts the table in each way, for everyone, and has one violation logged.
 func furnishEnforcement(owner *harness.Caller) {
-	everyone := harness.M{"groups": "public", "condition": `user.name != "secret"`}
+	everyone := harness.M{"groups": "public", "condition": `user.name != "secret" && now < timestamp("2999-01-01T00:00:00Z")`}
 	owner.Mutate("createMetadataTag", harness.M{"name": "secret_guard"})
 	owner.Tag(column, "secret_guard")
 	owner.Enforce("secret_mask", "TAG secret_guard", harness.Mask("@public", "CUSTOM", harness.M{
@@ -127,8 +127,11 @@ var samples = map[string][]harness.M{
 		{"operation": "READ", "object": harness.Ref("TABLE " + askedTable)},
 		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
 	}}),
-	"Query.groupedAccess": inputs(harness.M{"tables": []string{askedTable}, "subjects": harness.M{"user": harness.Admin}}),
-	"Query.rewriteQuery":  questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
+	"Query.groupedAccess": inputs(
+		harness.M{"tables": []string{askedTable}, "subjects": harness.M{"user": harness.Admin}},
+		harness.M{"tables": []string{"SECRET_LAKE.SALES.PART"}, "subjects": harness.M{"user": harness.Admin}},
+	),
+	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
 
 	"Query.simulatePolicyChange": inputs(
 		harness.M{"name": "secret_filter", "delete": true, "subjects": harness.M{"user": harness.Admin}},

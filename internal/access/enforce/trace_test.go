@@ -74,7 +74,7 @@ func TestTheTraceSaysWhatBecameOfEachPolicy(t *testing.T) {
 				"e on Email SELF APPLIED: rule 1 is for the user, and gives the mask NONE",
 				"d on Email ANCESTOR OVERRIDDEN: rule 1 is for the user, but another policy comes first",
 				"f on Email DISABLED: the policy is disabled",
-				"d on born ANCESTOR APPLIED: rule 1 is for the user, and gives the mask NULLIFY",
+				"d on born ANCESTOR APPLIED: rule 1 is for the user, and gives the mask NULLIFY, as HASH does not fit the type \"date\"",
 				"g SELF NO_MATCH: its patterns match none of the columns",
 				"a NO_MATCH: its patterns match none of the columns",
 				"b NO_MATCH: its patterns do not match the table",

@@ -61,9 +61,9 @@ rowFilterPolicyItems:
 - {accesses: [{type: select}], rowFilterInfo: {filterExpr: a}}
 - {accesses: [{type: SELECT}], users: ["{USER}"], rowFilterInfo: {filterExpr: "\"a\" = '${{USER.dept}}' OR b = '${{ USER._name }}' OR c = ${{USER['x-y']}}"}}
 - {`+forAnn+`, rowFilterInfo: {filterExpr: ""}}
-`, `3: policy "p": it is about the catalogs ["*"]`, `5: policy "p": an item without a filterExpr`, `6: policy "p": an item that names nobody`, `8: policy "p": Ranger never reaches`)
+`, `3: policy "p": it is about the catalogs ["*"]`, `6: policy "p": an item that names nobody`, `8: policy "p": Ranger never reaches`)
 	is(t, policy.Get("0.content.rowFilter.filters.#.[audience.users,audience.groups,expression]"),
-		`[[[], [public], "\"a\" = '${user.dept}' OR b = '${user.name}' OR c = ${user.x-y}"], [[ann], [], null]]`)
+		`[[[ann], [], null], [[], [public], "\"a\" = '${user.dept}' OR b = '${user.name}' OR c = ${user.x-y}"], [[ann], [], null]]`)
 }
 
 const onTags = `{name: tagged, policyType: 1, resources: {tag: {values: [PII, PCI]}}, dataMaskPolicyItems: [
@@ -126,7 +126,7 @@ func TestRangerFeaturesWithNoCounterpartAreRefusedByName(t *testing.T) {
 		"${{GET_UG_NAMES_Q()}}":        custom("a IN (${{GET_UG_NAMES_Q()}})"),
 		"the user's own name":          custom("'${{USER.name}}'"),
 		"would start a placeholder":    custom("'${user.dept}'"),
-		"{colType}":                    custom("cast(1 as {colType})"),
+		"{colType}":                    custom("typeof({col}) = {colType}"),
 		"Hive reads otherwise":         custom(`concat({col}, "x")`),
 		"securityZones":                `{serviceName: a, securityZones: {eu: {}}}`,
 		"policyDeltas":                 `{serviceName: a, policyDeltas: [{}]}`,

@@ -77,9 +77,14 @@ func TestBadIssuedTokensAreRefusedWithTheirCause(t *testing.T) {
 		claims claims
 		cause  string
 	}{
-		"another issuer":     {OIDCConfig{}, claims{"sub": "u", "iss": ownName}, "this server trusts"},
-		"another audience":   {OIDCConfig{}, claims{"sub": "u", "aud": "billing"}, "not for the audience"},
-		"no audience":        {OIDCConfig{}, claims{"sub": "u", "aud": nil}, "not for the audience"},
+		"another issuer":   {OIDCConfig{}, claims{"sub": "u", "iss": ownName}, "this server trusts"},
+		"another audience": {OIDCConfig{}, claims{"sub": "u", "aud": "billing"}, "not for the audience"},
+		"no audience":      {OIDCConfig{}, claims{"sub": "u", "aud": nil}, "not for the audience"},
+		"groups required":  {OIDCConfig{RequireGroups: true}, claims{"sub": "u"}, `no claim "groups"`},
+		"another client":   {OIDCConfig{AudienceClaim: "client_id"}, claims{"sub": "u", "aud": nil, "client_id": "billing"}, "not for the audience"},
+		"our client, for another audience": {
+			OIDCConfig{AudienceClaim: "client_id"}, claims{"sub": "u", "aud": "billing", "client_id": issuertest.Audience}, "not for the audience",
+		},
 		"expired":            {OIDCConfig{}, claims{"sub": "u", "exp": 1}, "expired at 1970"},
 		"no expiry":          {OIDCConfig{}, claims{"sub": "u", "exp": nil}, "no expiry"},
 		"not yet valid":      {OIDCConfig{}, claims{"sub": "u", "nbf": time.Now().Add(time.Hour).Unix()}, "not valid before"},
@@ -221,6 +226,28 @@ func TestOnlySoundKeysFromASoundAddressAreUsed(t *testing.T) {
 				wantAccepted(t, v, token)
 			} else {
 				wantError(t, v, token, c.code, c.cause)
+			}
+		})
+	}
+}
+
+func TestTheTokensOfCommonProvidersAreRead(t *testing.T) {
+	issuer := issuertest.Start(t)
+	for name, c := range map[string]struct {
+		config OIDCConfig
+		claims claims
+		groups []string
+	}{
+		"Keycloak's paths":    {OIDCConfig{StripGroupPath: true}, claims{"groups": []string{"/staff/contractors", "hr"}}, []string{"contractors", "hr"}},
+		"no groups, and said": {OIDCConfig{RequireGroups: true}, claims{"groups": []string{}}, nil},
+		"Cognito":             {OIDCConfig{AudienceClaim: "client_id"}, claims{"aud": nil, "client_id": issuertest.Audience}, nil},
+		"a second audience":   {OIDCConfig{OtherAudiences: []string{"cli"}}, claims{"aud": "cli"}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			v, _ := trusting(t, issuer.URL, c.config)
+			c.claims["sub"] = "u"
+			if diff := cmp.Diff(c.groups, wantAccepted(t, v, issuer.Token(c.claims)).Groups); diff != "" {
+				t.Error(diff)
 			}
 		})
 	}

@@ -16,6 +16,7 @@ import (
 type Session struct {
 	Server                          *Server
 	User, Catalog, Schema, TimeZone string
+	OriginalUser                    string // who acts as User
 }
 
 // A Column has its type as Trino writes it, such as varchar(11).
@@ -58,7 +59,7 @@ func (s Session) fetch(ctx context.Context, method, url, body string) (p page, e
 	}
 	for name, value := range map[string]string{
 		"User": cmp.Or(s.User, "test"), "Catalog": s.Catalog, "Schema": s.Schema, "Time-Zone": s.TimeZone,
-		"Client-Capabilities": "PARAMETRIC_DATETIME",
+		"Original-User": s.OriginalUser, "Client-Capabilities": "PARAMETRIC_DATETIME",
 	} {
 		if value != "" {
 			request.Header.Set("X-Trino-"+name, value)
