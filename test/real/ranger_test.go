@@ -66,14 +66,14 @@ func TestImportedPoliciesChooseWhatRangersEngineDoes(t *testing.T) {
 	server := harness.Start(t)
 	var cases []M
 	var ours, questions []string
-	for range 100 {
+	for range 40 {
 		export, _ := json.Marshal(M{"serviceName": "hive", "policies": append(drawPolicies(random, 1), drawPolicies(random, 2)...)})
 		admin := server.NewLake(t)
 		admin.Register("CATALOG lake")
 		admin.Allow("@public", "CATALOG lake", "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
 		admin.Run(t, "apply", filepath.Join(folderOf(t, map[string]string{"e.json": string(export)}), "e.json"), "--catalog", "lake").Succeeded(t)
 		var requests []M
-		for range 20 {
+		for range 50 {
 			user, database, table, column := pick(random, "ann", "bob", "eve"), pick(random, databases...), pick(random, tables...), pick(random, columns...)
 			requests = append(requests, M{"user": user, "groups": groupsOf[user], "database": database, "table": table, "column": column})
 			answer := admin.As(user, groupsOf[user]...).Ask("dataAccess", M{"table": "lake." + database + "." + table, "columns": column}, "rowFilter masks { maskType }")

@@ -93,6 +93,10 @@ func (r *ranger) patterns(resources *mapping, level string, kind int) []string {
 				level, value)
 		}
 	}
+	hasWildcard := slices.ContainsFunc(values, func(value string) bool { return strings.ContainsAny(value, "*?") })
+	if hasWildcard && (r.wildcardsOff(level, kind) || r.definition == nil && resources.has("database")) {
+		resources.warn(level, "the wildcard at the level %s works here; in Ranger's own definition of Hive, it matches nothing in a mask or a filter", level)
+	}
 	return values
 }
 

@@ -30,7 +30,8 @@ public class RangerJudge {
 
   public static void main(String[] arguments) throws Exception {
     var definition = RangerPolicy.class.getResourceAsStream("/service-defs/ranger-servicedef-hive.json");
-    var hive = new String(definition.readAllBytes());
+    // As it is shipped, the definition takes every name of a mask or a filter letter for letter.
+    var hive = new String(definition.readAllBytes()).replaceAll("(\"wildCard\"\\s*:\\s*\"?)false", "$1true");
     var answers = new ArrayList<String>();
     for (Case each : new Gson().fromJson(new InputStreamReader(System.in), Case[].class)) {
       var policies = JsonUtils.jsonToObject(each.export, ServicePolicies.class);

@@ -8,7 +8,8 @@ from pyiceberg.exceptions import ForbiddenError
 
 
 def loads(url: str, user: str, table: str, delegation: str) -> bool:
-    catalog = RestCatalog("lake", uri=url, token=user, **{"header.X-Iceberg-Access-Delegation": delegation})
+    settings = {"header.X-Iceberg-Access-Delegation": delegation, "py-io-impl": "pyiceberg.io.fsspec.FsspecFileIO"}
+    catalog = RestCatalog("lake", uri=url, token=user, **settings)
     try:
         catalog.load_table(table)
     except ForbiddenError:

@@ -33,7 +33,7 @@ func Start(t testing.TB, etc map[string]string) *Server {
 	s := &Server{dir: t.TempDir()}
 	plugins := filepath.Join(s.dir, "plugin")
 	failed := os.Mkdir(plugins, 0o700)
-	for _, name := range []string{"memory", "iceberg", "opa", "postgresql", "tpch", "tpcds"} {
+	for _, name := range []string{"memory", "iceberg", "opa", "geospatial", "postgresql", "tpch", "tpcds"} {
 		failed = errors.Join(failed, os.Symlink(filepath.Join(home, "plugin", name), filepath.Join(plugins, name)))
 	}
 	if failed != nil {

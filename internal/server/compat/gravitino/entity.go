@@ -30,8 +30,16 @@ type entity struct {
 	Type     string `json:"type,omitzero"` // of a catalog
 	Provider string `json:"provider,omitzero"`
 
-	Columns      []column   `json:"columns,omitzero"`
-	Partitioning []struct{} `json:"partitioning,omitzero"`
+	Columns      []column      `json:"columns,omitzero"`
+	Partitioning []struct{}    `json:"partitioning,omitzero"`
+	Distribution *distribution `json:"distribution,omitzero"`
+}
+
+// A distribution always says that there is none. The Python client fails on a table that leaves it out.
+type distribution struct {
+	Strategy string     `json:"strategy"`
+	Number   int        `json:"number"`
+	FuncArgs []struct{} `json:"funcArgs"`
 }
 
 type column struct {
@@ -116,6 +124,7 @@ func getTable(ctx context.Context, r *request) (*answer, error) {
 		return found.Children(ctx, nil, first, after)
 	})
 	loaded.Partitioning = []struct{}{}
+	loaded.Distribution = &distribution{Strategy: "none", FuncArgs: []struct{}{}}
 	loaded.Columns = each(columns, func(c *query.Object) column {
 		return column{Name: c.Name(), Comment: c.Comment(), Type: externalType{"external", *cmp.Or(c.DataType(), new("unknown"))}}
 	})
