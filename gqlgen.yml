@@ -44,7 +44,9 @@ models:
   MetadataAudit: { model: github.com/precept-gql/precept/internal/catalog.Audit }
   MetadataPageInfo: { model: github.com/precept-gql/precept/internal/query.PageInfo }
   MetadataDeletionPayload: { model: github.com/precept-gql/precept/internal/govern.Deletion }
-  ApplyPolicyBundlePayload: { model: github.com/precept-gql/precept/internal/govern.Plan, fields: { items: { resolver: true } } }
+  ApplyPolicyBundlePayload: { model: github.com/precept-gql/precept/internal/govern.Plan, fields: { items: { resolver: true }, warnings: { resolver: true } } }
+  OffboardMetalakeUserPayload: { model: github.com/precept-gql/precept/internal/govern.Offboarding, fields: { items: { resolver: true } } }
+  GovernanceFindingKind: { model: github.com/precept-gql/precept/internal/access/findings.Kind }
   MetalakePayload: { model: github.com/precept-gql/precept/internal/govern.Result, fields: { metalake: { resolver: true } } }
 
   PolicyType: { model: github.com/precept-gql/precept/internal/catalog.PolicyType }

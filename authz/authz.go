@@ -109,6 +109,16 @@ func (a *Authorizer) Knows(kind Kind, action Action) bool {
 	return a.memos[permission{kind, action}] != nil
 }
 
+// Privileges returns all that some row asks for to permit the action on the kind.
+func (a *Authorizer) Privileges(kind Kind, action Action) (privileges catalog.PrivilegeSet) {
+	for _, r := range a.rules {
+		if r.permission == (permission{kind, action}) {
+			privileges |= r.needs.privileges
+		}
+	}
+	return privileges
+}
+
 // Permits reports whether a row of the table permits the action. If Casbin fails, it does not.
 func (a *Authorizer) Permits(kind Kind, action Action, facts Facts) bool {
 	m := a.memos[permission{kind, action}]

@@ -69,7 +69,9 @@ const (
 	Call          Action = "CALL"
 	Lift          Action = "LIFT"
 	Trust         Action = "TRUST"
-	Bundle        Action = "BUNDLE"
+	Relink        Action = "RELINK"
+	Enforce       Action = "ENFORCE"
+	Offboard      Action = "OFFBOARD"
 	Backup        Action = "BACKUP"
 )
 
@@ -81,7 +83,7 @@ var Operations = []Action{
 
 var actions = slices.Concat(Operations, []Action{
 	Own, Sync, Apply, Attach, Assign, ReadMembers, ReadGrants, GrantRegistry, Evaluate, Inspect, Audit,
-	Impersonate, Call, Lift, Trust, Bundle, Backup,
+	Impersonate, Call, Lift, Trust, Relink, Enforce, Offboard, Backup,
 })
 
 // Standing is a set of facts, other than privileges, about a caller and a target. rules.csv explains each.
@@ -99,6 +101,8 @@ const (
 	Permitted // may do the same to the real object
 	Registrar // may keep the registry of the whole metalake
 	Grantee   // is granted a function itself, and not only what it lies in
+	Enforcer  // has ENFORCE_POLICY on the metalake itself
+	Delegated // may enforce on every object on which the action has an effect
 )
 
 // What the target is like. A caller cannot be given these, so a refusal does not suggest them.
@@ -129,6 +133,8 @@ var standings = []namedStanding{
 	{Permitted, "permitted", "the same right on the object"},
 	{Registrar, "registrar", "MANAGE_REGISTRY on the metalake"},
 	{Grantee, "grantee", "a grant on that very function"},
+	{Enforcer, "enforcer", "ENFORCE_POLICY on the metalake"},
+	{Delegated, "delegated", "ENFORCE_POLICY wherever it has an effect"},
 	{Enforcing, "enforcing", ""},
 	{Plain, "plain", ""},
 	{Unmirrored, "unmirrored", ""},

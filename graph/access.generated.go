@@ -882,7 +882,7 @@ func (ec *executionContext) unmarshalInputDataAccessInput(ctx context.Context, o
 		asMap["probe"] = false
 	}
 
-	fieldsInOrder := [...]string{"metalake", "table", "columns", "subject", "context", "dialect", "probe"}
+	fieldsInOrder := [...]string{"metalake", "table", "columns", "subject", "context", "dialect", "probe", "asOf"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -938,6 +938,13 @@ func (ec *executionContext) unmarshalInputDataAccessInput(ctx context.Context, o
 				return it, err
 			}
 			it.Probe = data
+		case "asOf":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("asOf"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.AsOf = data
 		}
 	}
 	return it, nil

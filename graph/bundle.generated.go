@@ -19,6 +19,7 @@ import (
 
 type ApplyPolicyBundlePayloadResolver interface {
 	Items(ctx context.Context, obj *govern.Plan) ([]*query.ChangedItem, error)
+	Warnings(ctx context.Context, obj *govern.Plan) ([]string, error)
 }
 
 // endregion ************************** generated!.gotpl **************************
@@ -59,6 +60,29 @@ func (ec *executionContext) fieldContext_ApplyPolicyBundlePayload_items(_ contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _ApplyPolicyBundlePayload_warnings(ctx context.Context, field graphql.CollectedField, obj *govern.Plan) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_ApplyPolicyBundlePayload_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.ApplyPolicyBundlePayload().Warnings(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_ApplyPolicyBundlePayload_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("ApplyPolicyBundlePayload", field, true, true, "String")
 }
 
 func (ec *executionContext) _ApplyPolicyBundlePayload_revision(ctx context.Context, field graphql.CollectedField, obj *govern.Plan) (ret graphql.Marshaler) {
@@ -109,7 +133,7 @@ func (ec *executionContext) unmarshalInputApplyPolicyBundleInput(ctx context.Con
 		asMap["lists"] = "REPLACE"
 	}
 
-	fieldsInOrder := [...]string{"metalake", "bundle", "dryRun", "prune", "lists", "expectedRevision", "reason"}
+	fieldsInOrder := [...]string{"metalake", "bundle", "dryRun", "prune", "lists", "scope", "expectedRevision", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -151,6 +175,13 @@ func (ec *executionContext) unmarshalInputApplyPolicyBundleInput(ctx context.Con
 				return it, err
 			}
 			it.Lists = data
+		case "scope":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("scope"))
+			data, err := ec.unmarshalOMetadataObjectRef2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Scope = data
 		case "expectedRevision":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedRevision"))
 			data, err := ec.unmarshalOBigInt2ᚖint64(ctx, v)
@@ -206,6 +237,12 @@ func (ec *executionContext) _ApplyPolicyBundlePayload(ctx context.Context, sel a
 				true, true,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._ApplyPolicyBundlePayload_items(ctx, field, obj)
+				})
+		case "warnings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._ApplyPolicyBundlePayload_warnings(ctx, field, obj)
 				})
 		case "revision":
 			out.Values[i] = ec._ApplyPolicyBundlePayload_revision(ctx, field, obj)

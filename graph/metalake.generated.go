@@ -8,9 +8,11 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/precept-gql/precept/internal/access/accesslog"
+	"github.com/precept-gql/precept/internal/access/findings"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/govern"
 	"github.com/precept-gql/precept/internal/query"
@@ -30,6 +32,7 @@ type MutationResolver interface {
 	RevokePrivileges(ctx context.Context, input govern.ChangePrivilegesInput) (*govern.Result, error)
 	SetSecurableOwner(ctx context.Context, input govern.SetSecurableOwnerInput) (*govern.Ownership, error)
 	RollbackPolicy(ctx context.Context, input govern.RollbackPolicyInput) (*govern.Result, error)
+	OffboardMetalakeUser(ctx context.Context, input govern.OffboardMetalakeUserInput) (*govern.Offboarding, error)
 	CreatePolicy(ctx context.Context, input govern.CreatePolicyInput) (*govern.Result, error)
 	UpdatePolicy(ctx context.Context, input UpdatePolicyInput) (*govern.Result, error)
 	SetPoliciesEnabled(ctx context.Context, input govern.SetPoliciesEnabledInput) (*govern.Result, error)
@@ -114,6 +117,44 @@ func (ec *executionContext) field_Metalake_changes_args(ctx context.Context, raw
 	return args, nil
 }
 
+func (ec *executionContext) field_Metalake_findings_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "kinds",
+		func(ctx context.Context, v any) ([]findings.Kind, error) {
+			return ec.unmarshalOGovernanceFindingKind2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋfindingsᚐKindᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["kinds"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "tags",
+		func(ctx context.Context, v any) ([]string, error) {
+			return ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["tags"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg3
+	return args, nil
+}
+
 func (ec *executionContext) field_Metalake_grantablePrivileges_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -125,6 +166,28 @@ func (ec *executionContext) field_Metalake_grantablePrivileges_args(ctx context.
 		return nil, err
 	}
 	args["on"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Metalake_policyBundle_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "scope",
+		func(ctx context.Context, v any) (*catalog.Ref, error) {
+			return ec.unmarshalOMetadataObjectRef2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["scope"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "asOf",
+		func(ctx context.Context, v any) (*time.Time, error) {
+			return ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["asOf"] = arg1
 	return args, nil
 }
 
@@ -454,6 +517,20 @@ func (ec *executionContext) field_Mutation_grantPrivileges_args(ctx context.Cont
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (govern.ChangePrivilegesInput, error) {
 			return ec.unmarshalNChangePrivilegesInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐChangePrivilegesInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_offboardMetalakeUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (govern.OffboardMetalakeUserInput, error) {
+			return ec.unmarshalNOffboardMetalakeUserInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐOffboardMetalakeUserInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -905,7 +982,8 @@ func (ec *executionContext) _Metalake_policyBundle(ctx context.Context, field gr
 			return ec.fieldContext_Metalake_policyBundle(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.PolicyBundle(ctx)
+			fc := graphql.GetFieldContext(ctx)
+			return obj.PolicyBundle(ctx, fc.Args["scope"].(*catalog.Ref), fc.Args["asOf"].(*time.Time))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v catalog.JSON) graphql.Marshaler {
@@ -915,8 +993,72 @@ func (ec *executionContext) _Metalake_policyBundle(ctx context.Context, field gr
 		false,
 	)
 }
-func (ec *executionContext) fieldContext_Metalake_policyBundle(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Metalake", field, true, false, "JSON")
+func (ec *executionContext) fieldContext_Metalake_policyBundle(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Metalake",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type JSON does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Metalake_policyBundle_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Metalake_findings(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Metalake_findings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Findings(ctx, fc.Args["kinds"].([]findings.Kind), fc.Args["tags"].([]string), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.GovernanceFinding]) graphql.Marshaler {
+			return ec.marshalOGovernanceFindingConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Metalake_findings(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Metalake",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_GovernanceFindingConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Metalake_findings_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Metalake_changes(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
@@ -1584,6 +1726,50 @@ func (ec *executionContext) fieldContext_Mutation_rollbackPolicy(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_rollbackPolicy_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_offboardMetalakeUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_offboardMetalakeUser(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().OffboardMetalakeUser(ctx, fc.Args["input"].(govern.OffboardMetalakeUserInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *govern.Offboarding) graphql.Marshaler {
+			return ec.marshalOOffboardMetalakeUserPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐOffboarding(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_offboardMetalakeUser(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_OffboardMetalakeUserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_offboardMetalakeUser_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2567,6 +2753,12 @@ func (ec *executionContext) _Metalake(ctx context.Context, sel ast.SelectionSet,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Metalake_policyBundle(ctx, field, obj)
 				})
+		case "findings":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Metalake_findings(ctx, field, obj)
+				})
 		case "changes":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -2729,6 +2921,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "rollbackPolicy":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_rollbackPolicy(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "offboardMetalakeUser":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_offboardMetalakeUser(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

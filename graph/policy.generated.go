@@ -544,7 +544,7 @@ func (ec *executionContext) _Policy_callerCanAlter(ctx context.Context, field gr
 			return ec.fieldContext_Policy_callerCanAlter(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.CallerCanAlter(), nil
+			return obj.CallerCanAlter(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -567,7 +567,7 @@ func (ec *executionContext) _Policy_callerCanApply(ctx context.Context, field gr
 			return ec.fieldContext_Policy_callerCanApply(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.CallerCanApply(), nil
+			return obj.CallerCanApply(ctx)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -1720,15 +1720,17 @@ func (ec *executionContext) _Policy(ctx context.Context, sel ast.SelectionSet, o
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "callerCanAlter":
-			out.Values[i] = ec._Policy_callerCanAlter(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_callerCanAlter(ctx, field, obj)
+				})
 		case "callerCanApply":
-			out.Values[i] = ec._Policy_callerCanApply(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_callerCanApply(ctx, field, obj)
+				})
 		case "attachmentCount":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

@@ -286,8 +286,8 @@ func (ec *executionContext) _MetalakeRole_members(ctx context.Context, field gra
 			return obj.Members(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*catalog.Principal]) graphql.Marshaler {
-			return ec.marshalOMetalakePrincipalConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetalakePrincipalConnection) graphql.Marshaler {
+			return ec.marshalOMetalakePrincipalConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -561,7 +561,7 @@ func (ec *executionContext) unmarshalInputAssignMetalakeRoleInput(ctx context.Co
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "role", "membersToAdd", "membersToRemove", "reason"}
+	fieldsInOrder := [...]string{"metalake", "role", "membersToAdd", "membersToRemove", "expiresAt", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -596,6 +596,13 @@ func (ec *executionContext) unmarshalInputAssignMetalakeRoleInput(ctx context.Co
 				return it, err
 			}
 			it.MembersToRemove = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
 		case "reason":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)

@@ -30,6 +30,7 @@ type ResolverRoot interface {
 	MetalakeRolePayload() MetalakeRolePayloadResolver
 	MetalakeUserPayload() MetalakeUserPayloadResolver
 	Mutation() MutationResolver
+	OffboardMetalakeUserPayload() OffboardMetalakeUserPayloadResolver
 	PoliciesPayload() PoliciesPayloadResolver
 	PolicyPayload() PolicyPayloadResolver
 	Query() QueryResolver
@@ -69,6 +70,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AccessLogFilter", ec.unmarshalInputAccessLogFilter),
 			graphql.NewInputUnmarshaler("AccessRequestInput", ec.unmarshalInputAccessRequestInput),
 			graphql.NewInputUnmarshaler("AccessRequirementInput", ec.unmarshalInputAccessRequirementInput),
+			graphql.NewInputUnmarshaler("AccessReviewInput", ec.unmarshalInputAccessReviewInput),
 			graphql.NewInputUnmarshaler("AccessSubjectInput", ec.unmarshalInputAccessSubjectInput),
 			graphql.NewInputUnmarshaler("ApplyPolicyBundleInput", ec.unmarshalInputApplyPolicyBundleInput),
 			graphql.NewInputUnmarshaler("AssignMetalakeRoleInput", ec.unmarshalInputAssignMetalakeRoleInput),
@@ -101,6 +103,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("MetadataObjectInput", ec.unmarshalInputMetadataObjectInput),
 			graphql.NewInputUnmarshaler("MetadataObjectRef", ec.unmarshalInputMetadataObjectRef),
 			graphql.NewInputUnmarshaler("MetalakePrincipalInput", ec.unmarshalInputMetalakePrincipalInput),
+			graphql.NewInputUnmarshaler("OffboardMetalakeUserInput", ec.unmarshalInputOffboardMetalakeUserInput),
 			graphql.NewInputUnmarshaler("PolicyContentInput", ec.unmarshalInputPolicyContentInput),
 			graphql.NewInputUnmarshaler("PolicyFilter", ec.unmarshalInputPolicyFilter),
 			graphql.NewInputUnmarshaler("PrivilegeGrantInput", ec.unmarshalInputPrivilegeGrantInput),
@@ -271,6 +274,8 @@ input DataAccessInput {
   dialect: SqlDialect! = POSTGRESQL
   "An auditor's question, about anyone: no LOG or ALERT action runs. Needs VIEW_AUDIT, or owning the metalake."
   probe: Boolean! = false
+  "Answers from the revision that was current then, with the clock set to it. It is a probe, and needs what that does."
+  asOf: DateTime
 }
 
 "The terms on which a table may be read. Seen by the caller who asked."
@@ -656,17 +661,23 @@ type AccessLogEdge @rule(needs: "parent") {
 	{Name: "../schema/bundle.graphqls", Input: `extend type Metalake {
   """
   Its tags, policies and roles with their attachments, grants, members and owners, as a bundle. Equal states
-  give equal bundles. ` + "`" + `precept schema --bundle` + "`" + ` prints the format. Needs owning the metalake.
+  give equal bundles. ` + "`" + `precept schema --bundle` + "`" + ` prints the format. It has only what the caller may read.
   """
-  policyBundle: JSON @rule(needs: "metalake BUNDLE")
+  policyBundle(
+    "A catalog or schema. Only what is attached, assigned or granted there is given."
+    scope: MetadataObjectRef
+    "Gives the bundle of the revision that was current then. Needs VIEW_AUDIT."
+    asOf: DateTime
+  ): JSON
 }
 
 extend type Mutation {
   """
   Makes what a bundle names match it, as one revision or not at all. The error for a bundle that cannot be applied
-  lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Needs owning the metalake.
+  lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Each change needs what the
+  mutation that it stands for does.
   """
-  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "metalake BUNDLE")
+  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "metalake READ")
 }
 
 "A bundle to apply."
@@ -681,6 +692,8 @@ input ApplyPolicyBundleInput {
   prune: Boolean! = false
   "What the lists in the bundle's entries stand for. Unless that is REPLACE, ` + "`" + `prune` + "`" + ` empties no list."
   lists: BundleListMode! = REPLACE
+  "A catalog or schema. Attachments and grants elsewhere stay as they are, and ` + "`" + `prune` + "`" + ` deletes only what the caller owns and is used nowhere else."
+  scope: MetadataObjectRef
   "The revision that was planned against. If the metalake has moved on, the call is CONFLICT."
   expectedRevision: BigInt
   "Why, for the change record."
@@ -701,6 +714,8 @@ enum BundleListMode {
 type ApplyPolicyBundlePayload @rule(needs: "parent") {
   "The plan, as the change record has it. In a dry run, no item has an ` + "`" + `itemId` + "`" + `."
   items: [ChangedItem!]!
+  "The messages of the findings that this change brings, up to 100 of them."
+  warnings: [String!]!
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
@@ -1067,6 +1082,76 @@ type Subscription {
   ): MetalakeChange! @rule(needs: "token")
 }
 `, BuiltIn: false},
+	{Name: "../schema/findings.graphqls", Input: `extend type Metalake {
+  "What does not work as its author will have meant, by kind. A finding is listed if the caller may see all that it tells of."
+  findings(
+    "Only those of these kinds."
+    kinds: [GovernanceFindingKind!]
+    "The names of further tags whose columns must be masked. One that is missing or hidden is NOT_FOUND."
+    tags: [String!]
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): GovernanceFindingConnection
+}
+
+"Something that needs a look. Seen by whoever may see all that it tells of."
+type GovernanceFinding @rule(needs: "parent") {
+  "What is wrong."
+  kind: GovernanceFindingKind!
+  "What is wrong and what to do, for people."
+  message: String!
+  "The policy that it is about; for OVERRIDDEN, the one that loses."
+  policy: Policy
+  "The object that it is about."
+  object: MetadataObject
+}
+
+"The ways in which something can be wrong."
+enum GovernanceFindingKind {
+  "A pattern of a policy matches none of the names that the policy reaches."
+  MATCHES_NOTHING
+  "A policy's SQL names a column that a table which it reaches lacks."
+  UNKNOWN_COLUMN
+  "A rule is for a role that does not exist, or for a user or group that differs from a known one only in letter case."
+  UNKNOWN_AUDIENCE
+  "Two filters or masks reach one place for the same user, group or role, and only their names decide which wins."
+  OVERRIDDEN
+  "A mask does not fit a column's type, and so gives NULL."
+  MASK_DOES_NOT_FIT
+  "A column has a tag that carries a mask for some value, and ` + "`" + `public` + "`" + ` would read it raw."
+  UNMASKED_TAG
+  "A view that is neither trusted nor restricted reads a restricted table."
+  VIEW_BYPASS
+  "Something protected is gone from its source."
+  MISSING_OBJECT
+  "A role may select, but a member lacks USE_CATALOG or USE_SCHEMA."
+  INEFFECTIVE_GRANT
+  "Two enabled encryption policies reach one place, so no table can be created there."
+  ENCRYPTION_CONFLICT
+}
+
+"A page of findings. Seen by whoever may read the field that lists them."
+type GovernanceFindingConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [GovernanceFinding!]!
+  "The same items, each with its cursor."
+  edges: [GovernanceFindingEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of findings. Seen by whoever may see the page."
+type GovernanceFindingEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: GovernanceFinding!
+}
+`, BuiltIn: false},
 	{Name: "../schema/grant.graphqls", Input: `extend type MetadataObject {
   "The grants on the object and above it, by the name of the securable: who has access, and why. Needs GOVERN or VIEW_AUDIT."
   grants(
@@ -1102,7 +1187,7 @@ enum MetalakePrivilege {
   APPLY_POLICY
   "Read a policy. Also on a policy."
   VIEW_POLICY
-  "Needed on top of any change to an enforcing policy or a tag that carries one, and to rename or drop what those protect. On the metalake only."
+  "Needed on top of any change to an enforcing policy or a tag that carries one, and to rename or drop what those protect. On a catalog or schema, it counts for what stays inside that."
   ENFORCE_POLICY
   "Create tags. On the metalake only."
   CREATE_TAG
@@ -1792,6 +1877,37 @@ input MetadataObjectFilter {
   policyTypes: [PolicyType!]
 }
 `, BuiltIn: false},
+	{Name: "../schema/offboard.graphqls", Input: `extend type Mutation {
+  "Gives away all that a user owns, ends their memberships and deletes what is stored about them. Needs owning the metalake."
+  offboardMetalakeUser("Who leaves." input: OffboardMetalakeUserInput!): OffboardMetalakeUserPayload @rule(needs: "metalake OFFBOARD")
+}
+
+"A user who leaves."
+input OffboardMetalakeUserInput {
+  "The name of the metalake."
+  metalake: String!
+  "The name of the user."
+  name: String!
+  "Who gets what they own."
+  newOwner: MetalakePrincipalInput!
+  "Works out the plan and changes nothing."
+  dryRun: Boolean! = false
+  "Why, for the change record."
+  reason: String
+}
+
+"What off-boarding did, or would do. Seen by the caller who asked for it."
+type OffboardMetalakeUserPayload @rule(needs: "parent") {
+  "The plan, as the change record has it."
+  items: [ChangedItem!]!
+  "The audiences that name the user, and what a token's groups could still give them."
+  warnings: [String!]!
+  "False if the user owns more than the 9,000 objects that one revision gives away. Call it again for the rest."
+  complete: Boolean!
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
+}
+`, BuiltIn: false},
 	{Name: "../schema/policy.graphqls", Input: `extend type Query {
   "One policy. Needs APPLY_POLICY, VIEW_POLICY or VIEW_AUDIT, or owning it or the metalake."
   policy(
@@ -2182,6 +2298,76 @@ type RegisterMetadataObjectsPayload @rule(needs: "parent") {
   revision: BigInt!
 }
 `, BuiltIn: false},
+	{Name: "../schema/review.graphqls", Input: `extend type Query {
+  """
+  Who may read which tables and views, by table and then by principal. Nothing is logged. Needs VIEW_AUDIT, or GOVERN on the
+  object; anyone may ask about themselves. It is null for a metalake or an object that is not registered, or is hidden.
+  """
+  accessReview(
+    "The question."
+    input: AccessReviewInput!
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): AccessReviewConnection @rule(needs: "token")
+}
+
+"A question about who may read what."
+input AccessReviewInput {
+  "The name of the metalake."
+  metalake: String!
+  "A column, a table or view, or all that are below a schema or catalog. By default everything."
+  object: MetadataObjectRef
+  "By default every user and group that Precept knows. A user goes by their stored groups, and the caller also by those of their token."
+  user: String
+  "Only those who read the column raw; for a table, all of its columns."
+  unmasked: Boolean! = false
+  "Answers from the revision that was current then, under the names of that time. Needs VIEW_AUDIT."
+  asOf: DateTime
+}
+
+"""
+One principal who may read one table, and on what terms. It holds names only, so that a client's cache
+cannot mix it with the present. Seen by the caller who asked.
+"""
+type AccessReviewRow @rule(needs: "parent") {
+  "A user, or a group, which stands for a member about whom nothing else is known."
+  principal: MetalakePrincipal!
+  "The full name of the table or view."
+  table: String!
+  "A predicate that rows must pass, in PostgreSQL's SQL; null for all rows."
+  rowFilter: String
+  "Those of the columns in question that they do not read raw."
+  maskedColumns: [String!]!
+  "Their roles that allow something which the read needs. An owner needs none."
+  roles: [String!]!
+  "The policies that have a say, exemptions included, as far as the caller may read them."
+  policies: [String!]!
+  "Whether the answer hangs on something that Precept does not hold: a token's attribute or other groups, the request's context, the time of day."
+  conditional: Boolean!
+}
+
+"A page of rows of a review. Seen by whoever may read the field that lists them."
+type AccessReviewConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [AccessReviewRow!]!
+  "The same items, each with its cursor."
+  edges: [AccessReviewEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int
+}
+
+"One of a page of rows of a review. Seen by whoever may see the page."
+type AccessReviewEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: AccessReviewRow!
+}
+`, BuiltIn: false},
 	{Name: "../schema/role.graphqls", Input: `extend type Metalake {
   "One role. Needs being its member or owner, MANAGE_GRANTS on the metalake, VIEW_AUDIT, or owning the metalake."
   role("The name of the role, in any letter case." name: String!): MetalakeRole
@@ -2233,7 +2419,7 @@ type MetalakeRole @rule(needs: "role READ") {
     "A cursor from this list; the page starts after it."
     after: String
   ): PrivilegeGrantConnection
-  "The users and groups that hold the role, by name. Being a member is not enough to see them."
+  "The users and groups that hold the role now, by name. Being a member is not enough to see them."
   members(
     "The size of the page, from 0 to 1,000."
     first: Int! = 100
@@ -2294,6 +2480,8 @@ input AssignMetalakeRoleInput {
   membersToAdd: [MetalakePrincipalInput!]
   "Up to 1,000 users and groups to remove."
   membersToRemove: [MetalakePrincipalInput!]
+  "When ` + "`" + `membersToAdd` + "`" + ` stop being members; by default never. Adding a member again sets or clears it."
+  expiresAt: DateTime
   "Why, for the change record."
   reason: String
 }
@@ -2942,6 +3130,8 @@ type MetalakePrincipalEdge @rule(needs: "parent") {
   cursor: String!
   "The item."
   node: MetalakePrincipal!
+  "When the membership ends; null for never."
+  expiresAt: DateTime
 }
 
 """
@@ -3104,6 +3294,50 @@ func (ec *executionContext) childFields_AccessRequirement(ctx context.Context, f
 	return nil, fmt.Errorf("no field named %q was found under type AccessRequirement", field.Name)
 }
 
+func (ec *executionContext) childFields_AccessReviewConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_AccessReviewConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_AccessReviewConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_AccessReviewConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_AccessReviewConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessReviewConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessReviewEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_AccessReviewEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_AccessReviewEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessReviewEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_AccessReviewRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "principal":
+		return ec.fieldContext_AccessReviewRow_principal(ctx, field)
+	case "table":
+		return ec.fieldContext_AccessReviewRow_table(ctx, field)
+	case "rowFilter":
+		return ec.fieldContext_AccessReviewRow_rowFilter(ctx, field)
+	case "maskedColumns":
+		return ec.fieldContext_AccessReviewRow_maskedColumns(ctx, field)
+	case "roles":
+		return ec.fieldContext_AccessReviewRow_roles(ctx, field)
+	case "policies":
+		return ec.fieldContext_AccessReviewRow_policies(ctx, field)
+	case "conditional":
+		return ec.fieldContext_AccessReviewRow_conditional(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type AccessReviewRow", field.Name)
+}
+
 func (ec *executionContext) childFields_AppliedMask(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "column":
@@ -3122,6 +3356,8 @@ func (ec *executionContext) childFields_ApplyPolicyBundlePayload(ctx context.Con
 	switch field.Name {
 	case "items":
 		return ec.fieldContext_ApplyPolicyBundlePayload_items(ctx, field)
+	case "warnings":
+		return ec.fieldContext_ApplyPolicyBundlePayload_warnings(ctx, field)
 	case "revision":
 		return ec.fieldContext_ApplyPolicyBundlePayload_revision(ctx, field)
 	}
@@ -3288,6 +3524,44 @@ func (ec *executionContext) childFields_GovernanceCaller(ctx context.Context, fi
 		return ec.fieldContext_GovernanceCaller_isServiceAdmin(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type GovernanceCaller", field.Name)
+}
+
+func (ec *executionContext) childFields_GovernanceFinding(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext_GovernanceFinding_kind(ctx, field)
+	case "message":
+		return ec.fieldContext_GovernanceFinding_message(ctx, field)
+	case "policy":
+		return ec.fieldContext_GovernanceFinding_policy(ctx, field)
+	case "object":
+		return ec.fieldContext_GovernanceFinding_object(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GovernanceFinding", field.Name)
+}
+
+func (ec *executionContext) childFields_GovernanceFindingConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_GovernanceFindingConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_GovernanceFindingConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_GovernanceFindingConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_GovernanceFindingConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GovernanceFindingConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_GovernanceFindingEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_GovernanceFindingEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_GovernanceFindingEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type GovernanceFindingEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_GroupedAccess(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3620,6 +3894,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_accessLog(ctx, field)
 	case "policyBundle":
 		return ec.fieldContext_Metalake_policyBundle(ctx, field)
+	case "findings":
+		return ec.fieldContext_Metalake_findings(ctx, field)
 	case "changes":
 		return ec.fieldContext_Metalake_changes(ctx, field)
 	case "role":
@@ -3698,6 +3974,8 @@ func (ec *executionContext) childFields_MetalakePrincipalEdge(ctx context.Contex
 		return ec.fieldContext_MetalakePrincipalEdge_cursor(ctx, field)
 	case "node":
 		return ec.fieldContext_MetalakePrincipalEdge_node(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_MetalakePrincipalEdge_expiresAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetalakePrincipalEdge", field.Name)
 }
@@ -3804,6 +4082,20 @@ func (ec *executionContext) childFields_MetalakeUserPayload(ctx context.Context,
 		return ec.fieldContext_MetalakeUserPayload_revision(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetalakeUserPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_OffboardMetalakeUserPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "items":
+		return ec.fieldContext_OffboardMetalakeUserPayload_items(ctx, field)
+	case "warnings":
+		return ec.fieldContext_OffboardMetalakeUserPayload_warnings(ctx, field)
+	case "complete":
+		return ec.fieldContext_OffboardMetalakeUserPayload_complete(ctx, field)
+	case "revision":
+		return ec.fieldContext_OffboardMetalakeUserPayload_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OffboardMetalakeUserPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_PoliciesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/precept-gql/precept/internal/catalog"
@@ -97,7 +98,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipal_name(_ context.Contex
 	return graphql.NewScalarFieldContext("MetalakePrincipal", field, false, false, "String")
 }
 
-func (ec *executionContext) _MetalakePrincipalConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -106,7 +107,7 @@ func (ec *executionContext) _MetalakePrincipalConnection_nodes(ctx context.Conte
 			return ec.fieldContext_MetalakePrincipalConnection_nodes(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Nodes, nil
+			return obj.Nodes(), nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*catalog.Principal) graphql.Marshaler {
@@ -120,7 +121,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalConnection_nodes(_ con
 	fc = &graphql.FieldContext{
 		Object:     "MetalakePrincipalConnection",
 		Field:      field,
-		IsMethod:   false,
+		IsMethod:   true,
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_MetalakePrincipal(ctx, field)
@@ -129,7 +130,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalConnection_nodes(_ con
 	return fc, nil
 }
 
-func (ec *executionContext) _MetalakePrincipalConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.Page[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -141,8 +142,8 @@ func (ec *executionContext) _MetalakePrincipalConnection_edges(ctx context.Conte
 			return obj.Edges(), nil
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*query.Edge[*catalog.Principal]) graphql.Marshaler {
-			return ec.marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.MetalakePrincipalEdge) graphql.Marshaler {
+			return ec.marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalEdgeᚄ(ctx, selections, v)
 		},
 		true,
 		true,
@@ -161,7 +162,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalConnection_edges(_ con
 	return fc, nil
 }
 
-func (ec *executionContext) _MetalakePrincipalConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.Page[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -193,7 +194,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalConnection_pageInfo(_ 
 	return fc, nil
 }
 
-func (ec *executionContext) _MetalakePrincipalConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *query.Page[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -216,7 +217,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalConnection_totalCount(
 	return graphql.NewScalarFieldContext("MetalakePrincipalConnection", field, true, false, "Int")
 }
 
-func (ec *executionContext) _MetalakePrincipalEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -239,7 +240,7 @@ func (ec *executionContext) fieldContext_MetalakePrincipalEdge_cursor(_ context.
 	return graphql.NewScalarFieldContext("MetalakePrincipalEdge", field, false, false, "String")
 }
 
-func (ec *executionContext) _MetalakePrincipalEdge_node(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*catalog.Principal]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetalakePrincipalEdge_node(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalEdge) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -269,6 +270,29 @@ func (ec *executionContext) fieldContext_MetalakePrincipalEdge_node(_ context.Co
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _MetalakePrincipalEdge_expiresAt(ctx context.Context, field graphql.CollectedField, obj *query.MetalakePrincipalEdge) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetalakePrincipalEdge_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetalakePrincipalEdge_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetalakePrincipalEdge", field, false, false, "DateTime")
 }
 
 func (ec *executionContext) _MetalakeUser_name(ctx context.Context, field graphql.CollectedField, obj *query.User) (ret graphql.Marshaler) {
@@ -784,7 +808,7 @@ func (ec *executionContext) _MetalakePrincipal(ctx context.Context, sel ast.Sele
 
 var metalakePrincipalConnectionImplementors = []string{"MetalakePrincipalConnection"}
 
-func (ec *executionContext) _MetalakePrincipalConnection(ctx context.Context, sel ast.SelectionSet, obj *query.Page[*catalog.Principal]) graphql.Marshaler {
+func (ec *executionContext) _MetalakePrincipalConnection(ctx context.Context, sel ast.SelectionSet, obj *query.MetalakePrincipalConnection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, metalakePrincipalConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -833,7 +857,7 @@ func (ec *executionContext) _MetalakePrincipalConnection(ctx context.Context, se
 
 var metalakePrincipalEdgeImplementors = []string{"MetalakePrincipalEdge"}
 
-func (ec *executionContext) _MetalakePrincipalEdge(ctx context.Context, sel ast.SelectionSet, obj *query.Edge[*catalog.Principal]) graphql.Marshaler {
+func (ec *executionContext) _MetalakePrincipalEdge(ctx context.Context, sel ast.SelectionSet, obj *query.MetalakePrincipalEdge) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, metalakePrincipalEdgeImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -850,6 +874,11 @@ func (ec *executionContext) _MetalakePrincipalEdge(ctx context.Context, sel ast.
 		case "node":
 			out.Values[i] = ec._MetalakePrincipalEdge_node(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "expiresAt":
+			out.Values[i] = ec._MetalakePrincipalEdge_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -1076,11 +1105,11 @@ func (ec *executionContext) marshalNMetalakePrincipal2ᚖgithubᚗcomᚋprecept�
 	return ec._MetalakePrincipal(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Edge[*catalog.Principal]) graphql.Marshaler {
+func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.MetalakePrincipalEdge) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
-		return ec.marshalNMetalakePrincipalEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx, sel, v[i])
+		return ec.marshalNMetalakePrincipalEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalEdge(ctx, sel, v[i])
 	})
 
 	for _, e := range ret {
@@ -1092,7 +1121,7 @@ func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚕᚖgithubᚗcomᚋp
 	return ret
 }
 
-func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐEdge(ctx context.Context, sel ast.SelectionSet, v *query.Edge[*catalog.Principal]) graphql.Marshaler {
+func (ec *executionContext) marshalNMetalakePrincipalEdge2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalEdge(ctx context.Context, sel ast.SelectionSet, v *query.MetalakePrincipalEdge) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "MetalakePrincipalEdge!")
 		return graphql.Null
@@ -1180,7 +1209,7 @@ func (ec *executionContext) marshalOMetalakePrincipal2ᚖgithubᚗcomᚋprecept�
 	return ec._MetalakePrincipal(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOMetalakePrincipalConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*catalog.Principal]) graphql.Marshaler {
+func (ec *executionContext) marshalOMetalakePrincipalConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetalakePrincipalConnection(ctx context.Context, sel ast.SelectionSet, v *query.MetalakePrincipalConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}

@@ -21,12 +21,13 @@ func (s spellings) add(p catalog.Principal) {
 	}
 }
 
-// RolesInAnyCase is RolesOf for every spelling of the principals.
-func (v *View) RolesInAnyCase(ctx context.Context, principals []catalog.Principal) ([]*catalog.Role, error) {
-	known, err := loadGroups(ctx, v, []record.Prefix[catalog.ID]{record.AllMemberships}, 0, func(entries []Entry[catalog.ID]) spellings {
+// MembersInAnyCase returns every spelling of the principals that is a member of a role.
+func (v *View) MembersInAnyCase(ctx context.Context, principals []catalog.Principal) ([]catalog.Principal, error) {
+	all := []record.Prefix[catalog.Membership]{record.AllMemberships}
+	known, err := loadGroups(ctx, v, all, 0, func(entries []Entry[catalog.Membership]) spellings {
 		members := spellings{}
 		for _, entry := range entries {
-			member, _ := record.MemberAt(entry.Position) // the row's checksum covers its key
+			member, _ := record.PrincipalAt(entry.Position) // the row's checksum covers its key
 			members.add(member)
 		}
 		return members
@@ -38,23 +39,32 @@ func (v *View) RolesInAnyCase(ctx context.Context, principals []catalog.Principa
 	for _, principal := range principals {
 		spelled = append(spelled, known[0][folded(principal)]...)
 	}
-	return v.RolesOf(ctx, spelled)
+	return spelled, nil
 }
 
-// UserInAnyCase returns the user of that very spelling, or else of another, with the groups of them all. A lost group could lose a denial.
-func (v *View) UserInAnyCase(ctx context.Context, name string) (*catalog.User, error) {
+// StoredInAnyCase returns every spelling under which a user is stored.
+func (v *View) StoredInAnyCase(ctx context.Context, name string) ([]catalog.Principal, error) {
 	known, err := loadGroups(ctx, v, []record.Prefix[catalog.User]{record.Users}, 0, func(entries []Entry[catalog.User]) spellings {
 		users := spellings{}
 		for _, entry := range entries {
-			users.add(catalog.Principal{Name: entry.Value.Name})
+			users.add(catalog.Principal{Type: catalog.UserPrincipal, Name: entry.Value.Name})
 		}
 		return users
 	})
 	if err != nil {
 		return nil, err
 	}
+	return known[0][folded(catalog.Principal{Type: catalog.UserPrincipal, Name: name})], nil
+}
+
+// UserInAnyCase returns the user of that very spelling, or else of another, with the groups of them all. A lost group could lose a denial.
+func (v *View) UserInAnyCase(ctx context.Context, name string) (*catalog.User, error) {
+	stored, err := v.StoredInAnyCase(ctx, name)
+	if err != nil {
+		return nil, err
+	}
 	joined := &catalog.User{Name: name, Groups: []string{}, Attributes: catalog.EmptyObject}
-	for i, spelling := range known[0][folded(catalog.Principal{Name: name})] {
+	for i, spelling := range stored {
 		user, err := v.User(ctx, spelling.Name)
 		if err != nil {
 			return nil, err

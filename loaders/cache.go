@@ -32,6 +32,10 @@ type Cache struct {
 	epochs    atomic.Uint64
 	flights   sync.Map // from a flightKey to a *flight
 
+	// Questions about earlier revisions have these, so that they evict nothing of the present.
+	past    *Cache
+	moments *otter.Cache[momentKey, moment]
+
 	// Hits and Misses count the records that were asked for.
 	Hits, Misses atomic.Uint64
 }
@@ -48,8 +52,15 @@ type entry struct {
 	through atomic.Int64
 }
 
-// NewCache returns a cache that takes about this much memory when full.
+// NewCache returns a cache that takes about this much memory when full, and a quarter more if the past is asked about.
 func NewCache(bytes uint64) *Cache {
+	c := newCache(bytes)
+	c.past = newCache(bytes / 4)
+	c.moments = otter.Must(&otter.Options[momentKey, moment]{MaximumSize: maxHistories})
+	return c
+}
+
+func newCache(bytes uint64) *Cache {
 	return &Cache{
 		entries: otter.Must(&otter.Options[cacheKey, *entry]{
 			MaximumWeight: max(bytes, 1),

@@ -38,7 +38,7 @@ func (v *View) GrantsOf(ctx context.Context, roles []*catalog.Role) (*Grants, er
 	if err != nil {
 		return nil, err
 	}
-	g := &Grants{view: v, ctx: ctx, small: make([]roleGrants, 0, len(roles))}
+	g := &Grants{small: make([]roleGrants, 0, len(roles))}
 	for i, grants := range loaded {
 		if grants.on == nil {
 			g.large = append(g.large, roles[i].ID)
@@ -53,7 +53,18 @@ func (v *View) GrantsOf(ctx context.Context, roles []*catalog.Role) (*Grants, er
 		return g, nil
 	}
 	v.path.follow(g.large)
-	return g, v.loadGrantsOn(ctx, []catalog.ID{v.ID})
+	return g.Through(ctx, v), v.loadGrantsOn(ctx, []catalog.ID{v.ID})
+}
+
+// Through returns the same grants for another request at that revision. Without a large role they are bound to none.
+func (g *Grants) Through(ctx context.Context, v *View) *Grants {
+	if g.large == nil {
+		return g
+	}
+	bound := *g
+	bound.view = v
+	bound.ctx = ctx
+	return &bound
 }
 
 func groupGrants(entries []Entry[catalog.Grant]) roleGrants {

@@ -12,8 +12,8 @@ import (
 
 // Holdings are all the members and grants of one role.
 type Holdings struct {
-	Members []catalog.Principal // by name
-	Grants  []NamedGrant        // that on the metalake, and then by the name of the securable
+	Members []catalog.Member // by name
+	Grants  []NamedGrant     // that on the metalake, and then by the name of the securable
 }
 
 // A NamedGrant is a grant on something that still exists.
@@ -31,8 +31,8 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 	if len(roles) == 0 {
 		return nil, nil
 	}
-	members, err := ScanInTurn(ctx, v, Each(roles, func(role *catalog.Role) Span[catalog.Principal] {
-		return Span[catalog.Principal]{Prefix: record.Members(role.ID)}
+	members, err := ScanInTurn(ctx, v, Each(roles, func(role *catalog.Role) Span[catalog.Member] {
+		return Span[catalog.Member]{Prefix: record.Members(role.ID)}
 	}), 0)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func (v *View) HoldingsOf(ctx context.Context, roles []*catalog.Role) ([]Holding
 // GrantsByName returns a role's grants by the folded name and the type of the securable. Only
 // all of them can be put in that order, so the pages of one revision share the work.
 func (v *View) GrantsByName(ctx context.Context, role *catalog.Role) ([]NamedGrant, error) {
-	return derive(ctx, v, "grants of "+string(role.ID), func() ([]NamedGrant, int, error) {
+	return Derive(ctx, v, "grants of "+string(role.ID), func() ([]NamedGrant, int, error) {
 		byRole, err := v.namedGrants(ctx, []*catalog.Role{role})
 		grants := byRole[role.ID]
 		slices.SortFunc(grants, func(a, b NamedGrant) int {

@@ -108,8 +108,8 @@ func loadGroups[V, G any](ctx context.Context, v *View, prefixes []record.Prefix
 	})
 }
 
-// derive returns what build makes of many rows. Requests share it until the next write to the metalake.
-func derive[T any](ctx context.Context, v *View, name string, build func() (value T, bytes int, err error)) (T, error) {
+// Derive returns what build makes of many rows. Requests share it, by its name, until the next write to the metalake.
+func Derive[T any](ctx context.Context, v *View, name string, build func() (value T, bytes int, err error)) (T, error) {
 	if _, shared := v.memory.(*sharedMemory); !shared {
 		value, _, err := build()
 		return value, err

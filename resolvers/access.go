@@ -21,3 +21,7 @@ func (queries) RewriteQuery(ctx context.Context, input query.RewriteQueryInput) 
 func (queries) GroupedAccess(ctx context.Context, input query.GroupedAccessInput) (*query.GroupedAccess, error) {
 	return session(ctx).GroupedAccess(ctx, input)
 }
+
+func (queries) AccessReview(ctx context.Context, input query.AccessReviewInput, first int, after *string) (*query.AccessReviewConnection, error) {
+	return session(ctx).AccessReview(ctx, input, first, after)
+}

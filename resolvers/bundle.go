@@ -18,9 +18,9 @@ func (m mutations) ApplyPolicyBundle(ctx context.Context, input govern.ApplyPoli
 func (Root) ApplyPolicyBundlePayload() graph.ApplyPolicyBundlePayloadResolver { return bundlePayload{} }
 
 func (bundlePayload) Items(_ context.Context, plan *govern.Plan) ([]*query.ChangedItem, error) {
-	items := make([]*query.ChangedItem, len(plan.Items))
-	for i := range items {
-		items[i] = &query.ChangedItem{ChangedItem: &plan.Items[i]}
-	}
-	return items, nil
+	return query.ChangedItems(plan.Items), nil
+}
+
+func (bundlePayload) Warnings(ctx context.Context, plan *govern.Plan) ([]string, error) {
+	return session(ctx).Warnings(ctx, plan), nil
 }

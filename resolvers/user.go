@@ -22,3 +22,18 @@ func (payloads) User(ctx context.Context, result *govern.UserResult) (*query.Use
 	}
 	return metalake.User(ctx, result.Name)
 }
+
+type offboardPayload struct{}
+
+func (m mutations) OffboardMetalakeUser(ctx context.Context, input govern.OffboardMetalakeUserInput) (*govern.Offboarding, error) {
+	return m.writes.Offboard(ctx, caller(ctx), input)
+}
+
+// OffboardMetalakeUserPayload returns the resolvers of that type.
+func (Root) OffboardMetalakeUserPayload() graph.OffboardMetalakeUserPayloadResolver {
+	return offboardPayload{}
+}
+
+func (offboardPayload) Items(_ context.Context, done *govern.Offboarding) ([]*query.ChangedItem, error) {
+	return query.ChangedItems(done.Items), nil
+}

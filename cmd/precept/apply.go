@@ -52,6 +52,7 @@ func applyCommand() *cobra.Command {
 	remote.add(flags)
 	flags.BoolVar(&input.DryRun, "dry-run", false, "show the plan and change nothing")
 	flags.BoolVar(&input.Prune, "prune", false, "also delete the tags, policies and roles that the files lack")
+	addScopeFlag(flags, &input.Scope)
 	flags.StringVar(&input.Reason, "reason", "", "`text` that says why, for the change record")
 	flags.Int64Var(&expected, "expected-revision", 0,
 		"refuse unless the metalake is still at this `revision`, as a dry run printed it")

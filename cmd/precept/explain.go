@@ -67,7 +67,8 @@ func explainCommand() *cobra.Command {
 	flags.StringArrayVar(&attributes, "attribute", nil, "attribute that the user's token would bring, as `KEY=VALUE`; can be repeated")
 	flags.StringArrayVar(&request.Columns, "column", nil, "`column` to ask about; can be repeated (default all that are registered)")
 	flags.StringVar(&context, "context", "", "`JSON` object that conditions read as context")
-	flags.StringVar(&request.Dialect, "dialect", "postgresql", "the `SQL` to answer in: postgresql or trino")
+	flags.StringVar(&request.Dialect, "dialect", "postgresql", "the `SQL` to answer in: postgresql, trino, snowflake or databricks")
+	addAtFlag(flags, &request.AsOf)
 	flags.BoolVar(&asJSON, "json", false, "print JSON, with the SQL of each mask")
 	return command
 }

@@ -3,12 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/precept-gql/precept/internal/cli/client"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/formats/document"
 )
 
 func exportCommand() *cobra.Command {
 	var remote remoteFlags
+	var input client.ExportInput
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "export",
@@ -20,7 +22,8 @@ func exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			exported, err := server.Export(command.Context(), remote.metalake)
+			input.Metalake = remote.metalake
+			exported, err := server.Export(command.Context(), input)
 			if err != nil {
 				return err
 			}
@@ -35,6 +38,8 @@ func exportCommand() *cobra.Command {
 		},
 	}
 	remote.add(command.Flags())
+	addScopeFlag(command.Flags(), &input.Scope)
+	addAtFlag(command.Flags(), &input.AsOf)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON instead of YAML")
 	return command
 }

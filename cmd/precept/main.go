@@ -48,6 +48,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(serveCommand(), demoCommand(), tokenCommand(), schemaCommand(),
 		syncCommand(), classifyCommand(), pushCommand(), importCommand(),
 		policiesCommand(), explainCommand(), historyCommand(), exportCommand(), applyCommand(),
+		whoCanCommand(), accessCommand(), checkCommand(), offboardCommand(),
 		backupCommand(), restoreCommand(), verifyCommand(), versionCommand())
 	addVersionFlag(root)
 	addCompletion(root)

@@ -71,6 +71,8 @@ export const typePolicies = {
 
   MetadataPageInfo: partOfParent,
   AccessLogConnection: partOfParent,
+  AccessReviewConnection: partOfParent,
+  GovernanceFindingConnection: partOfParent,
   ChangedItemConnection: partOfParent,
   MetadataObjectConnection: partOfParent,
   MetadataTagConnection: partOfParent,

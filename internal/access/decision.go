@@ -55,8 +55,14 @@ func (d *Decision) Restricted() bool {
 
 // TermsFor evaluates the policies as if the request touched other columns. It is for a decision that privileges allow.
 func (d *Decision) TermsFor(touched []*catalog.ColumnDef) *enforce.Decision {
+	return d.TermsOf(d.Subject, touched, enforce.NoGuess)
+}
+
+// TermsOf is TermsFor for any subject, whatever their privileges.
+func (d *Decision) TermsOf(subject *Subject, touched []*catalog.ColumnDef, guess enforce.Guess) *enforce.Decision {
 	return enforce.Evaluate(d.scope, &enforce.Request{
-		Subject:    &d.Subject.forPolicies,
+		Subject:    &subject.forPolicies,
+		Guess:      guess,
 		Operation:  d.Operation,
 		Object:     d.Object.Judged(),
 		Columns:    touched,

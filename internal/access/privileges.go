@@ -39,7 +39,7 @@ func checkPrivileges(ctx context.Context, view *loaders.View, d *Decision) (*ref
 	if err != nil || !stopped {
 		return nil, err
 	}
-	return &refusal{rights: d.Subject.OnProtection(d.Object), action: authz.Lift}, nil
+	return &refusal{rights: d.Subject.OnProtection(d.Object), action: protection.Lacked(d.Subject.Subject, d.Object)}, nil
 }
 
 // renamedObject returns the object as it would be after a rename, or nil if the request has no destination.

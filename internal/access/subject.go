@@ -32,3 +32,14 @@ func NewSubject(user *rights.Subject, asserted catalog.Attributes) (*Subject, er
 	slices.Sort(roles)
 	return &Subject{user, enforce.Subject{Name: user.Name, Groups: groups, Roles: roles, Attributes: attributes, AnyCase: user.AnyCase}}, nil
 }
+
+// NewMember returns a subject who stands for any member of a resolved user's groups, about whom nothing else is known.
+func NewMember(groups *rights.Subject) (*Subject, error) {
+	member, err := NewSubject(groups, nil)
+	if err != nil {
+		return nil, err
+	}
+	member.forPolicies.Name = "${user.name}"
+	member.forPolicies.Anonymous = true
+	return member, nil
+}

@@ -1,6 +1,10 @@
 package catalog
 
-import "time"
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
 
 // A Change is the record of one revision. Its items are records of their own, as
 // together they can outgrow one document.
@@ -46,4 +50,22 @@ type ChangedItem struct {
 	Name       string       `json:"name"`
 	Before     JSON         `json:"before,omitempty"`
 	After      JSON         `json:"after,omitempty"`
+}
+
+// WithoutKept returns the item without the policies and tags that are listed both before and after, which its reader may not know.
+func (i ChangedItem) WithoutKept() ChangedItem {
+	for _, key := range []string{"policies", "tags", "attachedPolicies"} {
+		var before, after map[string][]JSON
+		isList := json.Unmarshal([]byte(i.Before), &before) == nil && json.Unmarshal([]byte(i.After), &after) == nil
+		if !isList || before[key] == nil {
+			continue
+		}
+		only := func(these, others []JSON) JSON {
+			kept := func(entry JSON) bool { return slices.Contains(others, entry) }
+			return mustEncode(map[string][]JSON{key: slices.DeleteFunc(slices.Clone(these), kept)})
+		}
+		i.Before = only(before[key], after[key])
+		i.After = only(after[key], before[key])
+	}
+	return i
 }

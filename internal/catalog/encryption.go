@@ -91,17 +91,12 @@ type EncryptionVerdict struct {
 
 // CheckEncryption judges a new table, whose key may be nil. The reason names only policies that are readable.
 func (s *Scope) CheckEncryption(table *Node, key *KmsKey, readable func(*Policy) bool) EncryptionVerdict {
-	var policies []*Policy
-	var names []string
-	for _, effective := range s.Effective(table) {
-		policy := effective.Policy
-		if policy.Enabled && policy.PolicyType() == Encryption {
-			name := "an encryption policy"
-			if readable(policy) {
-				name = fmt.Sprintf("policy %q", policy.Name)
-			}
-			policies = append(policies, policy)
-			names = append(names, name)
+	policies := s.EncryptionPolicies(table)
+	names := make([]string, len(policies))
+	for i, policy := range policies {
+		names[i] = "an encryption policy"
+		if readable(policy) {
+			names[i] = fmt.Sprintf("policy %q", policy.Name)
 		}
 	}
 	switch {
@@ -124,4 +119,15 @@ func (s *Scope) CheckEncryption(table *Node, key *KmsKey, readable func(*Policy)
 		verdict.Compliant = true
 	}
 	return verdict
+}
+
+// EncryptionPolicies returns the enabled ones that reach a node, nearest first.
+func (s *Scope) EncryptionPolicies(node *Node) []*Policy {
+	var policies []*Policy
+	for _, effective := range s.Effective(node) {
+		if effective.Policy.Enabled && effective.Policy.PolicyType() == Encryption {
+			policies = append(policies, effective.Policy)
+		}
+	}
+	return policies
 }

@@ -42,7 +42,7 @@ var privilegeRows = []struct {
 	{"CREATE_POLICY", ""},
 	{"APPLY_POLICY", "POLICY"},
 	{"VIEW_POLICY", "POLICY"},
-	{"ENFORCE_POLICY", ""},
+	{"ENFORCE_POLICY", containers},
 	{"CREATE_TAG", ""},
 	{"APPLY_TAG", "TAG"},
 	{"VIEW_TAG", "TAG"},

@@ -47,8 +47,11 @@ func (s *Service) AssociateTags(ctx context.Context, caller *catalog.Caller, in 
 			return err
 		}
 		c.ids = append(c.ids, node.ID())
-		tags, err := c.tags(ctx, authz.Apply, slices.Concat(adding, in.TagsToRemove)...)
+		tags, err := c.tags(ctx, authz.Read, slices.Concat(adding, in.TagsToRemove)...)
 		if err != nil {
+			return err
+		}
+		if err := c.permitTagging(ctx, node, tags...); err != nil {
 			return err
 		}
 		scope, err := c.view.Scope(ctx, node)
@@ -127,6 +130,17 @@ func (c *change) carry(node *catalog.Node, before, after carried) (*catalog.Colu
 	object.Tags = assignments
 	c.batch.SaveObject(node.Object, &object)
 	return nil, nil
+}
+
+// differingFrom returns the tags that only one of the two has, or that have another value there.
+func (tags carried) differingFrom(other carried) []*catalog.Tag {
+	all := maps.Clone(tags)
+	maps.Copy(all, other)
+	return without(all.byName(), func(tag *catalog.Tag) bool {
+		here, isHere := tags[tag]
+		there, isThere := other[tag]
+		return isHere == isThere && here == there
+	})
 }
 
 func (tags carried) byName() []*catalog.Tag {

@@ -34,11 +34,11 @@ func (s *Service) AssociatePolicies(ctx context.Context, caller *catalog.Caller,
 			return err
 		}
 		c.ids = append(c.ids, node.ID())
-		add, err := c.policies(ctx, authz.Apply, in.PoliciesToAdd...)
+		add, err := c.policiesToApply(ctx, node, in.PoliciesToAdd...)
 		if err != nil {
 			return err
 		}
-		remove, err := c.policies(ctx, authz.Apply, in.PoliciesToRemove...)
+		remove, err := c.policiesToApply(ctx, node, in.PoliciesToRemove...)
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,11 @@
 package govern
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/formats/document"
@@ -18,12 +18,7 @@ type ApplyPolicyBundleInput struct {
 	DryRun, Prune    bool
 	Lists            bundle.ListMode // empty for bundle.Replace
 	ExpectedRevision *int64
-}
-
-// A Plan is what applying a bundle did, or would do.
-type Plan struct {
-	Items    []catalog.ChangedItem
-	Revision int64
+	Scope            *catalog.Ref
 }
 
 // ApplyBundle makes what a bundle names match it. If anything is wrong with the bundle, the error lists all of it.
@@ -32,7 +27,7 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 		request := in.Request
 		request.dryRun = dryRun
 		return s.commit(ctx, caller, "applyPolicyBundle", request, func(c *change) error {
-			if err := c.require(c.subject.OnMetalake(), authz.Bundle, named("metalake", in.Metalake)); err != nil {
+			if err := c.require(c.subject.OnMetalake(), authz.Read, named("metalake", in.Metalake)); err != nil {
 				return err
 			}
 			if in.ExpectedRevision != nil && *in.ExpectedRevision != c.view.Revision {
@@ -43,7 +38,7 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 			return body(c)
 		})
 	}
-	// Checking a bundle takes too long to do inside a write, or for someone who may not apply it.
+	// Checking a bundle takes too long to do inside a write, or for a stranger.
 	if _, err := run(true, func(*change) error { return nil }); err != nil {
 		return nil, err
 	}
@@ -51,25 +46,24 @@ func (s *Service) ApplyBundle(ctx context.Context, caller *catalog.Caller, in Ap
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{}
+	var plan *Plan
 	result, err := run(in.DryRun, func(c *change) error {
-		wanted, err := c.resolveBundle(ctx, given, problems.Clone(), in.Prune, cmp.Or(in.Lists, bundle.Replace))
+		purview, err := rights.PurviewOf(ctx, c.view, c.subject, in.Scope)
 		if err != nil {
+			return err
+		}
+		wanted := c.newDesiredState(purview, problems.Clone(), in)
+		if err := wanted.resolve(ctx, given); err != nil {
 			return err
 		}
 		if err := wanted.apply(ctx); err != nil {
 			return err
 		}
-		plan.Items = c.batch.Items()
+		plan = c.plan(in.Request, in.DryRun)
 		return nil
 	})
 	if err != nil {
 		return nil, err
-	}
-	if in.DryRun {
-		for i := range plan.Items {
-			plan.Items[i].ItemID = ""
-		}
 	}
 	plan.Revision = result.Revision
 	return plan, nil

@@ -14,6 +14,9 @@ import (
 
 // apply writes the differences between what is stored and the desired state.
 func (d *desiredState) apply(ctx context.Context) error {
+	if err := d.permitEntries(ctx); err != nil {
+		return err
+	}
 	d.saveTags()
 	if err := d.savePolicies(ctx); err != nil {
 		return err
@@ -85,6 +88,7 @@ func (d *desiredState) saveTagPolicies(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	holding = without(holding, func(tag *catalog.Tag) bool { return !d.subject.OnTag(tag).Visible() })
 	tagIDs := slices.AppendSeq(loaders.Each(holding, tagID), maps.Keys(d.tagPolicies))
 	tags, err := d.tags.outcome(ctx, d.view, record.Tags, tagID, tagIDs)
 	if err != nil {
@@ -107,7 +111,11 @@ func (d *desiredState) saveTagPolicies(ctx context.Context) error {
 		}
 		wanted := d.tagPolicies[tag.ID]
 		kept := without(before, func(a tagPolicy) bool { return d.onTags[a.policy.ID] && !slices.Contains(wanted, a) })
-		d.problems.Add(d.mentionedAt[tag.ID], d.setTagPolicies(tag, before, merged(d.lists, kept, wanted, tagPolicy.stored)))
+		after := merged(d.lists, kept, wanted, tagPolicy.stored)
+		if err := d.permitTagPolicies(tag, before, after); err != nil {
+			return err
+		}
+		d.problems.Add(d.mentionedAt[tag.ID], d.setTagPolicies(tag, before, after))
 	}
 	return nil
 }
@@ -119,7 +127,9 @@ func (d *desiredState) savePlacements(ctx context.Context) error {
 		return err
 	}
 	for _, node := range holding {
-		d.placement(node)
+		if d.purview.Holds(node) {
+			d.placement(node)
+		}
 	}
 	var nodes []*catalog.Node
 	var policyIDs, tagIDs []catalog.ID
@@ -140,8 +150,10 @@ func (d *desiredState) savePlacements(ctx context.Context) error {
 	columns := map[catalog.ID]map[int]*catalog.ColumnDef{}
 	catalog.SortNodes(nodes)
 	for _, node := range nodes {
-		column, err := d.savePlacement(d.placements[node.ID()], policies, tags)
-		d.problems.Add(d.mentionedAt[node.ID()], err)
+		column, err := d.savePlacement(ctx, d.placements[node.ID()], policies, tags)
+		if err := d.overLimit(node.ID(), err); err != nil {
+			return err
+		}
 		if column != nil {
 			table := node.ID().Object()
 			if tables[table] == nil {
@@ -161,7 +173,7 @@ func (d *desiredState) savePlacements(ctx context.Context) error {
 
 // savePlacement returns a column that changes, for the caller to save.
 func (d *desiredState) savePlacement(
-	place *placement, policies map[catalog.ID]*catalog.Policy, tags map[catalog.ID]*catalog.Tag,
+	ctx context.Context, place *placement, policies map[catalog.ID]*catalog.Policy, tags map[catalog.ID]*catalog.Tag,
 ) (*catalog.ColumnDef, error) {
 	var attached []*catalog.Policy
 	for _, id := range place.node.Attached() {
@@ -170,9 +182,7 @@ func (d *desiredState) savePlacement(
 		}
 	}
 	kept := without(attached, func(policy *catalog.Policy) bool { return d.onObjects[policy.ID] })
-	if err := d.setAttached(place.node, attached, merged(d.lists, kept, place.policies, policyID)); err != nil {
-		return nil, err
-	}
+	wanted := merged(d.lists, kept, place.policies, policyID)
 	before := carried{}
 	after := carried{}
 	for _, assignment := range place.node.Assignments() {
@@ -188,6 +198,12 @@ func (d *desiredState) savePlacement(
 		if d.lists == bundle.Remove {
 			delete(after, tag)
 		}
+	}
+	if err := d.permitPlacement(ctx, place.node, differing(attached, wanted), before, after); err != nil {
+		return nil, err
+	}
+	if err := d.setAttached(place.node, attached, wanted); err != nil {
+		return nil, err
 	}
 	return d.carry(place.node, before, after)
 }

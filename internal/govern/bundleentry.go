@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/store/record"
@@ -12,7 +13,10 @@ import (
 
 // An entry is a tag, policy or role as it is stored and as a bundle wants it. A new one has no
 // stored side, one that is pruned no wanted side, and one that the bundle leaves alone the same on both.
-type entry[V any] struct{ stored, wanted *V }
+type entry[V any] struct {
+	stored, wanted *V
+	hidden         bool // from the caller
+}
 
 // entries are the things of one kind that a bundle is about.
 type entries[V any] struct {
@@ -21,17 +25,36 @@ type entries[V any] struct {
 	ordered []*entry[V]
 }
 
-// loadEntries loads the things that a bundle mentions, or all of them if it prunes.
+func (d *desiredState) loadEntries(ctx context.Context, names mentions) (err error) {
+	tagName := func(tag *catalog.Tag) string { return tag.Name }
+	d.tags, err = loadEntries(ctx, d, record.Tags, tagName, d.subject.OnTag, names[catalog.TagSecurable])
+	if err != nil {
+		return err
+	}
+	policyName := func(policy *catalog.Policy) string { return policy.Name }
+	d.policies, err = loadEntries(ctx, d, record.Policies, policyName, d.subject.OnPolicy, names[catalog.PolicySecurable])
+	if err != nil {
+		return err
+	}
+	roleName := func(role *catalog.Role) string { return role.Name }
+	d.roles, err = loadEntries(ctx, d, record.Roles, roleName, d.subject.OnRole, names[catalog.RoleSecurable])
+	if err != nil || !d.prune || !d.isScoped() {
+		return err
+	}
+	return d.keepShared(ctx)
+}
+
+// loadEntries loads the things that a bundle mentions, or all of them if it prunes. What is hidden is never pruned.
 func loadEntries[V any](
-	ctx context.Context, c *change, directory record.Directory[V], nameOf func(*V) string, mentioned []string, prune bool,
+	ctx context.Context, d *desiredState, directory record.Directory[V], nameOf func(*V) string, on func(*V) rights.Rights, mentioned []string,
 ) (*entries[V], error) {
 	var stored []*V
 	var err error
-	if prune {
-		stored, err = loaders.All(ctx, c.view, directory)
+	if d.prune {
+		stored, err = loaders.All(ctx, d.view, directory)
 	} else {
 		mentioned = without(mentioned, func(name string) bool { return catalog.CheckName("", name) != nil })
-		stored, err = loaders.ByName(ctx, c.view, directory, distinct(mentioned, catalog.Fold)...)
+		stored, err = loaders.ByName(ctx, d.view, directory, distinct(mentioned, catalog.Fold)...)
 	}
 	if err != nil {
 		return nil, err
@@ -43,7 +66,8 @@ func loadEntries[V any](
 		}
 		known := loaded.named(nameOf(thing))
 		known.stored = thing
-		if !prune {
+		known.hidden = !on(thing).Visible()
+		if !d.prune || known.hidden {
 			known.wanted = thing
 		}
 	}
@@ -72,7 +96,7 @@ func (e *entries[V]) want(name string, fresh V) *entry[V] {
 func (e *entries[V]) refer(problems *bundle.Problems, at bundle.Pointer, name string) *V {
 	known := e.byName[catalog.Fold(name)]
 	switch {
-	case known == nil:
+	case known == nil || known.hidden:
 		problems.Add(at, catalog.Errorf(catalog.NotFound,
 			"%s is neither in the bundle nor in the metalake; add it, or correct the name", named(e.noun, name)))
 	case known.wanted == nil:

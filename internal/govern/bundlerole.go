@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/loaders"
@@ -17,7 +18,7 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 	for _, e := range d.roles.ordered {
 		if e.wanted == nil {
 			d.removeRole(e.stored)
-		} else {
+		} else if e.wanted != e.stored {
 			roles = append(roles, e)
 		}
 	}
@@ -31,8 +32,13 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 		if !reflect.DeepEqual(e.stored, e.wanted) {
 			after = describeRole(e.wanted)
 		}
-		d.saveMembers(e.wanted.ID, holdings[i].Members, before, after)
-		d.saveGrants(e.wanted.ID, holdings[i].Grants, before, after)
+		role := d.judged.roles[e.wanted.ID]
+		if err := d.saveMembers(role, holdings[i].Members, before, after); err != nil {
+			return err
+		}
+		if err := d.saveGrants(ctx, role, holdings[i].Grants, before, after); err != nil {
+			return err
+		}
 		switch {
 		case e.stored == nil:
 			d.batch.SaveRole(nil, e.wanted)
@@ -48,56 +54,74 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 }
 
 // saveMembers notes in before and after who left and who came, if anyone did.
-func (d *desiredState) saveMembers(role catalog.ID, stored []catalog.Principal, before, after fields) {
-	wanted, given := d.members[role]
-	if d.lists != bundle.Replace {
-		wanted = merged(d.lists, stored, wanted, itself)
+func (d *desiredState) saveMembers(role *catalog.Role, stored []catalog.Member, before, after fields) error {
+	wanted, given := d.members[role.ID]
+	if !given {
+		return nil
 	}
-	removed := lacking(stored, wanted)
-	added := lacking(wanted, stored)
-	if !given || len(removed)+len(added) == 0 {
-		return
+	onRole := d.subject.OnRole(role)
+	if err := d.permit(onRole, authz.ReadMembers, named("role", role.Name)); err != nil {
+		return err
 	}
-	for _, member := range removed {
-		d.batch.RemoveMember(role, member)
+	if d.lists == bundle.Add {
+		wanted = distinct(slices.Concat(wanted, stored), principalOf)
 	}
-	for _, member := range added {
-		d.batch.AddMember(role, member)
+	if d.lists == bundle.Remove {
+		wanted = merged(d.lists, stored, wanted, principalOf)
+	}
+	removed, added := d.replaceMembers(role.ID, stored, wanted)
+	if len(removed)+len(added) == 0 {
+		return nil
 	}
 	before["members"] = removed
 	after["members"] = added
+	return d.permit(onRole, authz.Assign, named("role", role.Name))
 }
 
 // saveGrants notes in before and after the grants that changed, if any did.
-func (d *desiredState) saveGrants(role catalog.ID, stored []loaders.NamedGrant, before, after fields) {
-	wanted, given := d.grants[role]
+func (d *desiredState) saveGrants(ctx context.Context, role *catalog.Role, all []loaders.NamedGrant, before, after fields) error {
+	wanted, given := d.grants[role.ID]
 	if !given {
-		return
+		return nil
+	}
+	stored, err := d.purview.Grants(ctx, d.view, role, all)
+	if err != nil {
+		return err
 	}
 	if d.lists != bundle.Replace {
 		wanted = mergedGrants(d.lists, stored, wanted)
 	}
-	left := []fields{}
-	came := []fields{}
+	var left []loaders.NamedGrant
 	for _, old := range stored {
 		if wanted[old.On].Grant == old.Grant {
 			delete(wanted, old.On)
-			continue
+		} else {
+			left = append(left, old)
 		}
-		left = describeGrant(left, old.Securable, old.Grant)
-		d.batch.SaveGrant(catalog.Grant{Role: role, On: old.On})
 	}
-	bySecurable := func(a, b loaders.NamedGrant) int {
+	came := slices.SortedFunc(maps.Values(wanted), func(a, b loaders.NamedGrant) int {
 		return cmp.Or(cmp.Compare(a.Securable.Name, b.Securable.Name), cmp.Compare(a.Type, b.Type))
+	})
+	if len(left)+len(came) == 0 {
+		return nil
 	}
-	for _, grant := range slices.SortedFunc(maps.Values(wanted), bySecurable) {
-		came = describeGrant(came, grant.Securable, grant.Grant)
+	before["grants"] = describeGrants(left)
+	after["grants"] = describeGrants(came)
+	for _, old := range left {
+		d.batch.SaveGrant(catalog.Grant{Role: role.ID, On: old.On})
+	}
+	for _, grant := range came {
 		d.batch.SaveGrant(grant.Grant)
 	}
-	if len(left)+len(came) > 0 {
-		before["grants"] = left
-		after["grants"] = came
+	return d.permitGrants(ctx, left, came)
+}
+
+func describeGrants(grants []loaders.NamedGrant) []fields {
+	described := []fields{}
+	for _, grant := range grants {
+		described = describeGrant(described, grant.Securable, grant.Grant)
 	}
+	return described
 }
 
 // mergedGrants returns the stored grants with the privileges of the given ones, or without them.

@@ -54,12 +54,14 @@ type Result struct {
 // A change is one attempt at a mutation. It reads one revision through its view, and gathers what it
 // writes in its batch, so it does not see its own writes. After a conflict, a new change starts afresh.
 type change struct {
-	view    *loaders.View
-	subject *rights.Subject
-	caller  *catalog.Caller
-	reason  *string
-	types   []catalog.PolicyType
-	now     time.Time
+	view       *loaders.View
+	resolver   rights.Resolver
+	subject    *rights.Subject
+	delegation *rights.Delegation
+	caller     *catalog.Caller
+	reason     *string
+	types      []catalog.PolicyType
+	now        time.Time
 
 	batch     record.Batch
 	ids       []catalog.ID
@@ -81,11 +83,11 @@ func (s *Service) commit(
 		if c.view.ID == "" {
 			return notFound(named("metalake", request.Metalake))
 		}
-		subject, err := rights.Of(ctx, c.view, s.Authorizer, caller, s.AnyCase)
+		subject, err := c.resolver.Subject(ctx, caller)
 		if err != nil {
 			return err
 		}
-		c.subject = subject
+		c.actAs(subject)
 		err = body(c)
 		if c.view.Err() != nil {
 			return c.view.Err()
@@ -168,7 +170,13 @@ func (s *Service) rehearse(ctx context.Context, name string, decide func(store.R
 
 func (s *Service) newChange(view *loaders.View, caller *catalog.Caller, request Request) *change {
 	now := s.Now().UTC().Truncate(time.Millisecond)
-	return &change{view: view, caller: caller, reason: request.Reason, types: request.PolicyTypes, now: now}
+	resolver := rights.Resolver{View: view, Authorizer: s.Authorizer, Now: now, AnyCase: s.AnyCase}
+	return &change{view: view, resolver: resolver, caller: caller, reason: request.Reason, types: request.PolicyTypes, now: now}
+}
+
+func (c *change) actAs(subject *rights.Subject) {
+	c.subject = subject
+	c.delegation = subject.Delegation(c.view)
 }
 
 // finish returns the change as the commit that follows a head, or nil if it changed nothing.
@@ -207,43 +215,6 @@ func notFound(what string) error {
 }
 
 func named(noun, name string) string { return fmt.Sprintf("%s %q", noun, name) }
-
-// created returns the audit of a new thing.
-func (c *change) created() catalog.Audit {
-	return catalog.Audit{Creator: c.caller.Name, CreateTime: c.now}
-}
-
-// modified stamps an audit.
-func (c *change) modified(audit *catalog.Audit) {
-	audit.LastModifier = &c.caller.Name
-	audit.LastModifiedTime = &c.now
-}
-
-// fields describe an item in the change record, by the names that the schema gives them.
-type fields = map[string]any
-
-// log adds an item to the change record. before is nil for a creation, and after for a deletion.
-func (c *change) log(item catalog.ChangedItem, before, after fields) {
-	encode := func(side fields) catalog.JSON {
-		if side == nil {
-			return ""
-		}
-		text, err := catalog.NewJSON(side)
-		c.err = errors.Join(c.err, err)
-		return text
-	}
-	item.Before = encode(before)
-	item.After = encode(after)
-	switch {
-	case before == nil:
-		item.Action = catalog.Created
-	case after == nil:
-		item.Action = catalog.Deleted
-	default:
-		item.Action = catalog.Updated
-	}
-	c.batch.Log(item)
-}
 
 var idEncoding = base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding)
 

@@ -191,7 +191,7 @@ func (c *change) permitLinks(ctx context.Context, view *loaders.View, node *cata
 			return err
 		}
 	}
-	return c.permit(onProtection, authz.Lift, node.String())
+	return c.permitRelinking(node)
 }
 
 // retype makes a table a view, or a view a table. Its grants become those of the other type.

@@ -45,3 +45,32 @@ func (s *Service) SetOwner(ctx context.Context, caller *catalog.Caller, in SetSe
 	}
 	return &Ownership{Securable: target.Securable, Owner: in.Owner, Revision: result.Revision}, nil
 }
+
+func (c *change) giveObject(node *catalog.Node, owner catalog.Principal) {
+	given := *node.Object
+	given.Owner = owner
+	c.modified(&given.Audit)
+	c.batch.SaveObject(node.Object, &given)
+	c.log(objectItem(node), describeObject(node.Object), describeObject(&given))
+}
+
+func (c *change) giveMetalake(owner catalog.Principal) {
+	metalake := c.subject.Metalake
+	given := *metalake
+	given.Owner = owner
+	c.modified(&given.Audit)
+	c.saveMetalake(metalake, &given)
+}
+
+func (c *change) givePolicy(policy *catalog.Policy, owner catalog.Principal) {
+	given := *policy
+	given.Owner = owner
+	c.modified(&given.Audit)
+	c.savePolicy(policy, &given)
+}
+
+func (c *change) giveTag(tag *catalog.Tag, owner catalog.Principal) {
+	given := *tag
+	given.Owner = owner
+	c.updateTag(tag, given, describeTag(tag), describeTag(&given))
+}

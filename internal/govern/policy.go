@@ -59,7 +59,7 @@ func (s *Service) CreatePolicy(ctx context.Context, caller *catalog.Caller, in C
 }
 
 func (c *change) createPolicy(ctx context.Context, definition catalog.Definition) (*catalog.Policy, error) {
-	if err := c.permit(c.subject.OnNewPolicy(&definition), authz.Create, named("policy", definition.Name)); err != nil {
+	if err := c.permitNewPolicy(ctx, &definition); err != nil {
 		return nil, err
 	}
 	if err := checkFree(ctx, c, record.Policies, definition.Name); err != nil {
@@ -85,7 +85,7 @@ func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in P
 		}
 	}
 	return s.commit(ctx, caller, "updatePolicy", in.Request, func(c *change) error {
-		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
+		policy, err := one(c.policiesToAlter(ctx, in.Name))
 		if err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (s *Service) SetPoliciesEnabled(ctx context.Context, caller *catalog.Caller
 		return nil, err
 	}
 	return s.commit(ctx, caller, "setPoliciesEnabled", in.Request, func(c *change) error {
-		policies, err := c.policies(ctx, authz.Alter, in.Names...)
+		policies, err := c.policiesToAlter(ctx, in.Names...)
 		if err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 	}
 	var attachments int
 	result, err := s.commit(ctx, caller, "deletePolicy", in.Request, func(c *change) error {
-		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
+		policy, err := one(c.policiesToAlter(ctx, in.Name))
 		if err != nil {
 			return err
 		}
@@ -197,6 +197,9 @@ func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definitio
 	if err := policy.CheckSuccessor(&definition); err != nil {
 		return err
 	}
+	if err := c.permitAltering(ctx, policy, &definition); err != nil {
+		return err
+	}
 	if catalog.Fold(definition.Name) != catalog.Fold(policy.Name) {
 		if err := checkFree(ctx, c, record.Policies, definition.Name); err != nil {
 			return err
@@ -211,38 +214,4 @@ func (c *change) redefine(ctx context.Context, policy *catalog.Policy, definitio
 	c.modified(&next.Audit)
 	c.savePolicy(policy, &next)
 	return nil
-}
-
-func (c *change) savePolicy(before, after *catalog.Policy) {
-	c.batch.SavePolicy(before, after)
-	if before == nil || before.Version != after.Version {
-		record.Put(&c.batch, record.Version(after.ID, after.Version), &catalog.PolicyVersion{
-			Definition: after.Definition, Version: after.Version, Author: c.caller.Name, Time: c.now, Reason: c.reason,
-		})
-	}
-	c.log(c.policyItem(after), describePolicy(before), describePolicy(after))
-}
-
-func (c *change) removePolicy(policy *catalog.Policy) {
-	c.batch.SavePolicy(policy, nil)
-	c.batch.Bury(catalog.PolicyChanged, policy.ID)
-	c.log(c.policyItem(policy), describePolicy(policy), nil)
-}
-
-func (c *change) policyItem(policy *catalog.Policy) catalog.ChangedItem {
-	return catalog.ChangedItem{
-		Kind:   catalog.PolicyChanged,
-		ItemID: catalog.ID(catalog.PolicyKey(c.subject.Metalake.Name, policy.ID)),
-		Name:   policy.Name,
-	}
-}
-
-func describePolicy(p *catalog.Policy) fields {
-	if p == nil {
-		return nil
-	}
-	return fields{
-		"name": p.Name, "comment": p.Comment, "policyType": p.PolicyType(), "enabled": p.Enabled, "priority": p.Priority,
-		"global": p.Global, "content": p.Content.Body(), "version": p.Version, "owner": p.Owner,
-	}
 }

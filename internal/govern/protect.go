@@ -16,14 +16,14 @@ func (c *change) permitLifting(ctx context.Context, node, destination *catalog.N
 	// Once a view's record is out of the way, its name could be registered as a table, behind which nobody looks.
 	isSynced := node.Object != nil && node.Object.Origin != nil
 	if isSynced && (node.Type == catalog.View || node.Type.IsContainer()) {
-		return c.permit(c.subject.OnProtection(node), authz.Lift, node.String())
+		return c.permitRelinking(node)
 	}
 	lifts, err := protection.Stops(ctx, c.view, c.subject, node, destination)
 	if err != nil {
 		return err
 	}
 	if lifts {
-		return c.subject.OnProtection(node).Refusal(authz.Lift, node.String())
+		return c.subject.OnProtection(node).Refusal(protection.Lacked(c.subject, node), node.String())
 	}
 	return nil
 }
@@ -40,10 +40,21 @@ func (c *change) permitColumns(ctx context.Context, table *catalog.Node, before,
 	return nil
 }
 
-// permitGranting checks the further right that it takes to give MANAGE_REGISTRY, which lifts protection.
+// permitRelinking checks a change that could open data which lies elsewhere.
+func (c *change) permitRelinking(node *catalog.Node) error {
+	onProtection := c.subject.OnProtection(node)
+	if onProtection.May(authz.Relink) {
+		return nil
+	}
+	return c.permit(onProtection, protection.Lacked(c.subject, node), node.String())
+}
+
+// permitGranting checks the further right that it takes to give MANAGE_REGISTRY, which lifts
+// protection, or to have any say in who has ENFORCE_POLICY.
 func (c *change) permitGranting(before, after catalog.Grant) error {
 	gained := after.Allowed&^before.Allowed | before.Denied&^after.Denied
-	if !slices.Contains(gained.List(), "MANAGE_REGISTRY") {
+	changed := (before.Allowed ^ after.Allowed) | (before.Denied ^ after.Denied)
+	if !slices.Contains(gained.List(), "MANAGE_REGISTRY") && !slices.Contains(changed.List(), "ENFORCE_POLICY") {
 		return nil
 	}
 	return c.permit(c.subject.OnMetalake(), authz.GrantRegistry, named("metalake", c.subject.Metalake.Name))

@@ -188,7 +188,7 @@ func (r *registrar) update(ctx context.Context, node *catalog.Node, path catalog
 	object, oldColumns := *node.Object, r.columns[node.ID()]
 	in.apply(&object)
 	if node.Type != path.Type {
-		if err := r.permit(r.subject.OnProtection(node), authz.Lift, node.String()); err != nil {
+		if err := r.permitRelinking(node); err != nil {
 			return err
 		}
 		if err := r.retype(ctx, &object, path.Type); err != nil {

@@ -3,6 +3,7 @@ package govern
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
@@ -28,6 +29,7 @@ type AssignMetalakeRoleInput struct {
 	Request
 	Role                          string
 	MembersToAdd, MembersToRemove []catalog.Principal
+	ExpiresAt                     *time.Time // of MembersToAdd; nil for never
 }
 
 // CreateRole creates a role that the caller owns.
@@ -63,20 +65,22 @@ func (s *Service) DeleteRole(ctx context.Context, caller *catalog.Caller, in Del
 		if err != nil {
 			return err
 		}
-		// Deleting a role lifts its denials, so it is a change to its members' rights.
-		holders, err := loaders.ScanAll(ctx, c.view, 1, record.Members(role.ID))
-		if err != nil {
+		if err := c.permitDisbanding(ctx, role); err != nil {
 			return err
-		}
-		if len(holders) > 0 {
-			if err := c.permit(c.subject.OnRole(role), authz.Assign, named("role", role.Name)); err != nil {
-				return err
-			}
 		}
 		c.ids = append(c.ids, role.ID)
 		c.removeRole(role)
 		return nil
 	}))
+}
+
+// permitDisbanding checks what deleting a role takes beyond owning it. That lifts its denials, so it is a change to its members' rights.
+func (c *change) permitDisbanding(ctx context.Context, role *catalog.Role) error {
+	holders, err := loaders.ScanAll(ctx, c.view, 1, record.Members(role.ID))
+	if err != nil || len(holders) == 0 {
+		return err
+	}
+	return c.permit(c.subject.OnRole(role), authz.Assign, named("role", role.Name))
 }
 
 // AssignRole adds and removes all the members, or none.
@@ -87,6 +91,10 @@ func (s *Service) AssignRole(ctx context.Context, caller *catalog.Caller, in Ass
 	if err := checkMembers(in.MembersToAdd, in.MembersToRemove); err != nil {
 		return nil, err
 	}
+	expiry, err := in.expiry()
+	if err != nil {
+		return nil, err
+	}
 	return s.commit(ctx, caller, "assignMetalakeRole", in.Request, func(c *change) error {
 		role, err := c.role(ctx, authz.Assign, in.Role)
 		if err != nil {
@@ -95,27 +103,48 @@ func (s *Service) AssignRole(ctx context.Context, caller *catalog.Caller, in Ass
 		c.ids = append(c.ids, role.ID)
 		add := distinct(in.MembersToAdd, itself)
 		mentioned := slices.Concat(add, distinct(in.MembersToRemove, itself))
-		stored, err := loaders.Fetch(ctx, c.view, loaders.Each(mentioned, func(member catalog.Principal) record.Key[catalog.Principal] {
+		stored, err := loaders.Fetch(ctx, c.view, loaders.Each(mentioned, func(member catalog.Principal) record.Key[catalog.Member] {
 			return record.Member(role.ID, member)
 		}))
 		if err != nil {
 			return err
 		}
-		added, removed := []catalog.Principal{}, []catalog.Principal{}
-		for i, member := range mentioned {
-			if i < len(add) && stored[i] == nil {
-				added = append(added, member)
-				c.batch.AddMember(role.ID, member)
-			} else if i >= len(add) && stored[i] != nil {
-				removed = append(removed, member)
-				c.batch.RemoveMember(role.ID, member)
-			}
+		var before []catalog.Member
+		for _, member := range present(stored) {
+			before = append(before, *member)
 		}
+		after := loaders.Each(add, func(member catalog.Principal) catalog.Member {
+			return catalog.Member{Principal: member, ExpiresAt: expiry}
+		})
+		removed, added := c.replaceMembers(role.ID, before, after)
 		if len(added)+len(removed) > 0 {
 			c.updateRole(*role, fields{"members": removed}, fields{"members": added})
 		}
 		return nil
 	})
+}
+
+func (in AssignMetalakeRoleInput) expiry() (time.Time, error) {
+	if in.ExpiresAt == nil {
+		return time.Time{}, nil
+	}
+	if len(in.MembersToAdd) == 0 {
+		return time.Time{}, catalog.Errorf(catalog.BadInput, "expiresAt is for membersToAdd, which is empty; add the members again to change when they expire")
+	}
+	return catalog.NewExpiry(*in.ExpiresAt)
+}
+
+// replaceMembers puts some members in the place of others. One whose expiry changes is both removed and added.
+func (c *change) replaceMembers(role catalog.ID, before, after []catalog.Member) (removed, added []catalog.Member) {
+	removed = lacking(before, after)
+	added = lacking(after, before)
+	for _, member := range removed {
+		c.batch.RemoveMember(role, member.Principal)
+	}
+	for _, member := range added {
+		c.batch.AddMember(role, member)
+	}
+	return removed, added
 }
 
 func checkMembers(add, remove []catalog.Principal) error {

@@ -3,7 +3,6 @@ package govern
 import (
 	"context"
 
-	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
@@ -23,7 +22,7 @@ func (s *Service) RollbackPolicy(ctx context.Context, caller *catalog.Caller, in
 		return nil, err
 	}
 	return s.commit(ctx, caller, "rollbackPolicy", in.Request, func(c *change) error {
-		policy, err := one(c.policies(ctx, authz.Alter, in.Name))
+		policy, err := one(c.policiesToAlter(ctx, in.Name))
 		if err != nil {
 			return err
 		}

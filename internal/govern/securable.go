@@ -101,13 +101,7 @@ func (c *change) securable(ctx context.Context, action authz.Action, ref Securab
 	if err != nil {
 		return nil, err
 	}
-	giveTo := func(owner catalog.Principal) {
-		given := *node.Object
-		given.Owner = owner
-		c.modified(&given.Audit)
-		c.batch.SaveObject(node.Object, &given)
-		c.log(objectItem(node), describeObject(node.Object), describeObject(&given))
-	}
+	giveTo := func(owner catalog.Principal) { c.giveObject(node, owner) }
 	return &securable{Securable: node.Securable(), id: node.ID(), owner: node.Object.Owner, giveTo: giveTo}, nil
 }
 
@@ -116,12 +110,7 @@ func (c *change) metalakeSecurable(action authz.Action) (*securable, error) {
 	if err := c.require(c.subject.OnMetalake(), action, named("metalake", metalake.Name)); err != nil {
 		return nil, err
 	}
-	giveTo := func(owner catalog.Principal) {
-		given := *metalake
-		given.Owner = owner
-		c.modified(&given.Audit)
-		c.saveMetalake(metalake, &given)
-	}
+	giveTo := func(owner catalog.Principal) { c.giveMetalake(owner) }
 	return &securable{
 		Securable: catalog.Securable{Type: catalog.MetalakeSecurable, Name: metalake.Name},
 		id:        metalake.ID,
@@ -135,12 +124,7 @@ func (c *change) policySecurable(ctx context.Context, action authz.Action, name 
 	if err != nil {
 		return nil, err
 	}
-	giveTo := func(owner catalog.Principal) {
-		given := *policy
-		given.Owner = owner
-		c.modified(&given.Audit)
-		c.savePolicy(policy, &given)
-	}
+	giveTo := func(owner catalog.Principal) { c.givePolicy(policy, owner) }
 	return &securable{
 		Securable: catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name},
 		id:        policy.ID,
@@ -154,11 +138,7 @@ func (c *change) tagSecurable(ctx context.Context, action authz.Action, name str
 	if err != nil {
 		return nil, err
 	}
-	giveTo := func(owner catalog.Principal) {
-		given := *tag
-		given.Owner = owner
-		c.updateTag(tag, given, describeTag(tag), describeTag(&given))
-	}
+	giveTo := func(owner catalog.Principal) { c.giveTag(tag, owner) }
 	return &securable{
 		Securable: catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name},
 		id:        tag.ID,

@@ -31,7 +31,7 @@ func (s *Service) simulate(
 	}
 	draft := s.simulation.draft
 	c := s.newChange(draft.View, caller, request)
-	c.subject = s.simulation.subject
+	c.actAs(s.simulation.subject)
 	c.simulated = true
 	if err := body(c); err != nil {
 		return nil, err

@@ -225,7 +225,7 @@ func (w *sweep) removeMembers(ctx context.Context, role catalog.ID) error {
 		return err
 	}
 	for _, member := range holders {
-		w.batch.RemoveMember(role, member)
+		w.batch.RemoveMember(role, member.Principal)
 	}
 	return nil
 }

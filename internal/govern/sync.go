@@ -104,7 +104,7 @@ func (f *follower) enterCatalog(ctx context.Context) error {
 	if !node.Mirrored() && !f.mayByOwnRight(node, authz.Alter) {
 		return catalog.Errorf(catalog.Forbidden, "%s is not mirrored, so only its owners may sync it; have one of them mark it as mirrored", node)
 	}
-	return f.permit(f.subject.OnProtection(node), authz.Lift, node.String())
+	return f.permitRelinking(node)
 }
 
 // findTags finds the tag for what is new, which a catalog's first sync does not give, and the tags that the source names.

@@ -5,8 +5,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
-	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/formats/bundle"
 	"github.com/precept-gql/precept/internal/memory"
@@ -14,21 +15,29 @@ import (
 	"github.com/precept-gql/precept/loaders"
 )
 
-// PolicyBundle returns the metalake's tags, policies and roles, sorted so that equal states give equal text.
-func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
-	if err := Require(m, authz.Bundle); err != nil {
+// PolicyBundle returns the tags, policies and roles that the caller may read, sorted so that equal states give equal text.
+// With a scope it has only what is attached, assigned or granted there.
+func (m *Metalake) PolicyBundle(ctx context.Context, scope *catalog.Ref, asOf *time.Time) (catalog.JSON, error) {
+	l, err := m.lake.at(ctx, asOf)
+	if err != nil {
 		return "", err
 	}
-	view := m.lake.view
+	view := l.view
+	purview, err := rights.PurviewOf(ctx, view, l.subject, scope)
+	if err != nil {
+		return "", err
+	}
 	tags, err := loaders.All(ctx, view, record.Tags)
 	if err != nil {
 		return "", err
 	}
+	tags = slices.DeleteFunc(tags, func(tag *catalog.Tag) bool { return l.tag(tag) == nil })
 	policies, err := loaders.All(ctx, view, record.Policies)
 	if err != nil {
 		return "", err
 	}
-	roles, err := exportRoles(ctx, view)
+	policies = slices.DeleteFunc(policies, func(policy *catalog.Policy) bool { return !l.subject.Reads(policy) })
+	roles, err := exportRoles(ctx, view, purview)
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +65,7 @@ func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
 			}
 		}
 	}
-	carriers, err := loadCarriers(ctx, view, slices.Collect(maps.Keys(policyByID)), slices.Collect(maps.Keys(tagByID)))
+	carriers, err := loadCarriers(ctx, view, purview, slices.Collect(maps.Keys(policyByID)), slices.Collect(maps.Keys(tagByID)))
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +81,20 @@ func (m *Metalake) PolicyBundle(ctx context.Context) (catalog.JSON, error) {
 			}
 		}
 	}
+	if scope != nil {
+		narrowToScope(exported)
+	}
 	return exported.JSON()
+}
+
+// narrowToScope leaves what is used in the scope, and of that only what a bundle with a scope may say.
+func narrowToScope(exported *bundle.Bundle) {
+	exported.Tags = slices.DeleteFunc(exported.Tags, func(tag *bundle.Tag) bool { return len(tag.AttachedObjects) == 0 })
+	exported.Policies = slices.DeleteFunc(exported.Policies, func(policy *bundle.Policy) bool { return len(policy.AttachedObjects) == 0 })
+	exported.Roles = slices.DeleteFunc(exported.Roles, func(role *bundle.Role) bool { return len(role.Grants) == 0 })
+	for _, policy := range exported.Policies {
+		policy.AttachedTags = nil
+	}
 }
 
 // A carrier is what an export needs of an object or column, which is far less than its record.
@@ -87,7 +109,7 @@ type carrier struct {
 const exportedBytes = 640
 
 // loadCarriers returns the carriers of some policies and tags, by folded name and then by type.
-func loadCarriers(ctx context.Context, view *loaders.View, policies, tags []catalog.ID) ([]carrier, error) {
+func loadCarriers(ctx context.Context, view *loaders.View, purview rights.Purview, policies, tags []catalog.ID) ([]carrier, error) {
 	scratch, forget := memory.Scratch(ctx)
 	defer forget()
 	ids, err := view.CarrierIDs(scratch, policies, tags)
@@ -102,7 +124,7 @@ func loadCarriers(ctx context.Context, view *loaders.View, policies, tags []cata
 			return nil, err
 		}
 		links := 0
-		for _, node := range present(nodes) {
+		for _, node := range present(keep(nodes, purview.Holds)) {
 			name := node.Path().FullName()
 			carriers = append(carriers, carrier{bundle.Object{Type: node.Type, FullName: name}, catalog.Fold(name), node.Attached(), node.Assignments()})
 			links += len(node.Attached()) + len(node.Assignments())
@@ -115,40 +137,4 @@ func loadCarriers(ctx context.Context, view *loaders.View, policies, tags []cata
 		return cmp.Or(cmp.Compare(a.foldedName, b.foldedName), cmp.Compare(a.Type, b.Type))
 	})
 	return carriers, nil
-}
-
-func exportRoles(ctx context.Context, view *loaders.View) ([]*bundle.Role, error) {
-	roles, err := loaders.All(ctx, view, record.Roles)
-	if err != nil {
-		return nil, err
-	}
-	holdings, err := view.HoldingsOf(ctx, roles)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]*bundle.Role, len(roles))
-	for i, role := range roles {
-		entries[i] = &bundle.Role{
-			Name:    role.Name,
-			Comment: role.Comment,
-			Owner:   &role.Owner,
-			Members: holdings[i].Members,
-			Grants:  []bundle.Grant{},
-		}
-		for _, grant := range holdings[i].Grants {
-			on := bundle.Securable{Type: grant.Securable.Type}
-			if on.Type != catalog.MetalakeSecurable {
-				on.Name = &grant.Securable.Name
-			}
-			allowed := bundle.Grant{On: on, Privileges: grant.Allowed.List(), Effect: catalog.Allow}
-			denied := bundle.Grant{On: on, Privileges: grant.Denied.List(), Effect: catalog.Deny}
-			for _, side := range []bundle.Grant{allowed, denied} {
-				slices.Sort(side.Privileges)
-				if len(side.Privileges) > 0 {
-					entries[i].Grants = append(entries[i].Grants, side)
-				}
-			}
-		}
-	}
-	return entries, nil
 }

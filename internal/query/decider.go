@@ -8,7 +8,6 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
-	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/memory"
@@ -19,6 +18,7 @@ type AccessInput struct {
 	Metalake string
 	Subject  *AccessSubjectInput // nil for the caller
 	Context  catalog.JSON
+	AsOf     *time.Time // nil for now
 }
 
 // AccessSubjectInput is a user as the caller asserts them.
@@ -68,6 +68,7 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 		return nil, err
 	}
 
+	probe = probe || in.AsOf != nil
 	if probe || in.Subject != nil {
 		metalake := l.metalake()
 		if metalake == nil {
@@ -91,11 +92,18 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 	if err := memory.Charge(ctx, copied); err != nil {
 		return nil, err
 	}
-	d := &decider{lake: l, context: given, now: s.service.Now(), dialect: dialect, probe: probe}
-	if in.Subject == nil {
-		d.subject, err = access.NewSubject(l.subject, s.Caller.Attributes)
-	} else {
+	l, err = l.at(ctx, in.AsOf)
+	if err != nil {
+		return nil, err
+	}
+	d := &decider{lake: l, context: given, now: l.now, dialect: dialect, probe: probe}
+	switch {
+	case in.Subject != nil:
 		d.subject, err = l.otherSubject(ctx, other)
+	case in.AsOf != nil:
+		d.subject, err = l.otherSubject(ctx, s.Caller.Identity)
+	default:
+		d.subject, err = access.NewSubject(l.subject, s.Caller.Attributes)
 	}
 	if err != nil {
 		return nil, err
@@ -105,7 +113,7 @@ func (s *Session) decider(ctx context.Context, in AccessInput, dialect sql.Diale
 
 // otherSubject resolves a user who is not the caller.
 func (l *lake) otherSubject(ctx context.Context, asserted catalog.Identity) (*access.Subject, error) {
-	user, err := rights.Of(ctx, l.view, l.service.Authorizer, &catalog.Caller{Identity: asserted}, l.service.AnyCase)
+	user, err := l.resolver().Subject(ctx, &catalog.Caller{Identity: asserted})
 	if err != nil {
 		return nil, err
 	}

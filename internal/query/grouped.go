@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +30,7 @@ type GroupedAccess struct {
 	Groupings [][]int
 
 	answerIndex, groupingIndex map[string]int // by content
+	futures                    [][]future     // by subject
 }
 
 // A GroupedTable is one table, and who gets which answer about it.
@@ -69,7 +69,7 @@ type GroupedAnswer struct {
 
 // GroupedAccess answers as DataAccess does for a probe. It is nil for a metalake that is unknown or hidden.
 func (s *Session) GroupedAccess(ctx context.Context, in GroupedAccessInput) (*GroupedAccess, error) {
-	requests, err := in.requests(s.service.Now())
+	requests, err := in.requests()
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,15 @@ func (s *Session) GroupedAccess(ctx context.Context, in GroupedAccessInput) (*Gr
 	if err != nil {
 		return nil, err
 	}
+	subjects, futures, err := l.withFutures(ctx, in.Subjects, subjects)
+	if err != nil {
+		return nil, err
+	}
+	for i := range requests {
+		requests[i].Now = l.now
+	}
 	grouped := &GroupedAccess{
+		futures:       futures,
 		Tables:        []*GroupedTable{},
 		Answers:       []*GroupedAnswer{{Masks: []GroupedMask{}}},
 		Groupings:     [][]int{},
@@ -95,7 +103,7 @@ func (s *Session) GroupedAccess(ctx context.Context, in GroupedAccessInput) (*Gr
 	return grouped, err
 }
 
-func (in GroupedAccessInput) requests(now time.Time) ([]access.Request, error) {
+func (in GroupedAccessInput) requests() ([]access.Request, error) {
 	if len(in.Subjects) == 0 {
 		return nil, catalog.Errorf(catalog.BadInput, "subjects is empty; name at least one")
 	}
@@ -111,7 +119,7 @@ func (in GroupedAccessInput) requests(now time.Time) ([]access.Request, error) {
 		if err != nil {
 			return nil, catalog.At(err, "tables[%d]", i)
 		}
-		requests[i] = access.Request{Operation: authz.Read, Path: path, Now: now, Dialect: in.Dialect}
+		requests[i] = access.Request{Operation: authz.Read, Path: path, Dialect: in.Dialect}
 	}
 	return requests, nil
 }
@@ -150,25 +158,25 @@ func (g *GroupedAccess) add(ctx context.Context, l *lake, read *access.GroupedRe
 		if err != nil {
 			return err
 		}
-		content, err := json.Marshal(answer)
+		answerOf[i], err = g.indexOf(ctx, answer)
 		if err != nil {
 			return err
 		}
-		if _, known := g.answerIndex[string(content)]; !known {
-			g.answerIndex[string(content)] = len(g.Answers)
-			g.Answers = append(g.Answers, answer)
-			held += itemBytes + 2*len(content)
-		}
-		answerOf[i] = g.answerIndex[string(content)]
 	}
 
 	grouping := make([]int, len(read.Of))
-	var content []byte
 	for i, decision := range read.Of {
 		if decision != access.Refused {
 			grouping[i] = answerOf[decision]
 		}
-		content = binary.AppendUvarint(content, uint64(grouping[i]))
+	}
+	grouping, err := g.endWithMemberships(ctx, grouping)
+	if err != nil {
+		return err
+	}
+	var content []byte
+	for _, answer := range grouping {
+		content = binary.AppendUvarint(content, uint64(answer))
 	}
 	if _, known := g.groupingIndex[string(content)]; !known {
 		g.groupingIndex[string(content)] = len(g.Groupings)
@@ -180,64 +188,17 @@ func (g *GroupedAccess) add(ctx context.Context, l *lake, read *access.GroupedRe
 	return memory.Charge(ctx, held)
 }
 
-func describeGrouped(read *access.GroupedRead) *GroupedTable {
-	table := &GroupedTable{
-		Type:       read.Object.Type,
-		Registered: read.Object.Registered(),
-		Columns:    []*GroupedColumn{},
+// indexOf returns where an answer is among Answers, and adds it if it is new.
+func (g *GroupedAccess) indexOf(ctx context.Context, answer *GroupedAnswer) (int, error) {
+	content, err := json.Marshal(answer)
+	if err != nil {
+		return 0, err
 	}
-	if table.Registered && read.Object.Object.Origin != nil {
-		table.Identity = &read.Object.Object.Origin.Identity
+	index, known := g.answerIndex[string(content)]
+	if known {
+		return index, nil
 	}
-	for _, column := range catalog.Selectable(read.Registered) {
-		table.Columns = append(table.Columns, &GroupedColumn{Name: column.Name, Identity: column.Identity, DataType: column.DataType})
-	}
-	return table
-}
-
-func (l *lake) groupedAnswer(ctx context.Context, d *access.Decision) (*GroupedAnswer, error) {
-	answer := &GroupedAnswer{Masks: []GroupedMask{}}
-	answer.restOn(d)
-	unknown := d.CheckKnown()
-	switch {
-	case unknown != nil:
-		answer.Obstacle = new(unknown.Error())
-	case d.Behind != nil && d.Behind.Restricted != nil:
-		answer.Obstacle = new("it reads " + d.Behind.Restricted.Object.String() + ", which is restricted, and it is not trusted")
-	case d.Allowed():
-		answer.Allowed = true
-		answer.RowFilter = l.dataAccess(d).RowFilter()
-		answer.MaxRows = d.Terms.MaxRows
-		masks, err := d.Masks(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, mask := range masks {
-			answer.Masks = append(answer.Masks, GroupedMask{Column: mask.Column, MaskType: mask.Type, Expression: mask.Expression})
-		}
-	}
-	return answer, nil
-}
-
-// restOn counts what a view reads too.
-func (a *GroupedAnswer) restOn(d *access.Decision) {
-	basis := d.Terms.Basis
-	a.Logged = slices.ContainsFunc(d.Terms.Logged, asksForALog)
-	if d.Behind != nil {
-		for _, read := range d.Behind.Reads {
-			basis.Add(read.Terms.Basis)
-			a.Logged = a.Logged || slices.ContainsFunc(read.Terms.Logged, asksForALog)
-		}
-	}
-	a.ReadsClock = basis.Clock
-	a.ReadsContext = basis.Context
-	if !basis.Until.IsZero() {
-		a.ValidUntil = &basis.Until
-	}
-}
-
-// asksForALog is false for a policy whose violations are logged only because it is being monitored.
-func asksForALog(policy *catalog.Policy) bool {
-	content := policy.Content.AccessControl
-	return content.Has(catalog.LogAction) || content.Has(catalog.AlertAction)
+	g.answerIndex[string(content)] = len(g.Answers)
+	g.Answers = append(g.Answers, answer)
+	return len(g.Answers) - 1, memory.Charge(ctx, itemBytes+2*len(content))
 }

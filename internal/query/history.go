@@ -148,3 +148,8 @@ func (i *ChangedItem) ItemID() *catalog.ID {
 	}
 	return &i.ChangedItem.ItemID
 }
+
+// ChangedItems returns the items of a plan, which its mutation has made fit for the caller.
+func ChangedItems(items []catalog.ChangedItem) []*ChangedItem {
+	return loaders.Each(items, func(item catalog.ChangedItem) *ChangedItem { return &ChangedItem{ChangedItem: &item} })
+}

@@ -144,15 +144,22 @@ func (p *Policy) Metalake() string { return p.lake.subject.Metalake.Name }
 func (p *Policy) Content() catalog.Content { return p.Policy.Content.Body() }
 
 // CallerCanAlter reports whether the caller may change the policy.
-func (p *Policy) CallerCanAlter() bool { return p.rights.May(authz.Alter) }
+func (p *Policy) CallerCanAlter(ctx context.Context) (bool, error) {
+	r, err := p.lake.delegation().ToAlter(ctx, p.Policy, &p.Definition)
+	return r.May(authz.Alter), err
+}
 
-// CallerCanApply reports whether the caller may attach and detach the policy.
-func (p *Policy) CallerCanApply() bool { return p.rights.May(authz.Apply) }
+// CallerCanApply reports whether the caller may attach and detach the policy somewhere.
+func (p *Policy) CallerCanApply(ctx context.Context) (bool, error) {
+	r, err := p.lake.delegation().ToApplySomewhere(ctx, p.rights)
+	return r.May(authz.Apply), err
+}
 
 // AttachmentCount returns what deleting the policy would report, to a caller who may delete it.
 func (p *Policy) AttachmentCount(ctx context.Context) (*int, error) {
-	if !p.CallerCanAlter() {
-		return nil, nil
+	mayDelete, err := p.CallerCanAlter(ctx)
+	if !mayDelete {
+		return nil, err
 	}
 	count, err := p.lake.view.CountAttachments(ctx, p.Policy.ID)
 	return &count, err

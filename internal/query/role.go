@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/rights"
@@ -25,10 +26,29 @@ type MetalakeRoleConnection = Page[*Role]
 type MetalakeRoleEdge = Edge[*Role]
 
 // A MetalakePrincipalConnection is a page of members.
-type MetalakePrincipalConnection = Page[*catalog.Principal]
+type MetalakePrincipalConnection struct{ *Page[*catalog.Member] }
 
 // A MetalakePrincipalEdge is one of a page of members.
-type MetalakePrincipalEdge = Edge[*catalog.Principal]
+type MetalakePrincipalEdge struct {
+	Edge[*catalog.Principal]
+	ExpiresAt *time.Time
+}
+
+// Nodes returns the users and groups.
+func (c *MetalakePrincipalConnection) Nodes() []*catalog.Principal {
+	return loaders.Each(c.Page.Nodes, func(member *catalog.Member) *catalog.Principal { return &member.Principal })
+}
+
+// Edges returns the users and groups, each with the end of their membership.
+func (c *MetalakePrincipalConnection) Edges() []*MetalakePrincipalEdge {
+	return loaders.Each(c.Page.Edges(), func(member *Edge[*catalog.Member]) *MetalakePrincipalEdge {
+		edge := &MetalakePrincipalEdge{Edge: Edge[*catalog.Principal]{Cursor: member.Cursor, Node: &member.Node.Principal}}
+		if !member.Node.ExpiresAt.IsZero() {
+			edge.ExpiresAt = &member.Node.ExpiresAt
+		}
+		return edge
+	})
+}
 
 func (l *lake) role(role *catalog.Role) *Role {
 	if role == nil {
@@ -72,16 +92,21 @@ func (m *Metalake) Roles(ctx context.Context, first int, after *string) (*Metala
 // CallerCanAlter reports whether the caller may delete the role or give it away.
 func (r *Role) CallerCanAlter() bool { return r.rights.May(authz.Alter) }
 
-// Members lists the role's users and groups by name.
+// Members lists the role's users and groups by name, without those whose membership has expired.
 func (r *Role) Members(ctx context.Context, first int, after *string) (*MetalakePrincipalConnection, error) {
 	if err := Require(r, authz.ReadMembers); err != nil {
 		return nil, err
 	}
-	position := func(member *catalog.Principal) string { return record.MemberPosition(*member) }
-	admit := func(_ context.Context, members []catalog.Principal) ([]*catalog.Principal, error) {
-		return loaders.Each(members, func(member catalog.Principal) *catalog.Principal { return &member }), nil
+	position := func(member *catalog.Member) string { return record.MemberPosition(member.Principal) }
+	isCurrent := func(member *catalog.Member) bool { return !member.ExpiredAt(r.lake.now) }
+	admit := func(_ context.Context, members []catalog.Member) ([]*catalog.Member, error) {
+		return keep(loaders.Each(members, func(member catalog.Member) *catalog.Member { return &member }), isCurrent), nil
 	}
-	return indexed("members", r.lake.view, record.Members(r.ID), position, admit).page(ctx, first, after)
+	page, err := indexed("members", r.lake.view, record.Members(r.ID), position, admit).page(ctx, first, after)
+	if err != nil {
+		return nil, err
+	}
+	return &MetalakePrincipalConnection{page}, nil
 }
 
 // Rights returns the caller's rights on the role.

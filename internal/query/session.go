@@ -55,9 +55,11 @@ type lake struct {
 	service *Service
 	view    *loaders.View
 	subject *rights.Subject
+	now     time.Time // at which memberships are judged
 
-	granted  loaders.Lazy[sparseTree] // see loadGranted
-	policies sync.Map                 // see sharedPolicy
+	granted   loaders.Lazy[sparseTree] // see loadGranted
+	delegated loaders.Lazy[*rights.Delegation]
+	policies  sync.Map // see sharedPolicy
 }
 
 // Open returns a session, which must be closed.
@@ -111,9 +113,34 @@ func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, er
 	if err != nil {
 		return nil, err
 	}
-	subject, err := rights.Of(ctx, view, s.service.Authorizer, s.Caller, s.service.AnyCase)
+	l := &lake{service: s.service, view: view, now: s.service.Now()}
+	l.subject, err = l.resolver().Subject(ctx, s.Caller)
 	if err != nil {
 		return nil, err
 	}
-	return &lake{service: s.service, view: view, subject: subject}, nil
+	return l, nil
+}
+
+func (l *lake) resolver() rights.Resolver {
+	return rights.Resolver{View: l.view, Authorizer: l.service.Authorizer, Now: l.now, AnyCase: l.service.AnyCase}
+}
+
+func (l *lake) delegation() *rights.Delegation {
+	delegation, _ := l.delegated.Get(func() (*rights.Delegation, error) { return l.subject.Delegation(l.view), nil })
+	return delegation
+}
+
+// at returns the metalake as it was at a time, or itself for nil. The caller keeps their present rights, which must include auditing.
+func (l *lake) at(ctx context.Context, asOf *time.Time) (*lake, error) {
+	if asOf == nil {
+		return l, nil
+	}
+	if err := Require(&Metalake{l.subject.Metalake, l}, authz.Audit); err != nil {
+		return nil, err
+	}
+	view, err := l.view.At(ctx, *asOf, l.now)
+	if err != nil {
+		return nil, err
+	}
+	return &lake{service: l.service, view: view, subject: l.subject, now: *asOf}, nil
 }

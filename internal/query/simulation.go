@@ -83,7 +83,7 @@ func (s *Session) Simulate(ctx context.Context, in SimulatePolicyChangeInput) (*
 	simulation := &PolicySimulation{
 		policy: change.policy,
 		before: l,
-		after:  &lake{service: l.service, view: draft.View, subject: l.subject},
+		after:  &lake{service: l.service, view: draft.View, subject: l.subject, now: l.now},
 	}
 	if err := simulation.findEntries(ctx, change.attached); err != nil {
 		return nil, err

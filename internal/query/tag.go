@@ -159,20 +159,27 @@ func (a *TagAttachment) position(name string) string {
 }
 
 // CallerCanAlter reports whether the caller may change the tag.
-func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) { return t.mayChange(ctx, authz.Alter) }
+func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) {
+	r, err := t.rightsToChange(ctx)
+	return r.May(authz.Alter), err
+}
 
-// CallerCanApply reports whether the caller may put the tag on objects and take it off.
-func (t *Tag) CallerCanApply(ctx context.Context) (bool, error) { return t.mayChange(ctx, authz.Apply) }
+// CallerCanApply reports whether the caller may put the tag on some objects and take it off.
+func (t *Tag) CallerCanApply(ctx context.Context) (bool, error) {
+	r, err := t.rightsToChange(ctx)
+	if err != nil {
+		return false, err
+	}
+	r, err = t.lake.delegation().ToApplySomewhere(ctx, r)
+	return r.May(authz.Apply), err
+}
 
 // CallerCanAttachPolicies reports whether the caller may attach to the tag the policies that they may apply.
 func (t *Tag) CallerCanAttachPolicies() bool { return t.rights.May(authz.Attach) }
 
-func (t *Tag) mayChange(ctx context.Context, action authz.Action) (bool, error) {
+func (t *Tag) rightsToChange(ctx context.Context) (rights.Rights, error) {
 	enforcing, err := t.lake.view.EnforcingTags(ctx, t.Tag)
-	if err != nil {
-		return false, err
-	}
-	return t.lake.subject.OnTagToChange(t.Tag, enforcing[t.ID]).May(action), nil
+	return t.lake.subject.OnTagToChange(t.Tag, enforcing[t.ID]), err
 }
 
 // Rights returns the caller's rights on the tag.

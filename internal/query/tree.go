@@ -62,8 +62,10 @@ func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, err
 }
 
 // position gives the place of an object among its siblings, at each level below the root.
-func (t *tree) position(o *Object) string {
-	return strings.Join(loaders.Each(o.node.Lineage()[len(t.root.Lineage()):], siblingPosition), levelSeparator)
+func (t *tree) position(o *Object) string { return t.positionOf(o.node) }
+
+func (t *tree) positionOf(node *catalog.Node) string {
+	return strings.Join(loaders.Each(node.Lineage()[len(t.root.Lineage()):], siblingPosition), levelSeparator)
 }
 
 func siblingPosition(node *catalog.Node) string {

@@ -60,14 +60,11 @@ func (m *Metalake) Users(ctx context.Context, search, group *string, first int, 
 
 // Roles lists the roles that the user holds without the groups of a token.
 func (u *User) Roles(ctx context.Context, first int, after *string) (*MetalakeRoleConnection, error) {
-	readRoles := u.lake.view.RolesOf
-	if u.lake.service.AnyCase {
-		readRoles = u.lake.view.RolesInAnyCase
-	}
-	roles, err := readRoles(ctx, rights.PrincipalsOf(u.Name, u.Groups))
+	resolved, err := u.lake.resolver().Subject(ctx, &catalog.Caller{Identity: catalog.Identity{Name: u.Name}})
 	if err != nil {
 		return nil, err
 	}
+	roles := resolved.Roles
 	return sorted("roles", present(loaders.Each(roles, u.lake.role)), rolePosition).page(ctx, first, after)
 }
 

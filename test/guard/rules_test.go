@@ -43,7 +43,7 @@ func rowsOf(rules string) []row {
 
 var standings = []authz.Standing{
 	authz.OwnsMetalake, authz.OwnsCatalog, authz.OwnsSchema, authz.OwnsTarget, authz.Member, authz.Admin, authz.Self,
-	authz.Permitted, authz.Registrar, authz.Grantee, authz.Enforcing, authz.Plain, authz.Unmirrored, authz.InCatalog,
+	authz.Permitted, authz.Registrar, authz.Grantee, authz.Enforcer, authz.Delegated, authz.Enforcing, authz.Plain, authz.Unmirrored, authz.InCatalog,
 }
 
 // matters reports whether the whole table permits something that it would not without the row. More rights never

@@ -53,7 +53,7 @@ func furnish(t *testing.T, server *harness.Server) *harness.Caller {
 
 	owner.Mutate("createMetalakeRole", harness.M{"name": "secret_role", "comment": "secret readers"})
 	owner.Mutate("grantPrivileges", harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")})
-	owner.Mutate("assignMetalakeRole", harness.M{"role": "secret_role", "membersToAdd": members("@secret_group")})
+	owner.Mutate("assignMetalakeRole", harness.M{"role": "secret_role", "membersToAdd": members("@secret_group"), "expiresAt": "2999-01-01T00:00:00Z"})
 	owner.Mutate("setMetalakeUser", harness.M{"name": "reader", "groups": []string{"secret_group"}})
 
 	owner.Mutate("createMetalakeRole", harness.M{"name": "without_grants"})
@@ -128,8 +128,13 @@ var samples = map[string][]harness.M{
 		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
 	}}),
 	"Query.groupedAccess": inputs(
-		harness.M{"tables": []string{askedTable}, "subjects": harness.M{"user": harness.Admin}},
+		harness.M{"tables": []string{askedTable, "SHOP.SALES.ORDERS"}, "subjects": harness.M{"user": harness.Admin}},
 		harness.M{"tables": []string{"SECRET_LAKE.SALES.PART"}, "subjects": harness.M{"user": harness.Admin}},
+	),
+	"Query.accessReview": inputs(
+		harness.M{"object": harness.Ref("TABLE " + askedTable)},
+		harness.M{"user": harness.Admin},
+		harness.M{"user": insider},
 	),
 	"Query.rewriteQuery": questions(harness.M{"sql": askedSQL, "defaultCatalog": "shop", "defaultSchema": "sales"}),
 
@@ -196,9 +201,10 @@ var samples = map[string][]harness.M{
 		harness.M{"role": "secret_role", "membersToAdd": members(insider)},
 		harness.M{"role": "without_grants", "membersToAdd": members("@public")},
 	),
-	"Mutation.grantPrivileges":  inputs(harness.M{"role": "without_grants", "grants": grants("MODIFY_TABLE")}),
-	"Mutation.revokePrivileges": inputs(harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")}),
-	"Mutation.setMetalakeUser":  inputs(harness.M{"name": insider, "groups": []string{"secret_group"}}),
+	"Mutation.grantPrivileges":      inputs(harness.M{"role": "without_grants", "grants": grants("MODIFY_TABLE")}),
+	"Mutation.revokePrivileges":     inputs(harness.M{"role": "secret_role", "grants": grants("SELECT_TABLE")}),
+	"Mutation.setMetalakeUser":      inputs(harness.M{"name": insider, "groups": []string{"secret_group"}}),
+	"Mutation.offboardMetalakeUser": inputs(harness.M{"name": "reader", "newOwner": harness.Principal(insider)}),
 	"Mutation.setSecurableOwner": inputs(
 		gift("METALAKE"), gift(table), gift("POLICY secret_policy"), gift("TAG secret_tag"), gift("ROLE secret_role"), gift("ROLE without_grants"),
 	),

@@ -87,6 +87,7 @@ func (g generator) queries() map[string]func() heavy {
 			return asAdmin(g.query(20, "metalake(name: $m) {"+g.pick("policyBundle",
 				"changes(afterRevision: 0, first: 100) { items(first: 100) { nodes { name before after } } }",
 				"roles(first: 10) { nodes { grants(first: 1000) { nodes { on { name } } } } }",
+				"findings(first: 1000) { nodes { message } }",
 				"accessLog(first: 1000) { nodes { user object } }",
 				"tags(first: 10) { nodes { attachedObjects(first: 1000) { totalCount nodes { fullName } } } }")+"}"))
 		},
@@ -123,6 +124,9 @@ func (g generator) queries() map[string]func() heavy {
 		"groupedAccess": func() heavy {
 			subjects := listOf(1000, func(i int) M { return M{"user": fmt.Sprint("u", i), "groups": groups()[i : i+20]} })
 			return asAdmin(g.ask(5, "groupedAccess", M{"tables": g.thousand(), "subjects": subjects}, "groupings tables { grouping } answers { masks { expression } }"))
+		},
+		"accessReview": func() heavy {
+			return asAdmin(g.ask(20, "accessReview", M{"unmasked": g.IntN(2) == 0}, g.pick("totalCount", "nodes { table maskedColumns roles policies }")))
 		},
 		"rewriteQuery": func() heavy {
 			selects := listOf(catalog.MaxTableReferences, func(i int) string {
@@ -195,7 +199,8 @@ func (g generator) mutations() map[string]func() heavy {
 		"setSecurableOwner": func() M {
 			return M{"securable": harness.Securable("CATALOG scratch"), "owner": harness.Principal(scratch())}
 		},
-		"setMetalakeUser": func() M { return M{"name": "reader0", "groups": groups()[g.IntN(10):]} },
+		"offboardMetalakeUser": func() M { return M{"name": harness.Admin, "newOwner": harness.Principal("@heirs"), "dryRun": true} },
+		"setMetalakeUser":      func() M { return M{"name": "reader0", "groups": groups()[g.IntN(10):]} },
 	}
 	makers := map[string]func() heavy{}
 	for field, input := range inputs {

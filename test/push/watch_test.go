@@ -73,3 +73,18 @@ func TestAnswerThatReadsTheClockHoldsOnlyWhileItIsRenewed(t *testing.T) {
 	stop()
 	s.comesToRead("ann", everyone, "")
 }
+
+func TestMembershipEndsInTheViewsWithoutAPush(t *testing.T) {
+	t.Parallel()
+	start := time.Now()
+	s := newShop(t, harness.Start(t, func(s *harness.Settings) { s.Now = func() time.Time { return start } }), people, "ann", "sue")
+	for _, user := range []string{"ann", "sue"} {
+		role := s.admin.Allow(s.prefix+user, "METALAKE", "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
+		s.admin.Mutate("assignMetalakeRole", M{"role": role, "membersToAdd": harness.Principal(s.prefix + user), "expiresAt": start.Add(time.Second)})
+	}
+	// Another role gives sue the same, so the end of the first takes nothing from her.
+	s.admin.Allow(s.prefix+"sue", "METALAKE", "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
+	s.push(0)
+	s.comesToRead("ann", everyone, "")
+	s.reads("sue", "SELECT id FROM sales_governed.people", "(1) (2)")
+}

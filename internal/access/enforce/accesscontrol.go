@@ -99,7 +99,7 @@ func (e *evaluation) unmetRequirement(requirements []*catalog.AccessRequirement)
 		if !requirement.Enabled {
 			continue
 		}
-		passes, err := e.subjectPasses(&requirement.Test)
+		passes, err := e.settle(true, func() (bool, error) { return e.subjectPasses(&requirement.Test) })
 		if err != nil {
 			return fmt.Sprintf("requirement %q cannot be evaluated (%v)", requirement.Name, err)
 		}
@@ -119,7 +119,8 @@ func (e *evaluation) combineFilters(filters []*catalog.AccessFilter) (predicate,
 			continue
 		}
 		anyEnabled = true
-		applies, err := e.subjectPasses(filter.When)
+		// The first filter that applies spares the subject a violation, and each further one shows less.
+		applies, err := e.settle(len(predicates) == 0, func() (bool, error) { return e.subjectPasses(filter.When) })
 		if err != nil {
 			return NoRows, fmt.Sprintf("the test of row filter %q cannot be evaluated (%v)", filter.Name, err)
 		}

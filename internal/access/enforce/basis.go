@@ -7,6 +7,8 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/overloads"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/traits"
 )
 
 // A Basis is what a decision rests on beside the revision, for whoever keeps it longer than a moment.
@@ -38,8 +40,17 @@ func (w watchedVariables) ResolveName(name string) (any, bool) {
 	switch name {
 	case "context":
 		w.basis.Context = true
+		w.unknown = true
 	case "now":
 		w.basis.Add(w.condition.clock.basisAt(w.Now))
+		w.unknown = w.unknown || w.condition.clock.otherwise
+	case "user.name", "user.groups", "user.roles":
+		w.unknown = w.unknown || w.Subject.Anonymous
+	case "user.attributes":
+		if w.Guess != NoGuess {
+			attributes := types.DefaultTypeAdapter.NativeToValue(w.variables[name])
+			return watchedAttributes{attributes.(traits.Mapper), &w.unknown}, true
+		}
 	}
 	value, known := w.variables[name]
 	return value, known

@@ -41,6 +41,7 @@ type evaluation struct {
 	predicates []string // that a row must all pass
 	overlays   []overlay
 	variables  conditionVariables // nil until a condition needs them
+	unknown    bool               // the test at hand has read what only a real request would bring
 }
 
 // Evaluate answers a request. The scope must cover the object and its tagged columns.
@@ -62,14 +63,18 @@ func Evaluate(scope *catalog.Scope, request *Request) *Decision {
 	return decision
 }
 
-func evaluate(scope *catalog.Scope, request *Request, basis *Basis) *evaluation {
-	e := &evaluation{
+func newEvaluation(scope *catalog.Scope, request *Request, basis *Basis) *evaluation {
+	return &evaluation{
 		Request:        request,
 		scope:          scope,
 		basis:          basis,
 		objectPolicies: scope.Own(request.Object),
 		fields:         catalog.FieldsAmong(request.Registered),
 	}
+}
+
+func evaluate(scope *catalog.Scope, request *Request, basis *Basis) *evaluation {
+	e := newEvaluation(scope, request, basis)
 	e.takeOnTables()
 	e.controlAccess()
 	if e.readsRows() {
@@ -132,7 +137,16 @@ func (e *evaluation) policiesOfColumn(column *catalog.ColumnDef, key tagsKey) []
 
 // expand fills in an expression's placeholders. It is not ok if the subject lacks an attribute for one.
 func (e *evaluation) expand(expression, column string) (sqlText string, ok bool) {
-	return sql.Expand(expression, e.Dialect, e.Subject.placeholderValues, column)
+	if e.Guess != GuessOpen {
+		return sql.Expand(expression, e.Dialect, e.Subject.placeholderValues, column)
+	}
+	valuesOrName := func(name string) []string {
+		if e.Subject.knowsPlaceholder(name) {
+			return e.Subject.placeholderValues(name)
+		}
+		return []string{"${user." + name + "}"}
+	}
+	return sql.Expand(expression, e.Dialect, valuesOrName, column)
 }
 
 // allOf joins predicates. Each keeps its brackets, so that the result can stand anywhere.

@@ -17,6 +17,7 @@ type Likeness struct {
 	placeholders  []string // as in ${user.NAME}
 	attributes    []string
 	allAttributes bool
+	conditional   bool
 }
 
 // LikenessOf looks through the content of a policy of any type.
@@ -36,6 +37,7 @@ func LikenessOf(policy *catalog.Policy) Likeness {
 		if rule.test == nil || rule.test.Condition == nil {
 			continue
 		}
+		l.conditional = true
 		for _, name := range []string{"name", "groups", "roles"} {
 			if mayRead(*rule.test.Condition, "user."+name) {
 				note(name)
@@ -47,9 +49,14 @@ func LikenessOf(policy *catalog.Policy) Likeness {
 	return l
 }
 
+// CanGuess reports whether a Guess could make a difference to the policy.
+func (l Likeness) CanGuess() bool {
+	return l.conditional || len(l.placeholders)+len(l.attributes) > 0
+}
+
 // Key is the same for the subjects who look alike.
 func (l Likeness) Key(subject *Subject) string {
-	var key []byte
+	key := strconv.AppendBool(nil, subject.Anonymous && l.CanGuess())
 	add := func(values []string) {
 		for _, value := range values {
 			key = strconv.AppendQuote(key, value)

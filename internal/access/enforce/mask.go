@@ -21,10 +21,14 @@ type maskCandidates struct {
 	ranked []*candidate // those that can win, best first
 }
 
+func (e *evaluation) newMaskEvaluation() *maskEvaluation {
+	return &maskEvaluation{evaluation: e, byPolicy: map[*catalog.Policy]candidate{}, byTags: map[tagsKey]*maskCandidates{}}
+}
+
 // maskColumns ranks the candidates for each touched column. After that the evaluation
 // changes no more, so its masks and its trace can be asked for at the same time.
 func (e *evaluation) maskColumns() {
-	m := &maskEvaluation{evaluation: e, byPolicy: map[*catalog.Policy]candidate{}, byTags: map[tagsKey]*maskCandidates{}}
+	m := e.newMaskEvaluation()
 	e.decision.Maskable = m.couldMaskUnknownColumn() || e.decision.Maskable
 	if e.decision.Maskable && e.Columns == nil {
 		e.deny(&Denial{})

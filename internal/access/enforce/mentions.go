@@ -1,6 +1,8 @@
 package enforce
 
 import (
+	"slices"
+
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -42,3 +44,22 @@ func (m Mentions) Column(name string) bool {
 
 // SomeColumn reports whether the name of some column could matter.
 func (m Mentions) SomeColumn() bool { return m.AnyColumn || m.expressions != "" }
+
+// ColumnsNamedBy returns the columns of its own table that a policy's SQL names. It needs the parser.
+func ColumnsNamedBy(policy *catalog.Policy) []string {
+	var names []string
+	for _, rule := range rulesOf(&policy.Content) {
+		if rule.expression != nil {
+			names = append(names, sql.OwnColumns(*rule.expression)...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// HasSubquery reports whether any SQL in some content could read another table.
+func HasSubquery(content *catalog.PolicyContent) bool {
+	return slices.ContainsFunc(rulesOf(content), func(rule policyRule) bool {
+		return rule.expression != nil && sql.HasSubquery(*rule.expression)
+	})
+}

@@ -53,7 +53,7 @@ type matchedRule struct {
 func (e *evaluation) newCandidate(policy *catalog.Policy, at place) candidate {
 	selector := policy.Content.Body().(catalog.EnforcingContent).Selector()
 	c := candidate{policy: policy, place: at, matchesTable: selector.SelectsTable(e.Object), columns: selector.Columns}
-	if policy.Enabled && c.matchesTable {
+	if policy.Enabled && c.matchesTable && e.Subject != nil {
 		c.rule = e.matchRule(policy)
 	}
 	return c
@@ -69,7 +69,7 @@ func (e *evaluation) matchRule(policy *catalog.Policy) *matchedRule {
 		if !named && !couldBeFirstPublic {
 			continue
 		}
-		holds, doubt := e.conditionHolds(audience.Condition)
+		holds, doubt := e.settle(exempts(policy, i), func() (bool, error) { return e.conditionHolds(audience.Condition) })
 		if !holds && doubt == nil {
 			continue
 		}
@@ -79,6 +79,14 @@ func (e *evaluation) matchRule(policy *catalog.Policy) *matchedRule {
 		firstPublic = &matchedRule{index: i, public: true, doubt: doubt}
 	}
 	return firstPublic
+}
+
+// exempts reports whether a rule of a filter gives all rows, or one of a mask the raw values.
+func exempts(policy *catalog.Policy, rule int) bool {
+	if policy.Content.RowFilter != nil {
+		return policy.Content.RowFilter.Filters[rule].Expression == nil
+	}
+	return policy.Content.ColumnMask.Masks[rule].MaskType == catalog.NoMask
 }
 
 // sortCandidates sorts by place, then by higher priority, and then by name.

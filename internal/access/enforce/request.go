@@ -24,6 +24,7 @@ type Request struct {
 	Context Context
 	Now     time.Time
 	Dialect sql.Dialect
+	Guess   Guess
 }
 
 func (r *Request) readsRows() bool {
@@ -39,6 +40,9 @@ type Subject struct {
 	Attributes catalog.Attributes // none is empty
 	AnyCase    bool               // an audience names the user and their groups in any letter case
 
+	// Anonymous says that the subject stands for any member of the groups, whose name and other groups are not known.
+	Anonymous bool
+
 	// These spare a user with many groups or roles a search for each rule.
 	indexed             sync.Once
 	groups, foldedRoles map[string]bool
@@ -46,7 +50,8 @@ type Subject struct {
 
 // namedBy reports whether an audience names the user, one of their roles, or one of their groups other than public.
 func (s *Subject) namedBy(audience *catalog.Audience) bool {
-	return slices.ContainsFunc(audience.Users, func(user string) bool { return s.compared(user) == s.compared(s.Name) }) ||
+	isUser := func(user string) bool { return !s.Anonymous && s.compared(user) == s.compared(s.Name) }
+	return slices.ContainsFunc(audience.Users, isUser) ||
 		slices.ContainsFunc(audience.Groups, s.inNamedGroup) ||
 		slices.ContainsFunc(audience.Roles, s.hasRole)
 }

@@ -18,7 +18,9 @@ func (e *evaluation) subjectPasses(test *catalog.SubjectTest) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if !slices.ContainsFunc(e.Subject.Attributes[*test.Attribute], matches) {
+		values := e.Subject.Attributes[*test.Attribute]
+		if !slices.ContainsFunc(values, matches) {
+			e.unknown = len(values) == 0
 			return false, nil
 		}
 	}

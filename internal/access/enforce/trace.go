@@ -166,3 +166,23 @@ func (f finding) describe() string {
 	}
 	return "the user meets its requirements"
 }
+
+// Applied returns the policies that had a say in the decision, exemptions included. Some may be repeated.
+func (d *Decision) Applied() []*catalog.Policy {
+	var policies []*catalog.Policy
+	for _, step := range d.steps {
+		if step.Outcome == Applied || step.Outcome == Violated {
+			policies = append(policies, step.Policy)
+		}
+	}
+	if d.masks == nil {
+		return policies
+	}
+	for _, column := range d.masks.Columns {
+		policy := d.masks.maskOf(column).Policy
+		if policy != nil {
+			policies = append(policies, policy)
+		}
+	}
+	return policies
+}

@@ -61,6 +61,19 @@ func (r Rights) Operations() []authz.Action {
 	return permitted
 }
 
+// With returns the rights of someone who is both subjects at once. They must be on the same target.
+func (r Rights) With(other Rights) Rights {
+	r.facts.Allowed |= other.facts.Allowed
+	r.facts.Denied |= other.facts.Denied
+	r.facts.Standing |= other.facts.Standing
+	return r
+}
+
+// NotGranted returns those of some privileges that no role allows or denies.
+func (r Rights) NotGranted(privileges catalog.PrivilegeSet) catalog.PrivilegeSet {
+	return privileges &^ (r.facts.Allowed | r.facts.Denied)
+}
+
 // Exceeds reports whether r permits an object operation that other does not.
 func (r Rights) Exceeds(other Rights) bool {
 	return slices.ContainsFunc(r.Operations(), func(operation authz.Action) bool { return !other.May(operation) })
@@ -97,10 +110,12 @@ var verbs = map[authz.Action]string{
 	authz.ReadMembers:   "see the members of",
 	authz.ReadGrants:    "see the grants on",
 	authz.Attach:        "attach policies to",
-	authz.GrantRegistry: "grant MANAGE_REGISTRY in",
+	authz.GrantRegistry: "grant MANAGE_REGISTRY or ENFORCE_POLICY in",
 	authz.Inspect:       "ask about other users in",
 	authz.Evaluate:      "ask about other users in",
-	authz.Bundle:        "export or apply a bundle of",
+	authz.Offboard:      "off-board users from",
+	authz.Enforce:       "change what is enforced on",
+	authz.Relink:        "make a change that reaches beyond",
 	authz.Trust:         "decide whether to trust",
 	authz.Lift:          "lift the protection that hangs on the name of",
 

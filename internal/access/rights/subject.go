@@ -7,10 +7,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
-	"github.com/precept-gql/precept/internal/memory"
 	"github.com/precept-gql/precept/loaders"
 )
 
@@ -23,6 +23,7 @@ type Subject struct {
 	Stored     *catalog.User
 	Roles      []*catalog.Role // by id
 	Grants     *loaders.Grants // of all the roles
+	Expiries   []time.Time     // at which one of their memberships will end, in order
 	AnyCase    bool            // roles and audiences name them in any letter case
 
 	authorizer *authz.Authorizer
@@ -30,49 +31,15 @@ type Subject struct {
 	top        authz.Facts // on the metalake, as they pass to what lies in it
 }
 
-// Of resolves a caller, in a number of commands that does not depend on how many
-// groups and roles they have. With anyCase, they also have what is stored under other spellings of those names.
-func Of(ctx context.Context, view *loaders.View, authorizer *authz.Authorizer, caller *catalog.Caller, anyCase bool) (*Subject, error) {
-	metalake, err := view.Metalake(ctx)
-	if err != nil {
-		return nil, err
+// Through returns the subject for use in another request at the same revision.
+func (s *Subject) Through(ctx context.Context, view *loaders.View) *Subject {
+	grants := s.Grants.Through(ctx, view)
+	if grants == s.Grants {
+		return s
 	}
-	readUser, readRoles := view.User, view.RolesOf
-	if anyCase {
-		readUser, readRoles = view.UserInAnyCase, view.RolesInAnyCase
-	}
-	stored, err := readUser(ctx, caller.Name)
-	if err != nil {
-		return nil, err
-	}
-	s := &Subject{Name: caller.Name, Metalake: metalake, Stored: stored, AnyCase: anyCase, authorizer: authorizer, admin: caller.IsServiceAdmin}
-	// One request can resolve hundreds of users.
-	const groupBytes = 256
-	if err := memory.Charge(ctx, (len(caller.Groups)+len(stored.Groups))*groupBytes+4*len(stored.Attributes)); err != nil {
-		return nil, err
-	}
-	s.Principals = PrincipalsOf(caller.Name, caller.Groups, stored.Groups)
-	s.Roles, err = readRoles(ctx, s.Principals)
-	if err != nil {
-		return nil, err
-	}
-	s.Grants, err = view.GrantsOf(ctx, s.Roles)
-	if err != nil {
-		return nil, err
-	}
-	s.top = s.descend(authz.Facts{}, catalog.MetalakeSecurable, metalake.ID, metalake.Owner, authz.OwnsMetalake)
-	return s, nil
-}
-
-// PrincipalsOf returns the user, then each of the groups and public, once.
-func PrincipalsOf(user string, groups ...[]string) []catalog.Principal {
-	names := append(slices.Concat(groups...), catalog.PublicGroup)
-	slices.Sort(names)
-	principals := append(make([]catalog.Principal, 0, 1+len(names)), catalog.Principal{Type: catalog.UserPrincipal, Name: user})
-	for _, name := range slices.Compact(names) {
-		principals = append(principals, catalog.Principal{Type: catalog.GroupPrincipal, Name: name})
-	}
-	return principals
+	bound := *s
+	bound.Grants = grants
+	return &bound
 }
 
 // descend adds what the subject is granted on a securable, and the standing that owning it gives.
@@ -152,7 +119,11 @@ func (s *Subject) OnObject(node *catalog.Node) Rights {
 
 // OnProtection returns the subject's rights on the protection that hangs on an object's name.
 func (s *Subject) OnProtection(node *catalog.Node) Rights {
-	return s.on(authz.Protection, s.objectFacts(node.Judged()))
+	facts := s.objectFacts(node.Judged())
+	if s.top.Held()&enforcePolicy != 0 {
+		facts.Standing |= authz.Enforcer
+	}
+	return s.on(authz.Protection, facts)
 }
 
 // OnRegistry returns the subject's rights on the registry's record of an object, when they mean to do an operation to it.

@@ -20,18 +20,19 @@ func check(expression string, isMask bool) error {
 	return err
 }
 
+// expressionPrefix opens a call. Only expressions can stand in it, and matching brackets cannot leave it.
+const expressionPrefix = "SELECT coalesce("
+
 // checkExpression checks that s is one safe expression, and returns the tables that it reads.
 func (s *source) checkExpression() (tables []dottedName, err error) {
 	if err := s.checkSingle(); err != nil {
 		return nil, err
 	}
-	// Only expressions can stand in this call, and matching brackets cannot leave it.
-	const prefix = "SELECT coalesce("
-	statements, err := s.parse(policyGrammar, prefix, ")")
+	statements, err := s.parse(policyGrammar, expressionPrefix, ")")
 	if err != nil {
 		return nil, err
 	}
-	w := newWalker(s, policyGrammar, len(prefix))
+	w := newWalker(s, policyGrammar, len(expressionPrefix))
 	if err := w.walk(statements[0]); err != nil {
 		return nil, err
 	}

@@ -71,6 +71,11 @@ func redactEveryMatch(text string) string {
 
 func sha2Hash(text string) string { return "sha2(" + text + ", 256)" }
 
+// Fits is false for a built-in mask that Mask would apply as Nullify, although it is another.
+func Fits(mask catalog.MaskType, dataType string) bool {
+	return mask == catalog.Nullify || mask == catalog.NoMask || mask == catalog.CustomMask || fits(mask, readType(dataType))
+}
+
 // fits reports whether a mask can give values of a type.
 func fits(mask catalog.MaskType, t columnType) bool {
 	switch mask {

@@ -41,7 +41,7 @@ func Files(ctx context.Context, server *client.Client, files *policyfiles.Set, i
 	if err != nil {
 		return err
 	}
-	return showPlan(stdout, plan, input)
+	return plan.Show(stdout, stderr, input.Metalake, input.DryRun)
 }
 
 func refuse(stderr io.Writer, problems []string) error {
@@ -52,18 +52,4 @@ func refuse(stderr io.Writer, problems []string) error {
 		return errors.New("nothing was changed; correct the problem above")
 	}
 	return fmt.Errorf("nothing was changed; correct the %d problems above", len(problems))
-}
-
-func showPlan(stdout io.Writer, plan client.Plan, input client.ApplyInput) error {
-	if err := client.WritePlan(stdout, plan.Items); err != nil {
-		return err
-	}
-	outcome := "\nApplied; metalake %q is at revision %s\n"
-	if len(plan.Items) == 0 {
-		outcome = "Nothing to change; metalake %q is at revision %s\n"
-	} else if input.DryRun {
-		outcome = "\nThis was a dry run; metalake %q is still at revision %s\n"
-	}
-	_, err := fmt.Fprintf(stdout, outcome, input.Metalake, plan.Revision)
-	return err
 }

@@ -30,7 +30,7 @@ func applyInSteps(ctx context.Context, server *client.Client, input client.Apply
 	if err != nil {
 		return client.Plan{}, err
 	}
-	exported, err := server.Export(ctx, input.Metalake)
+	exported, err := server.Export(ctx, client.ExportInput{Metalake: input.Metalake, Scope: input.Scope})
 	if err != nil {
 		return client.Plan{}, err
 	}
@@ -39,7 +39,7 @@ func applyInSteps(ctx context.Context, server *client.Client, input client.Apply
 		return client.Plan{}, fmt.Errorf("reading the metalake's own bundle: %v", err.Error())
 	}
 
-	trial := &largeRun{server: server, input: input, difference: compare(wanted, stored, input.Prune)}
+	trial := &largeRun{server: server, input: input, difference: compare(wanted, stored, input.Prune, input.Scope != nil)}
 	trial.input.DryRun = true
 	if err := trial.takeAll(ctx); err != nil {
 		return client.Plan{}, err
@@ -83,6 +83,7 @@ func (r *largeRun) takeAll(ctx context.Context) error {
 		return &catalog.Error{Code: catalog.BadInput, Message: "the bundle has problems", Problems: r.problems}
 	}
 	r.plan.Items = withoutRepeats(r.plan.Items)
+	r.plan.Warnings = []string{"a bundle of this size is not searched for findings; run `precept check` once it is applied"}
 	return nil
 }
 
@@ -91,6 +92,7 @@ func (r *largeRun) take(ctx context.Context, s step) error {
 	p := r.difference.partFor(s)
 	input := r.input
 	input.Lists = s.lists
+	input.WithoutWarnings = true
 	input.Prune = s.prune
 	var err error
 	input.Bundle, err = p.JSON()

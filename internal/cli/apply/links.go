@@ -13,7 +13,7 @@ type link struct {
 	list   list
 	entry  string  // the folded name of the tag, policy or role
 	place  string  // what it leads to, spelled the same however a bundle wrote it
-	value  string  // of a tag on an object
+	value  string  // of a tag on an object, or the expiry of a member
 	target entryID // the tag or policy that it leads to, if it does
 
 	// add puts the link into a part, under the entry at this index of the wanted bundle.
@@ -93,7 +93,7 @@ func appendRoleLinks(links []link, role *bundle.Role) []link {
 			entry := p.role(index)
 			entry.Members = append(entry.Members, member)
 		}
-		links = append(links, link{list: members, entry: name, place: string(member.Type) + " " + member.Name, add: add})
+		links = append(links, link{list: members, entry: name, place: string(member.Type) + " " + member.Name, value: member.ExpiresAt.String(), add: add})
 	}
 	for _, grant := range role.Grants {
 		side := allowances

@@ -24,11 +24,11 @@ type edit func(*part)
 // A difference compares the bundle that is wanted with the one that is stored.
 type difference struct {
 	wanted, stored *bundle.Bundle
-	prune          bool
+	prune, scoped  bool
 
 	wantedAt, storedAt map[entryID]int // where each entry is in its section
 	added, removed     map[list][]edit
-	revalued           []edit // give a tag another value, which lifts the policies for the old one
+	revalued           []edit // give a member another expiry, or a tag another value, which lifts the policies for the old one
 	dangling           []edit // are the links to what pruning would delete
 
 	// With prune, the roles of wanted go on with those that are to be deleted, so that their grants can be revoked first.
@@ -50,13 +50,14 @@ var kinds = map[list]catalog.SecurableType{
 	allowances:      catalog.RoleSecurable,
 }
 
-func compare(wanted, stored *bundle.Bundle, prune bool) *difference {
+func compare(wanted, stored *bundle.Bundle, prune, scoped bool) *difference {
 	keptRoles := len(wanted.Roles)
-	if prune {
+	// In a scope, only the server knows which roles are to be deleted.
+	if prune && !scoped {
 		wanted = withPrunedRoles(wanted, stored)
 	}
 	d := &difference{
-		wanted: wanted, stored: stored, prune: prune, keptRoles: keptRoles,
+		wanted: wanted, stored: stored, prune: prune, scoped: scoped, keptRoles: keptRoles,
 		wantedAt: indexEntries(wanted), storedAt: indexEntries(stored),
 		added: map[list][]edit{}, removed: map[list][]edit{},
 	}
@@ -128,7 +129,7 @@ func (d *difference) replaces(which list, index int) bool {
 	case attachedTags:
 		return d.prune || d.wanted.Policies[index].AttachedTags != nil
 	case members:
-		return index < d.keptRoles && (d.prune || d.wanted.Roles[index].Members != nil)
+		return index < d.keptRoles && (d.prune && !d.scoped || d.wanted.Roles[index].Members != nil)
 	case denials:
 		return index < d.keptRoles && (d.prune || d.wanted.Roles[index].Grants != nil)
 	}

@@ -25,7 +25,7 @@ func sent(t *testing.T, stored, wanted string) (steps []string) {
 		}
 		return b
 	}
-	d := compare(read(wanted), read(stored), true)
+	d := compare(read(wanted), read(stored), true, false)
 	for _, s := range d.steps() {
 		text, err := d.partFor(s).JSON()
 		if err != nil {

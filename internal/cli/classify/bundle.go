@@ -19,7 +19,7 @@ func StoredTag(ctx context.Context, server *client.Client, metalake, name string
 	if err := catalog.CheckName("tag", name); err != nil {
 		return nil, err
 	}
-	exported, err := server.Export(ctx, metalake)
+	exported, err := server.Export(ctx, client.ExportInput{Metalake: metalake})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -18,6 +19,7 @@ type AccessRequest struct {
 	Context  catalog.JSON `json:"context"`
 	Dialect  string       `json:"dialect"`
 	Probe    bool         `json:"probe"`
+	AsOf     *time.Time   `json:"asOf,omitempty"`
 }
 
 // A Subject is a user as the asker asserts them.
@@ -63,7 +65,7 @@ const explainQuery = `query Explain($input: DataAccessInput!) {
 func (c *Client) Explain(ctx context.Context, request AccessRequest) (*Explanation, error) {
 	request.Probe = true
 	explanation, err := c.dataAccess(ctx, request)
-	if err != nil && catalog.CodeOf(err) != catalog.Forbidden {
+	if err != nil && (catalog.CodeOf(err) != catalog.Forbidden || request.AsOf != nil) {
 		return nil, err
 	}
 	if explanation != nil {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -51,7 +52,7 @@ type side struct {
 	Tags     []struct{ Name, Value string }
 
 	AttachedPolicies []struct{ Policy, Value string }
-	Members          []catalog.Principal
+	Members          []catalog.Member
 	Grants           []struct {
 		On                catalog.Securable
 		Privilege, Effect string
@@ -94,7 +95,11 @@ func sideLeaves(text catalog.JSON) leaves {
 		found[fmt.Sprintf("policy %q%s", attached.Policy, withValue(" for the value ", attached.Value))] = ""
 	}
 	for _, member := range lists.Members {
-		found["member "+principal(member)] = ""
+		words := "member " + principal(member.Principal)
+		if !member.ExpiresAt.IsZero() {
+			words += " until " + member.ExpiresAt.Format(time.RFC3339Nano)
+		}
+		found[words] = ""
 	}
 	for _, grant := range lists.Grants {
 		kind := strings.ToLower(string(grant.On.Type))

@@ -90,9 +90,10 @@ func (c *Client) EffectivePolicies(
 	return policies, data.MetadataObject.Registered, nil
 }
 
+var yesOrNo = map[bool]string{true: "yes", false: "no"}
+
 // WritePolicies writes an aligned table for a terminal: a heading, and a line for each policy.
 func WritePolicies(w io.Writer, policies []EffectivePolicy) error {
-	word := map[bool]string{true: "yes", false: "no"}
 	rows := [][]string{{"NAME", "TYPE", "ENABLED", "PRIORITY", "INHERITED", "FROM"}}
 	for _, policy := range policies {
 		sources := make([]string, len(policy.Sources))
@@ -100,7 +101,7 @@ func WritePolicies(w io.Writer, policies []EffectivePolicy) error {
 			sources[i] = source.describe()
 		}
 		rows = append(rows, []string{
-			policy.Name, policy.Type, word[policy.Enabled], strconv.Itoa(policy.Priority), word[policy.Inherited], strings.Join(sources, ", "),
+			policy.Name, policy.Type, yesOrNo[policy.Enabled], strconv.Itoa(policy.Priority), yesOrNo[policy.Inherited], strings.Join(sources, ", "),
 		})
 	}
 	return writeTable(w, rows)

@@ -57,11 +57,11 @@ type TagTarget struct {
 
 // A Role is a role, with its members and grants.
 type Role struct {
-	Name    string              `json:"name"`
-	Comment *string             `json:"comment,omitempty"`
-	Owner   *catalog.Principal  `json:"owner,omitempty"`
-	Members []catalog.Principal `json:"members,omitzero"`
-	Grants  []Grant             `json:"grants,omitzero"`
+	Name    string             `json:"name"`
+	Comment *string            `json:"comment,omitempty"`
+	Owner   *catalog.Principal `json:"owner,omitempty"`
+	Members []catalog.Member   `json:"members,omitzero"`
+	Grants  []Grant            `json:"grants,omitzero"`
 }
 
 // A Grant allows or denies privileges on one securable.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -99,6 +100,9 @@ func (p *Problems) conformLeaf(value *document.Value, wanted *ast.Type, at Point
 	if !p.expect(value, document.String, at) {
 		return null
 	}
+	if wanted.NamedType == "DateTime" {
+		return p.expiry(value, at)
+	}
 	enum := shapeOf(wanted, ast.Enum)
 	if enum != nil && slices.Contains(valueNames(enum), strings.ToUpper(value.Text)) {
 		return &document.Value{Kind: document.String, Text: strings.ToUpper(value.Text), Line: value.Line}
@@ -108,6 +112,21 @@ func (p *Problems) conformLeaf(value *document.Value, wanted *ast.Type, at Point
 		return null
 	}
 	return value
+}
+
+// expiry returns the instant as it is stored, so that equal ones compare as equal.
+func (p *Problems) expiry(value *document.Value, at Pointer) *document.Value {
+	given, err := time.Parse(time.RFC3339, value.Text)
+	if err != nil {
+		p.addf(at, "%s must have a date, a time and a zone, like 2027-01-31T18:00:00Z, and not be %.40q", subject(at), value.Text)
+		return null
+	}
+	instant, err := catalog.NewExpiry(given)
+	if err != nil {
+		p.Add(at, err)
+		return null
+	}
+	return &document.Value{Kind: document.String, Text: catalog.FormatTime(instant)}
 }
 
 // wholeNumber takes a BigInt in quotes too, as the API does.

@@ -27,6 +27,7 @@ type Schema struct {
 
 var scalarTypes = map[string][]string{
 	"String": {"string"}, "Boolean": {"boolean"}, "Int": {"integer"}, "BigInt": {"integer", "string"}, "JSON": {"object"},
+	"DateTime": {"string"},
 }
 
 // JSONSchema returns the shape of a bundle, for editors.

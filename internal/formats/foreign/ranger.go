@@ -65,6 +65,7 @@ type ranger struct {
 	serviceType     string       // such as hive, in lower case; empty while unknown
 	typeGuessed     bool         // the type is only the first that a tag policy named
 	condition       tagCondition // of the policy that is being converted
+	filterPolicies  int          // in the file
 	catalogReported bool         // the missing catalog has been reported
 }
 
@@ -81,6 +82,9 @@ func (c *converter) rangerPolicies(policies []*document.Value, definition *docum
 	for _, v := range policies {
 		if v.Get("resources").Get("table") != nil {
 			types = append(types, textOf(v.Get("serviceType")))
+		}
+		if v.Get("rowFilterPolicyItems") != nil && len(v.Get("rowFilterPolicyItems").Items) > 0 {
+			r.filterPolicies++
 		}
 	}
 	types = distinct(slices.DeleteFunc(types, func(name string) bool { return name == "" || name == "tag" }), strings.ToLower)

@@ -141,7 +141,10 @@ func privilegesOf(item *mapping, effect catalog.Effect) (privileges []catalog.Pr
 }
 
 func (r *ranger) addRole(item *mapping, name string, targets []catalog.Path, effect catalog.Effect) {
-	role := &bundle.Role{Name: name, Members: membersOf(item)}
+	role := &bundle.Role{Name: name}
+	for _, principal := range membersOf(item) {
+		role.Members = append(role.Members, catalog.Member{Principal: principal})
+	}
 	privileges := privilegesOf(item, effect)
 	for _, target := range targets {
 		on := catalog.SecurableType(target.Type)

@@ -2,6 +2,7 @@ package foreign
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/precept-gql/precept/internal/access/sql"
@@ -68,9 +69,18 @@ func (r *ranger) masks(policy *mapping) []*catalog.ColumnMaskRule {
 
 func (r *ranger) filters(policy *mapping) []*catalog.RowFilterRule {
 	var rules []*catalog.RowFilterRule
+	var passedOver []string
 	for _, item := range r.items(policy, "rowFilterPolicyItems", "rowFilterInfo") {
-		// An export leaves an empty expression out. Its item still wins, and gives all rows.
+		// An empty expression gives all rows. Without one, an item spares its people only the rest of its own policy.
+		if item.info.value.Get("filterExpr") == nil && r.filterPolicies > 1 {
+			passedOver = append(passedOver, conditionFor(item.audience)...)
+			item.info.close()
+			continue
+		}
 		rule := &catalog.RowFilterRule{Audience: item.audience}
+		if passedOver != nil {
+			rule.Audience.Condition = new("!(" + strings.Join(passedOver, " || ") + ")")
+		}
 		expression := item.info.text("filterExpr")
 		carryOver := func() {
 			rule.Expression = checked(item.info, "filterExpr", translate(item.info, "filterExpr", expression, r.isHive(policy)), sql.CheckFilter)
@@ -82,6 +92,20 @@ func (r *ranger) filters(policy *mapping) []*catalog.RowFilterRule {
 		item.info.close()
 	}
 	return rules
+}
+
+// conditionFor returns tests in CEL, of which an audience's people pass at least one.
+func conditionFor(audience catalog.Audience) (tests []string) {
+	for _, user := range audience.Users {
+		tests = append(tests, "user.name == "+strconv.Quote(user))
+	}
+	for _, group := range audience.Groups {
+		tests = append(tests, strconv.Quote(group)+" in user.groups")
+	}
+	for _, role := range audience.Roles {
+		tests = append(tests, strconv.Quote(role)+" in user.roles")
+	}
+	return tests
 }
 
 func (r *ranger) items(policy *mapping, key, infoKey string) []item {

@@ -24,7 +24,8 @@ var expensive = map[string]bool{
 	"totalCount": true, "attachmentCount": true, "affectedColumnCount": true, "policyBundle": true,
 	"simulatePolicyChange": true, "affected": true, "accessChanges": true,
 	"dataAccess": true, "groupedAccess": true, "accessDecisions": true, "rewriteQuery": true, "icebergEncryptionCheck": true,
-	"metadataObjects": true, "Query.policies": true, "accessLog": true, "_service": true,
+	"metadataObjects": true, "Query.policies": true, "accessLog": true, "accessReview": true, "findings": true,
+	"ApplyPolicyBundlePayload.warnings": true, "_service": true,
 }
 
 // batches are the fields that answer once for each item of an argument, or of its member.

@@ -149,10 +149,10 @@ func (b *Batch) SaveGrant(grant catalog.Grant) {
 	}
 }
 
-// AddMember makes a principal a member of a role.
-func (b *Batch) AddMember(role catalog.ID, member catalog.Principal) {
-	Put(b, Member(role, member), &member)
-	Put(b, Memberships(member).member(string(role)), &role)
+// AddMember makes a principal a member of a role, or changes when that ends.
+func (b *Batch) AddMember(role catalog.ID, member catalog.Member) {
+	Put(b, Member(role, member.Principal), &member)
+	Put(b, Memberships(member.Principal).member(string(role)), &catalog.Membership{Role: role, ExpiresAt: member.ExpiresAt})
 	b.touch(string(AllMemberships))
 }
 
@@ -166,5 +166,11 @@ func (b *Batch) RemoveMember(role catalog.ID, member catalog.Principal) {
 // SaveUser writes what is stored about a user.
 func (b *Batch) SaveUser(user *catalog.User) {
 	Put(b, User(user.Name), user)
+	b.touch(string(Users))
+}
+
+// RemoveUser deletes what is stored about a user.
+func (b *Batch) RemoveUser(name string) {
+	Delete(b, User(name))
 	b.touch(string(Users))
 }

@@ -96,6 +96,12 @@ func Owned(owner catalog.Principal) Prefix[catalog.ID] {
 	return prefix[catalog.ID]("owned", principalPart(owner))
 }
 
+// AllOwned starts the Owned of every principal.
+const AllOwned Prefix[catalog.ID] = "owned" + sep
+
+// PastOwner returns a position in AllOwned that comes after all of an owner's.
+func PastOwner(owner catalog.Principal) string { return principalPart(owner) + sep + "~" }
+
 // A Directory keeps things that have an id and a name that is unique in the metalake.
 type Directory[V any] string
 
@@ -155,8 +161,8 @@ func Grant(role, on catalog.ID) Key[catalog.Grant] { return Grants(role).row(str
 func Granted(on catalog.ID) Prefix[catalog.Grant] { return prefix[catalog.Grant]("granted", on) }
 
 // Members starts a role's members, by name whatever the letter case.
-func Members(role catalog.ID) Prefix[catalog.Principal] {
-	return prefix[catalog.Principal]("member", role)
+func Members(role catalog.ID) Prefix[catalog.Member] {
+	return prefix[catalog.Member]("member", role)
 }
 
 // MemberPosition returns what follows Members in the key of a member.
@@ -165,20 +171,20 @@ func MemberPosition(member catalog.Principal) string {
 }
 
 // Member is the key of one member of a role.
-func Member(role catalog.ID, member catalog.Principal) Key[catalog.Principal] {
+func Member(role catalog.ID, member catalog.Principal) Key[catalog.Member] {
 	return Members(role).entry(MemberPosition(member))
 }
 
 // Memberships indexes the roles that a principal is a member of.
-func Memberships(member catalog.Principal) Prefix[catalog.ID] {
-	return prefix[catalog.ID]("membership", principalPart(member))
+func Memberships(member catalog.Principal) Prefix[catalog.Membership] {
+	return prefix[catalog.Membership]("membership", principalPart(member))
 }
 
 // AllMemberships starts the Memberships of every principal, which are also cached together.
-const AllMemberships Prefix[catalog.ID] = "membership" + sep
+const AllMemberships Prefix[catalog.Membership] = "membership" + sep
 
-// MemberAt returns the principal of a position after AllMemberships.
-func MemberAt(position string) (catalog.Principal, error) {
+// PrincipalAt returns the principal of a position after AllMemberships or AllOwned.
+func PrincipalAt(position string) (catalog.Principal, error) {
 	part, _, _ := strings.Cut(position, sep)
 	principalType, quoted, _ := strings.Cut(part, `"`)
 	name, err := strconv.Unquote(`"` + quoted)
