@@ -677,7 +677,7 @@ extend type Mutation {
   lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Each change needs what the
   mutation that it stands for does.
   """
-  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "metalake READ")
+  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "policy CREATE, policy ALTER, tag CREATE, role CREATE")
 }
 
 "A bundle to apply."
@@ -2737,7 +2737,7 @@ extend type Mutation {
   Makes a part of a catalog follow its source, as one revision; ` + "`" + `precept sync` + "`" + ` calls it. It creates the catalog, as a mirrored
   one, if need be. Needs MANAGE_REGISTRY, or owning the metalake, or owning the catalog with ENFORCE_POLICY.
   """
-  syncMetadataObjects("What differs at the source." input: SyncMetadataObjectsInput!): SyncMetadataObjectsPayload @rule(needs: "object SYNC, protection LIFT")
+  syncMetadataObjects("What differs at the source." input: SyncMetadataObjectsInput!): SyncMetadataObjectsPayload @rule(needs: "object SYNC, protection RELINK")
 }
 
 "How a part of a catalog differs at its source. Its three lists have up to 1,000 items together."

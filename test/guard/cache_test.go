@@ -14,8 +14,8 @@ import (
 // listItems need no type policy. They occur only in lists, which a cache replaces whole, and have
 // no `name` that an application's `dataIdFromObject` could take for a key.
 var listItems = []string{
-	"AccessDecision", "AccessLogEntry", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
-	"GroupedAnswer", "GroupedMask", "GroupedTable",
+	"AccessDecision", "AccessLogEntry", "AccessReviewRow", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
+	"GovernanceFinding", "GroupedAnswer", "GroupedMask", "GroupedTable",
 	"KmsKey", "PolicySource", "PrivilegeGrant", "ProtectedObject", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
 }
 

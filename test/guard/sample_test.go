@@ -87,6 +87,7 @@ func furnishEnforcement(owner *harness.Caller) {
 	}))
 	owner.RegisterObjects(harness.Ref(queriedTable, harness.Columns("secret_id bigint")))
 	owner.Attach(queriedTable, "secret_mask", "secret_filter", "secret_control")
+	owner.Enforce("secret_typo", queriedTable, harness.Filter("nobody", "secret_di > 0"))
 	owner.Ask("dataAccess", harness.M{"table": askedTable}, "allowed")
 }
 
@@ -128,7 +129,7 @@ var samples = map[string][]harness.M{
 		{"operation": "RENAME", "object": harness.Ref("COLUMN " + askedTable + ".SECRET_ID")},
 	}}),
 	"Query.groupedAccess": inputs(
-		harness.M{"tables": []string{askedTable, "SHOP.SALES.ORDERS"}, "subjects": harness.M{"user": harness.Admin}},
+		harness.M{"tables": []string{askedTable, "SHOP.SALES.ORDERS"}, "dialect": "TRINO", "subjects": harness.M{"user": harness.Admin}},
 		harness.M{"tables": []string{"SECRET_LAKE.SALES.PART"}, "subjects": harness.M{"user": harness.Admin}},
 	),
 	"Query.accessReview": inputs(
@@ -144,6 +145,7 @@ var samples = map[string][]harness.M{
 	),
 
 	"Metalake.changes":                      {{"first": 8}},
+	"Metalake.findings":                     {{"kinds": "UNKNOWN_COLUMN"}},
 	"Metalake.role":                         {{"name": "secret_role"}},
 	"Metalake.tag":                          {{"name": "secret_tag"}},
 	"Metalake.user":                         {{"name": "reader"}},
@@ -176,8 +178,13 @@ var samples = map[string][]harness.M{
 	"Mutation.updatePolicy":       inputs(harness.M{"name": "secret_policy", "priority": 1}),
 	"Mutation.setPoliciesEnabled": inputs(harness.M{"names": []string{"secret_policy"}, "enabled": false}),
 	"Mutation.rollbackPolicy":     inputs(harness.M{"name": "secret_policy", "toVersion": 1}),
-	"Mutation.applyPolicyBundle":  inputs(harness.M{"bundle": harness.M{"version": 1}, "prune": true}),
-	"Mutation.deletePolicy":       inputs(harness.M{"name": "secret_policy"}),
+	"Mutation.applyPolicyBundle": inputs(
+		harness.M{"bundle": harness.M{"version": 1}, "prune": true},
+		harness.M{"bundle": harness.M{"version": 1, "policies": []harness.M{{"name": "another", "content": harness.M{"icebergCompaction": harness.M{}}}}}},
+		harness.M{"bundle": harness.M{"version": 1, "tags": []harness.M{{"name": "another"}}}},
+		harness.M{"bundle": harness.M{"version": 1, "roles": []harness.M{{"name": "another"}}}},
+	),
+	"Mutation.deletePolicy": inputs(harness.M{"name": "secret_policy"}),
 	"Mutation.associatePolicies": inputs(
 		harness.M{"object": harness.Ref(table), "policiesToAdd": []string{"secret_spare"}},
 		harness.M{"object": harness.Ref("CATALOG secret_lake"), "policiesToRemove": []string{"secret_policy"}},

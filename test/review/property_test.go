@@ -173,7 +173,7 @@ func TestStewardChangesNoDecisionOutsideTheScope(t *testing.T) {
 	t.Parallel()
 	outside := slices.DeleteFunc(allTables(), func(name string) bool { return strings.HasPrefix(name, "lake.finance.") })
 	changedInside := 0
-	for seed := range uint64(12) {
+	for seed := range uint64(20) {
 		w := newWorld(200 + seed)
 		admin := harness.Start(t, w.clock.option).NewLake(t)
 		w.furnish(t, admin)
