@@ -24,6 +24,9 @@ skip_validation: true
 directives:
   rule: { skip_runtime: true }
   key: { skip_runtime: true }
+  tag: { skip_runtime: true }
+  cost: { skip_runtime: true }
+  listSize: { skip_runtime: true }
   link: { skip_runtime: true }
 
 # A type is bound to the Go type of the same name in one of these packages, unless it is listed below.
@@ -52,7 +55,7 @@ models:
   PolicyType: { model: github.com/precept-gql/precept/internal/catalog.PolicyType }
   PolicyContent: { model: github.com/precept-gql/precept/internal/catalog.Content }
   PolicyContentInput: { model: github.com/precept-gql/precept/internal/catalog.PolicyContent }
-  CustomPolicyContent: { model: github.com/precept-gql/precept/internal/catalog.CustomContent }
+  CustomPolicyContent: { model: github.com/precept-gql/precept/internal/catalog.CustomContent, fields: { customRulesText: { fieldName: RulesText } } }
   CustomPolicyContentInput: { model: github.com/precept-gql/precept/internal/catalog.CustomContent }
   UpdatePolicyInput: { fields: { comment: { omittable: true } } }
   PolicyPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
@@ -64,6 +67,7 @@ models:
   MetadataObjectType: { model: github.com/precept-gql/precept/internal/catalog.ObjectType }
   MetadataObjectRef: { model: github.com/precept-gql/precept/internal/catalog.Ref }
   MetadataObjectFilter: { model: github.com/precept-gql/precept/internal/query.ObjectFilter }
+  MetadataObjectOrder: { model: github.com/precept-gql/precept/internal/query.ObjectOrder }
   MetadataObjectPayload: { model: github.com/precept-gql/precept/internal/govern.Result }
   ProtectedObject: { model: github.com/precept-gql/precept/internal/catalog.Ref }
   MetadataOrigin: { model: github.com/precept-gql/precept/internal/catalog.Origin }

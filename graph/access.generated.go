@@ -251,6 +251,29 @@ func (ec *executionContext) fieldContext_DataAccess_table(_ context.Context, fie
 	return graphql.NewScalarFieldContext("DataAccess", field, true, false, "String")
 }
 
+func (ec *executionContext) _DataAccess_registered(ctx context.Context, field graphql.CollectedField, obj *query.DataAccess) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_DataAccess_registered(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Registered(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_DataAccess_registered(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("DataAccess", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _DataAccess_allowed(ctx context.Context, field graphql.CollectedField, obj *query.DataAccess) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1068,7 +1091,7 @@ func (ec *executionContext) _AccessDecision(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessDecision")
+			out.Values[i] = marshalTypename(ctx, "AccessDecision")
 		case "allowed":
 			out.Values[i] = ec._AccessDecision_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1117,7 +1140,7 @@ func (ec *executionContext) _AppliedMask(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AppliedMask")
+			out.Values[i] = marshalTypename(ctx, "AppliedMask")
 		case "column":
 			out.Values[i] = ec._AppliedMask_column(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1165,9 +1188,14 @@ func (ec *executionContext) _DataAccess(ctx context.Context, sel ast.SelectionSe
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("DataAccess")
+			out.Values[i] = marshalTypename(ctx, "DataAccess")
 		case "table":
 			out.Values[i] = ec._DataAccess_table(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "registered":
+			out.Values[i] = ec._DataAccess_registered(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
@@ -1240,7 +1268,7 @@ func (ec *executionContext) _EvaluationStep(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EvaluationStep")
+			out.Values[i] = marshalTypename(ctx, "EvaluationStep")
 		case "policy":
 			out.Values[i] = ec._EvaluationStep_policy(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1293,7 +1321,7 @@ func (ec *executionContext) _RewrittenQuery(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RewrittenQuery")
+			out.Values[i] = marshalTypename(ctx, "RewrittenQuery")
 		case "allowed":
 			out.Values[i] = ec._RewrittenQuery_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -927,7 +927,7 @@ func (ec *executionContext) _AccessControlContent(ctx context.Context, sel ast.S
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessControlContent")
+			out.Values[i] = marshalTypename(ctx, "AccessControlContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._AccessControlContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -995,7 +995,7 @@ func (ec *executionContext) _AccessFilter(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessFilter")
+			out.Values[i] = marshalTypename(ctx, "AccessFilter")
 		case "name":
 			out.Values[i] = ec._AccessFilter_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1043,7 +1043,7 @@ func (ec *executionContext) _AccessRequirement(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessRequirement")
+			out.Values[i] = marshalTypename(ctx, "AccessRequirement")
 		case "name":
 			out.Values[i] = ec._AccessRequirement_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1086,7 +1086,7 @@ func (ec *executionContext) _EnforcementAction(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EnforcementAction")
+			out.Values[i] = marshalTypename(ctx, "EnforcementAction")
 		case "actionType":
 			out.Values[i] = ec._EnforcementAction_actionType(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1129,7 +1129,7 @@ func (ec *executionContext) _SubjectTest(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SubjectTest")
+			out.Values[i] = marshalTypename(ctx, "SubjectTest")
 		case "attribute":
 			out.Values[i] = ec._SubjectTest_attribute(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {

@@ -522,7 +522,7 @@ func (ec *executionContext) _AccessLogConnection(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessLogConnection")
+			out.Values[i] = marshalTypename(ctx, "AccessLogConnection")
 		case "nodes":
 			out.Values[i] = ec._AccessLogConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -565,7 +565,7 @@ func (ec *executionContext) _AccessLogEdge(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessLogEdge")
+			out.Values[i] = marshalTypename(ctx, "AccessLogEdge")
 		case "cursor":
 			out.Values[i] = ec._AccessLogEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -603,7 +603,7 @@ func (ec *executionContext) _AccessLogEntry(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessLogEntry")
+			out.Values[i] = marshalTypename(ctx, "AccessLogEntry")
 		case "time":
 			out.Values[i] = ec._AccessLogEntry_time(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

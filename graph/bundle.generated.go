@@ -231,7 +231,7 @@ func (ec *executionContext) _ApplyPolicyBundlePayload(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ApplyPolicyBundlePayload")
+			out.Values[i] = marshalTypename(ctx, "ApplyPolicyBundlePayload")
 		case "items":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

@@ -429,7 +429,7 @@ func (ec *executionContext) _ColumnMaskContent(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ColumnMaskContent")
+			out.Values[i] = marshalTypename(ctx, "ColumnMaskContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._ColumnMaskContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -492,7 +492,7 @@ func (ec *executionContext) _ColumnMaskRule(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ColumnMaskRule")
+			out.Values[i] = marshalTypename(ctx, "ColumnMaskRule")
 		case "audience":
 			out.Values[i] = ec._ColumnMaskRule_audience(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -32,7 +32,8 @@ type QueryResolver interface {
 	Metalakes(ctx context.Context) ([]*query.Metalake, error)
 	Metalake(ctx context.Context, name string) (*query.Metalake, error)
 	MetadataObject(ctx context.Context, metalake string, typeArg catalog.ObjectType, fullName string) (*query.Object, error)
-	MetadataObjects(ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string) (*query.Page[*query.Object], error)
+	MetadataObjects(ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string, orderBy *query.ObjectOrder) (*query.MetadataObjectConnection, error)
+	MetadataObjectByID(ctx context.Context, metalake string, id string) (*query.Object, error)
 	Policy(ctx context.Context, metalake string, name string) (*query.Policy, error)
 	Policies(ctx context.Context, metalake string, filter *query.PolicyFilter, first int, after *string) (*query.Page[*query.Policy], error)
 	AccessReview(ctx context.Context, input query.AccessReviewInput, first int, after *string) (*query.Page[*query.AccessReviewRow], error)
@@ -173,6 +174,28 @@ func (ec *executionContext) field_Query_icebergEncryptionCheck_args(ctx context.
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_metadataObjectById_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "metalake",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["metalake"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_metadataObject_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -238,6 +261,14 @@ func (ec *executionContext) field_Query_metadataObjects_args(ctx context.Context
 		return nil, err
 	}
 	args["after"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "orderBy",
+		func(ctx context.Context, v any) (*query.ObjectOrder, error) {
+			return ec.unmarshalOMetadataObjectOrder2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectOrder(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["orderBy"] = arg4
 	return args, nil
 }
 
@@ -1028,11 +1059,11 @@ func (ec *executionContext) _Query_metadataObjects(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().MetadataObjects(ctx, fc.Args["metalake"].(string), fc.Args["filter"].(*query.ObjectFilter), fc.Args["first"].(int), fc.Args["after"].(*string))
+			return ec.Resolvers.Query().MetadataObjects(ctx, fc.Args["metalake"].(string), fc.Args["filter"].(*query.ObjectFilter), fc.Args["first"].(int), fc.Args["after"].(*string), fc.Args["orderBy"].(*query.ObjectOrder))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.Object]) graphql.Marshaler {
-			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -1056,6 +1087,50 @@ func (ec *executionContext) fieldContext_Query_metadataObjects(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_metadataObjects_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_metadataObjectById(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_metadataObjectById(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().MetadataObjectByID(ctx, fc.Args["metalake"].(string), fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Object) graphql.Marshaler {
+			return ec.marshalOMetadataObject2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObject(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_metadataObjectById(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataObject(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_metadataObjectById_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -1412,7 +1487,7 @@ func (ec *executionContext) _GovernanceCaller(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GovernanceCaller")
+			out.Values[i] = marshalTypename(ctx, "GovernanceCaller")
 		case "name":
 			out.Values[i] = ec._GovernanceCaller_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1455,7 +1530,7 @@ func (ec *executionContext) _MetadataAudit(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataAudit")
+			out.Values[i] = marshalTypename(ctx, "MetadataAudit")
 		case "creator":
 			out.Values[i] = ec._MetadataAudit_creator(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1503,7 +1578,7 @@ func (ec *executionContext) _MetadataDeletionPayload(ctx context.Context, sel as
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataDeletionPayload")
+			out.Values[i] = marshalTypename(ctx, "MetadataDeletionPayload")
 		case "deletedId":
 			out.Values[i] = ec._MetadataDeletionPayload_deletedId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1541,7 +1616,7 @@ func (ec *executionContext) _MetadataPageInfo(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataPageInfo")
+			out.Values[i] = marshalTypename(ctx, "MetadataPageInfo")
 		case "hasNextPage":
 			out.Values[i] = ec._MetadataPageInfo_hasNextPage(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1597,7 +1672,7 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Query")
+			out.Values[i] = marshalTypename(ctx, "Query")
 		case "governanceCaller":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -1657,6 +1732,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_metadataObjects(ctx, field)
+				})
+		case "metadataObjectById":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_metadataObjectById(ctx, field)
 				})
 		case "policy":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

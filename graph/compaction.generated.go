@@ -329,7 +329,7 @@ func (ec *executionContext) _IcebergCompactionContent(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("IcebergCompactionContent")
+			out.Values[i] = marshalTypename(ctx, "IcebergCompactionContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._IcebergCompactionContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -115,6 +115,29 @@ func (ec *executionContext) fieldContext_CustomPolicyContent_customRules(_ conte
 	return graphql.NewScalarFieldContext("CustomPolicyContent", field, false, false, "JSON")
 }
 
+func (ec *executionContext) _CustomPolicyContent_customRulesText(ctx context.Context, field graphql.CollectedField, obj *catalog.CustomContent) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_CustomPolicyContent_customRulesText(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.RulesText(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_CustomPolicyContent_customRulesText(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("CustomPolicyContent", field, true, false, "String")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -130,7 +153,7 @@ func (ec *executionContext) unmarshalInputCustomPolicyContentInput(ctx context.C
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"supportedObjectTypes", "customRules", "properties"}
+	fieldsInOrder := [...]string{"supportedObjectTypes", "customRules", "customRulesText", "properties"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -151,6 +174,13 @@ func (ec *executionContext) unmarshalInputCustomPolicyContentInput(ctx context.C
 				return it, err
 			}
 			it.CustomRules = data
+		case "customRulesText":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("customRulesText"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.GivenText = data
 		case "properties":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("properties"))
 			data, err := ec.unmarshalOJSON2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐJSON(ctx, v)
@@ -193,7 +223,7 @@ func (ec *executionContext) _CustomPolicyContent(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("CustomPolicyContent")
+			out.Values[i] = marshalTypename(ctx, "CustomPolicyContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._CustomPolicyContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -211,6 +241,11 @@ func (ec *executionContext) _CustomPolicyContent(ctx context.Context, sel ast.Se
 			}
 		case "customRules":
 			out.Values[i] = ec._CustomPolicyContent_customRules(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "customRulesText":
+			out.Values[i] = ec._CustomPolicyContent_customRulesText(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -299,7 +299,7 @@ func (ec *executionContext) _EffectivePolicy(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EffectivePolicy")
+			out.Values[i] = marshalTypename(ctx, "EffectivePolicy")
 		case "name":
 			out.Values[i] = ec._EffectivePolicy_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -347,7 +347,7 @@ func (ec *executionContext) _PolicySource(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PolicySource")
+			out.Values[i] = marshalTypename(ctx, "PolicySource")
 		case "kind":
 			out.Values[i] = ec._PolicySource_kind(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

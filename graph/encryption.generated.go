@@ -495,7 +495,7 @@ func (ec *executionContext) _IcebergEncryptionCheck(ctx context.Context, sel ast
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("IcebergEncryptionCheck")
+			out.Values[i] = marshalTypename(ctx, "IcebergEncryptionCheck")
 		case "allowed":
 			out.Values[i] = ec._IcebergEncryptionCheck_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -543,7 +543,7 @@ func (ec *executionContext) _IcebergEncryptionContent(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("IcebergEncryptionContent")
+			out.Values[i] = marshalTypename(ctx, "IcebergEncryptionContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._IcebergEncryptionContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -601,7 +601,7 @@ func (ec *executionContext) _KmsKey(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("KmsKey")
+			out.Values[i] = marshalTypename(ctx, "KmsKey")
 		case "provider":
 			out.Values[i] = ec._KmsKey_provider(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -65,11 +65,21 @@ func (ec *executionContext) __Entity(ctx context.Context, sel ast.SelectionSet, 
 			return graphql.Null
 		}
 		return ec._Policy(ctx, sel, obj)
+	case *query.Role:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._MetalakeRole(ctx, sel, obj)
 	case *query.Metalake:
 		if obj == nil {
 			return graphql.Null
 		}
 		return ec._Metalake(ctx, sel, obj)
+	case *query.Tag:
+		if obj == nil {
+			return graphql.Null
+		}
+		return ec._MetadataTag(ctx, sel, obj)
 	case *query.Object:
 		if obj == nil {
 			return graphql.Null
@@ -98,7 +108,7 @@ func (ec *executionContext) __Service(ctx context.Context, sel ast.SelectionSet,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("_Service")
+			out.Values[i] = marshalTypename(ctx, "_Service")
 		case "sdl":
 			out.Values[i] = ec.__Service_sdl(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -6,7 +6,6 @@ import (
 	"github.com/99designs/gqlgen/plugin/federation/fedruntime"
 
 	"github.com/precept-gql/precept/internal/query"
-	"github.com/precept-gql/precept/schema"
 )
 
 // A Subgraph resolves every field, and the entities of federation.graphqls.
@@ -23,7 +22,6 @@ func (ec *executionContext) __resolve_entities(ctx context.Context, representati
 	return ec.Resolvers.(Subgraph).Entities(ctx, representations)
 }
 
-func (ec *executionContext) __resolve__service(context.Context) (fedruntime.Service, error) { //nolint:revive // gqlgen's name
-	sdl, err := schema.SDL()
-	return fedruntime.Service{SDL: sdl}, err
+func (ec *executionContext) __resolve__service(ctx context.Context) (fedruntime.Service, error) { //nolint:revive // gqlgen's name
+	return fedruntime.Service{SDL: NamesOf(ctx).SDL}, nil
 }

@@ -330,7 +330,7 @@ func (ec *executionContext) _GovernanceFinding(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GovernanceFinding")
+			out.Values[i] = marshalTypename(ctx, "GovernanceFinding")
 		case "kind":
 			out.Values[i] = ec._GovernanceFinding_kind(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -378,7 +378,7 @@ func (ec *executionContext) _GovernanceFindingConnection(ctx context.Context, se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GovernanceFindingConnection")
+			out.Values[i] = marshalTypename(ctx, "GovernanceFindingConnection")
 		case "nodes":
 			out.Values[i] = ec._GovernanceFindingConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -427,7 +427,7 @@ func (ec *executionContext) _GovernanceFindingEdge(ctx context.Context, sel ast.
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GovernanceFindingEdge")
+			out.Values[i] = marshalTypename(ctx, "GovernanceFindingEdge")
 		case "cursor":
 			out.Values[i] = ec._GovernanceFindingEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -722,7 +722,7 @@ func (ec *executionContext) _PrivilegeGrant(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PrivilegeGrant")
+			out.Values[i] = marshalTypename(ctx, "PrivilegeGrant")
 		case "roleName":
 			out.Values[i] = ec._PrivilegeGrant_roleName(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -775,7 +775,7 @@ func (ec *executionContext) _PrivilegeGrantConnection(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PrivilegeGrantConnection")
+			out.Values[i] = marshalTypename(ctx, "PrivilegeGrantConnection")
 		case "nodes":
 			out.Values[i] = ec._PrivilegeGrantConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -824,7 +824,7 @@ func (ec *executionContext) _PrivilegeGrantEdge(ctx context.Context, sel ast.Sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PrivilegeGrantEdge")
+			out.Values[i] = marshalTypename(ctx, "PrivilegeGrantEdge")
 		case "cursor":
 			out.Values[i] = ec._PrivilegeGrantEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -862,7 +862,7 @@ func (ec *executionContext) _Securable(ctx context.Context, sel ast.SelectionSet
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Securable")
+			out.Values[i] = marshalTypename(ctx, "Securable")
 		case "type":
 			out.Values[i] = ec._Securable_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -900,7 +900,7 @@ func (ec *executionContext) _SetSecurableOwnerPayload(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SetSecurableOwnerPayload")
+			out.Values[i] = marshalTypename(ctx, "SetSecurableOwnerPayload")
 		case "securable":
 			out.Values[i] = ec._SetSecurableOwnerPayload_securable(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1103,6 +1103,14 @@ func (ec *executionContext) marshalOPrivilegeGrantConnection2ᚖgithubᚗcomᚋp
 		return graphql.Null
 	}
 	return ec._PrivilegeGrantConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalOSecurableRef2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSecurableRef(ctx context.Context, v any) (*govern.SecurableRef, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputSecurableRef(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOSetSecurableOwnerPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐOwnership(ctx context.Context, sel ast.SelectionSet, v *govern.Ownership) graphql.Marshaler {

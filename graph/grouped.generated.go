@@ -679,7 +679,7 @@ func (ec *executionContext) _GroupedAccess(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupedAccess")
+			out.Values[i] = marshalTypename(ctx, "GroupedAccess")
 		case "tables":
 			out.Values[i] = ec._GroupedAccess_tables(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -722,7 +722,7 @@ func (ec *executionContext) _GroupedAnswer(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupedAnswer")
+			out.Values[i] = marshalTypename(ctx, "GroupedAnswer")
 		case "allowed":
 			out.Values[i] = ec._GroupedAnswer_allowed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -795,7 +795,7 @@ func (ec *executionContext) _GroupedColumn(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupedColumn")
+			out.Values[i] = marshalTypename(ctx, "GroupedColumn")
 		case "name":
 			out.Values[i] = ec._GroupedColumn_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -838,7 +838,7 @@ func (ec *executionContext) _GroupedMask(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupedMask")
+			out.Values[i] = marshalTypename(ctx, "GroupedMask")
 		case "column":
 			out.Values[i] = ec._GroupedMask_column(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -881,7 +881,7 @@ func (ec *executionContext) _GroupedTable(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("GroupedTable")
+			out.Values[i] = marshalTypename(ctx, "GroupedTable")
 		case "type":
 			out.Values[i] = ec._GroupedTable_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -14,7 +14,7 @@ const maxGoroutines = 4096
 
 var goroutines = semaphore.NewWeighted(maxGoroutines)
 
-// marshalList stands in for gqlgen's own function, in the code that gqlgen writes; see doc.go.
+// marshalList stands in for gqlgen's own function, in the code that gqlgen writes; see generate/main.go.
 //
 // gqlgen starts a goroutine for each item, so that their reads can share a batch. With lists in lists
 // that comes to hundreds of MiB of stacks. So when too many are running, a list's items take turns.

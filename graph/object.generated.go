@@ -10,6 +10,7 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -24,6 +25,34 @@ type MetadataObjectResolver interface {
 // endregion ************************** generated!.gotpl **************************
 
 // region    ***************************** args.gotpl *****************************
+
+func (ec *executionContext) field_MetadataObjectConnection_facets_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "by",
+		func(ctx context.Context, v any) (query.MetadataFacet, error) {
+			return ec.unmarshalNMetadataFacet2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacet(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["by"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_MetadataObject_callerAccess_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "dialect",
+		func(ctx context.Context, v any) (sql.Dialect, error) {
+			return ec.unmarshalNSqlDialect2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋaccessᚋsqlᚐDialect(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["dialect"] = arg0
+	return args, nil
+}
 
 func (ec *executionContext) field_MetadataObject_children_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -119,9 +148,100 @@ func (ec *executionContext) field_MetadataObject_grants_args(ctx context.Context
 	return args, nil
 }
 
+func (ec *executionContext) field_MetadataObject_history_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
+
+func (ec *executionContext) _MetadataFacetCount_value(ctx context.Context, field graphql.CollectedField, obj *query.MetadataFacetCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataFacetCount_value(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Value, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataFacetCount_value(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataFacetCount", field, false, false, "String")
+}
+
+func (ec *executionContext) _MetadataFacetCount_ownerType(ctx context.Context, field graphql.CollectedField, obj *query.MetadataFacetCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataFacetCount_ownerType(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OwnerType, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *catalog.PrincipalType) graphql.Marshaler {
+			return ec.marshalOMetalakePrincipalType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipalType(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataFacetCount_ownerType(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataFacetCount", field, false, false, "MetalakePrincipalType")
+}
+
+func (ec *executionContext) _MetadataFacetCount_count(ctx context.Context, field graphql.CollectedField, obj *query.MetadataFacetCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataFacetCount_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataFacetCount_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataFacetCount", field, false, false, "Int")
+}
 
 func (ec *executionContext) _MetadataObject_id(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
@@ -554,8 +674,8 @@ func (ec *executionContext) _MetadataObject_children(ctx context.Context, field 
 			return obj.Children(ctx, fc.Args["types"].([]catalog.ObjectType), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.Object]) graphql.Marshaler {
-			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -579,6 +699,50 @@ func (ec *executionContext) fieldContext_MetadataObject_children(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_MetadataObject_children_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetadataObject_callerAccess(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_callerAccess(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.CallerAccess(ctx, fc.Args["dialect"].(sql.Dialect))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.DataAccess) graphql.Marshaler {
+			return ec.marshalODataAccess2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐDataAccess(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_callerAccess(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_DataAccess(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetadataObject_callerAccess_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -755,6 +919,50 @@ func (ec *executionContext) fieldContext_MetadataObject_grants(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_MetadataObject_grants_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _MetadataObject_history(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_history(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.History(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.ChangedItem]) graphql.Marshaler {
+			return ec.marshalOChangedItemConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_history(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_ChangedItemConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetadataObject_history_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -967,7 +1175,7 @@ func (ec *executionContext) fieldContext_MetadataObject_effectiveTags(_ context.
 	return fc, nil
 }
 
-func (ec *executionContext) _MetadataObjectConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Object]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetadataObjectConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *query.MetadataObjectConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -999,7 +1207,7 @@ func (ec *executionContext) fieldContext_MetadataObjectConnection_nodes(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _MetadataObjectConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Object]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetadataObjectConnection_edges(ctx context.Context, field graphql.CollectedField, obj *query.MetadataObjectConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -1031,7 +1239,7 @@ func (ec *executionContext) fieldContext_MetadataObjectConnection_edges(_ contex
 	return fc, nil
 }
 
-func (ec *executionContext) _MetadataObjectConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Object]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetadataObjectConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *query.MetadataObjectConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -1063,7 +1271,7 @@ func (ec *executionContext) fieldContext_MetadataObjectConnection_pageInfo(_ con
 	return fc, nil
 }
 
-func (ec *executionContext) _MetadataObjectConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *query.Page[*query.Object]) (ret graphql.Marshaler) {
+func (ec *executionContext) _MetadataObjectConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *query.MetadataObjectConnection) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
@@ -1084,6 +1292,50 @@ func (ec *executionContext) _MetadataObjectConnection_totalCount(ctx context.Con
 }
 func (ec *executionContext) fieldContext_MetadataObjectConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("MetadataObjectConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _MetadataObjectConnection_facets(ctx context.Context, field graphql.CollectedField, obj *query.MetadataObjectConnection) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObjectConnection_facets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Facets(ctx, fc.Args["by"].(query.MetadataFacet))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*query.MetadataFacetCount) graphql.Marshaler {
+			return ec.marshalOMetadataFacetCount2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacetCountᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObjectConnection_facets(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObjectConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataFacetCount(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetadataObjectConnection_facets_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _MetadataObjectEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *query.Edge[*query.Object]) (ret graphql.Marshaler) {
@@ -1156,7 +1408,7 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"types", "under", "search", "policyTypes"}
+	fieldsInOrder := [...]string{"types", "under", "search", "contains", "policyTypes", "tags", "owner", "ownedByCaller", "masked"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1184,6 +1436,13 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 				return it, err
 			}
 			it.Search = data
+		case "contains":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("contains"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Contains = data
 		case "policyTypes":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("policyTypes"))
 			data, err := ec.unmarshalOPolicyType2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPolicyTypeᚄ(ctx, v)
@@ -1191,6 +1450,34 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 				return it, err
 			}
 			it.PolicyTypes = data
+		case "tags":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tags"))
+			data, err := ec.unmarshalOTagTargetInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐTagTargetInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tags = data
+		case "owner":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("owner"))
+			data, err := ec.unmarshalOMetalakePrincipalInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipal(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Owner = data
+		case "ownedByCaller":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("ownedByCaller"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OwnedByCaller = data
+		case "masked":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("masked"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Masked = data
 		}
 	}
 	return it, nil
@@ -1265,6 +1552,49 @@ func UnmarshalMetadataObjectRef(ctx context.Context, raw any) (catalog.Ref, erro
 
 // region    **************************** object.gotpl ****************************
 
+var metadataFacetCountImplementors = []string{"MetadataFacetCount"}
+
+func (ec *executionContext) _MetadataFacetCount(ctx context.Context, sel ast.SelectionSet, obj *query.MetadataFacetCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, metadataFacetCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = marshalTypename(ctx, "MetadataFacetCount")
+		case "value":
+			out.Values[i] = ec._MetadataFacetCount_value(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "ownerType":
+			out.Values[i] = ec._MetadataFacetCount_ownerType(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "count":
+			out.Values[i] = ec._MetadataFacetCount_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var metadataObjectImplementors = []string{"MetadataObject", "_Entity"}
 
 func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.SelectionSet, obj *query.Object) graphql.Marshaler {
@@ -1275,7 +1605,7 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataObject")
+			out.Values[i] = marshalTypename(ctx, "MetadataObject")
 		case "id":
 			out.Values[i] = ec._MetadataObject_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1367,6 +1697,12 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_children(ctx, field, obj)
 				})
+		case "callerAccess":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_callerAccess(ctx, field, obj)
+				})
 		case "effectivePolicies":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1390,6 +1726,12 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_grants(ctx, field, obj)
+				})
+		case "history":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_history(ctx, field, obj)
 				})
 		case "partitionOf":
 			out.Values[i] = ec._MetadataObject_partitionOf(ctx, field, obj)
@@ -1448,7 +1790,7 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 
 var metadataObjectConnectionImplementors = []string{"MetadataObjectConnection"}
 
-func (ec *executionContext) _MetadataObjectConnection(ctx context.Context, sel ast.SelectionSet, obj *query.Page[*query.Object]) graphql.Marshaler {
+func (ec *executionContext) _MetadataObjectConnection(ctx context.Context, sel ast.SelectionSet, obj *query.MetadataObjectConnection) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, metadataObjectConnectionImplementors)
 
 	out := graphql.NewFieldSet(fields)
@@ -1456,7 +1798,7 @@ func (ec *executionContext) _MetadataObjectConnection(ctx context.Context, sel a
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataObjectConnection")
+			out.Values[i] = marshalTypename(ctx, "MetadataObjectConnection")
 		case "nodes":
 			out.Values[i] = ec._MetadataObjectConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1477,6 +1819,12 @@ func (ec *executionContext) _MetadataObjectConnection(ctx context.Context, sel a
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObjectConnection_totalCount(ctx, field, obj)
+				})
+		case "facets":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObjectConnection_facets(ctx, field, obj)
 				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -1505,7 +1853,7 @@ func (ec *executionContext) _MetadataObjectEdge(ctx context.Context, sel ast.Sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataObjectEdge")
+			out.Values[i] = marshalTypename(ctx, "MetadataObjectEdge")
 		case "cursor":
 			out.Values[i] = ec._MetadataObjectEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1536,6 +1884,29 @@ func (ec *executionContext) _MetadataObjectEdge(ctx context.Context, sel ast.Sel
 // endregion **************************** object.gotpl ****************************
 
 // region    ***************************** type.gotpl *****************************
+
+func (ec *executionContext) unmarshalNMetadataFacet2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacet(ctx context.Context, v any) (query.MetadataFacet, error) {
+	tmp, err := graphql.UnmarshalString(v)
+	res := query.MetadataFacet(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNMetadataFacet2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacet(ctx context.Context, sel ast.SelectionSet, v query.MetadataFacet) graphql.Marshaler {
+	_ = sel
+	res := graphql.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "MetadataFacet!")
+	}
+	return res
+}
+
+func (ec *executionContext) marshalNMetadataFacetCount2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacetCount(ctx context.Context, sel ast.SelectionSet, v *query.MetadataFacetCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "MetadataFacetCount!")
+		return graphql.Null
+	}
+	return ec._MetadataFacetCount(ctx, sel, v)
+}
 
 func (ec *executionContext) marshalNMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Object) graphql.Marshaler {
 	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
@@ -1588,6 +1959,20 @@ func (ec *executionContext) marshalNMetadataObjectEdge2ᚖgithubᚗcomᚋprecept
 func (ec *executionContext) unmarshalNMetadataObjectRef2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx context.Context, v any) (catalog.Ref, error) {
 	res, err := ec.unmarshalInputMetadataObjectRef(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNMetadataObjectRef2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx context.Context, v any) ([]catalog.Ref, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]catalog.Ref, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNMetadataObjectRef2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRef(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) unmarshalNMetadataObjectType2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectType(ctx context.Context, v any) (catalog.ObjectType, error) {
@@ -1680,6 +2065,25 @@ func (ec *executionContext) marshalNObjectOperation2ᚕgithubᚗcomᚋpreceptᚑ
 	return ret
 }
 
+func (ec *executionContext) marshalOMetadataFacetCount2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacetCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.MetadataFacetCount) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNMetadataFacetCount2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataFacetCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.Object) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -1706,7 +2110,7 @@ func (ec *executionContext) marshalOMetadataObject2ᚖgithubᚗcomᚋpreceptᚑg
 	return ec._MetadataObject(ctx, sel, v)
 }
 
-func (ec *executionContext) marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*query.Object]) graphql.Marshaler {
+func (ec *executionContext) marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx context.Context, sel ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
 	}
@@ -1719,6 +2123,25 @@ func (ec *executionContext) unmarshalOMetadataObjectFilter2ᚖgithubᚗcomᚋpre
 	}
 	res, err := ec.unmarshalInputMetadataObjectFilter(ctx, v)
 	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOMetadataObjectOrder2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectOrder(ctx context.Context, v any) (*query.ObjectOrder, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := query.ObjectOrder(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOMetadataObjectOrder2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectOrder(ctx context.Context, sel ast.SelectionSet, v *query.ObjectOrder) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) unmarshalOMetadataObjectRef2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx context.Context, v any) ([]catalog.Ref, error) {

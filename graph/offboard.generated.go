@@ -225,7 +225,7 @@ func (ec *executionContext) _OffboardMetalakeUserPayload(ctx context.Context, se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("OffboardMetalakeUserPayload")
+			out.Values[i] = marshalTypename(ctx, "OffboardMetalakeUserPayload")
 		case "items":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

@@ -82,6 +82,36 @@ func (ec *executionContext) field_Policy_attachedTags_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Policy_reachedObjects_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "types",
+		func(ctx context.Context, v any) ([]catalog.ObjectType, error) {
+			return ec.unmarshalOMetadataObjectType2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐObjectTypeᚄ(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["types"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	return args, nil
+}
+
 func (ec *executionContext) field_Policy_versions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -617,8 +647,8 @@ func (ec *executionContext) _Policy_attachedObjects(ctx context.Context, field g
 			return obj.AttachedObjects(ctx, fc.Args["types"].([]catalog.ObjectType), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.Object]) graphql.Marshaler {
-			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -686,6 +716,50 @@ func (ec *executionContext) fieldContext_Policy_versions(ctx context.Context, fi
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Policy_versions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Policy_reachedObjects(ctx context.Context, field graphql.CollectedField, obj *query.Policy) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Policy_reachedObjects(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.ReachedObjects(ctx, fc.Args["types"].([]catalog.ObjectType), fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Policy_reachedObjects(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Policy",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataObjectConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Policy_reachedObjects_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -1576,7 +1650,7 @@ func (ec *executionContext) _DeletePolicyPayload(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("DeletePolicyPayload")
+			out.Values[i] = marshalTypename(ctx, "DeletePolicyPayload")
 		case "deletedId":
 			out.Values[i] = ec._DeletePolicyPayload_deletedId(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1619,7 +1693,7 @@ func (ec *executionContext) _PoliciesPayload(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PoliciesPayload")
+			out.Values[i] = marshalTypename(ctx, "PoliciesPayload")
 		case "policies":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,
@@ -1658,7 +1732,7 @@ func (ec *executionContext) _Policy(ctx context.Context, sel ast.SelectionSet, o
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("Policy")
+			out.Values[i] = marshalTypename(ctx, "Policy")
 		case "id":
 			out.Values[i] = ec._Policy_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1749,6 +1823,12 @@ func (ec *executionContext) _Policy(ctx context.Context, sel ast.SelectionSet, o
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Policy_versions(ctx, field, obj)
 				})
+		case "reachedObjects":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Policy_reachedObjects(ctx, field, obj)
+				})
 		case "attachedTags":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1782,7 +1862,7 @@ func (ec *executionContext) _PolicyConnection(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PolicyConnection")
+			out.Values[i] = marshalTypename(ctx, "PolicyConnection")
 		case "nodes":
 			out.Values[i] = ec._PolicyConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1831,7 +1911,7 @@ func (ec *executionContext) _PolicyEdge(ctx context.Context, sel ast.SelectionSe
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PolicyEdge")
+			out.Values[i] = marshalTypename(ctx, "PolicyEdge")
 		case "cursor":
 			out.Values[i] = ec._PolicyEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1869,7 +1949,7 @@ func (ec *executionContext) _PolicyPayload(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PolicyPayload")
+			out.Values[i] = marshalTypename(ctx, "PolicyPayload")
 		case "policy":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

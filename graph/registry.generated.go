@@ -595,7 +595,7 @@ func (ec *executionContext) _MetadataObjectPayload(ctx context.Context, sel ast.
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataObjectPayload")
+			out.Values[i] = marshalTypename(ctx, "MetadataObjectPayload")
 		case "object":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -634,7 +634,7 @@ func (ec *executionContext) _RegisterMetadataObjectsPayload(ctx context.Context,
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RegisterMetadataObjectsPayload")
+			out.Values[i] = marshalTypename(ctx, "RegisterMetadataObjectsPayload")
 		case "created":
 			out.Values[i] = ec._RegisterMetadataObjectsPayload_created(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -8,7 +8,7 @@ import (
 
 const pieceBytes = 1 << 20
 
-// marshalResponse stands in for a line of the code that gqlgen writes; see doc.go.
+// marshalResponse stands in for a line of the code that gqlgen writes; see generate/main.go.
 //
 // A buffer that doubles as it grows needs 150 MiB, in two runs of free memory, for a response of 51 MiB.
 // So what goes beyond the first piece is gathered in others, and the buffer then grows once.

@@ -464,7 +464,7 @@ func (ec *executionContext) _AccessReviewConnection(ctx context.Context, sel ast
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessReviewConnection")
+			out.Values[i] = marshalTypename(ctx, "AccessReviewConnection")
 		case "nodes":
 			out.Values[i] = ec._AccessReviewConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -513,7 +513,7 @@ func (ec *executionContext) _AccessReviewEdge(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessReviewEdge")
+			out.Values[i] = marshalTypename(ctx, "AccessReviewEdge")
 		case "cursor":
 			out.Values[i] = ec._AccessReviewEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -551,7 +551,7 @@ func (ec *executionContext) _AccessReviewRow(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("AccessReviewRow")
+			out.Values[i] = marshalTypename(ctx, "AccessReviewRow")
 		case "principal":
 			out.Values[i] = ec._AccessReviewRow_principal(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

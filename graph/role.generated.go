@@ -73,6 +73,29 @@ func (ec *executionContext) field_MetalakeRole_members_args(ctx context.Context,
 
 // region    **************************** field.gotpl *****************************
 
+func (ec *executionContext) _MetalakeRole_metalake(ctx context.Context, field graphql.CollectedField, obj *query.Role) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetalakeRole_metalake(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metalake(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetalakeRole_metalake(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetalakeRole", field, true, false, "String")
+}
+
 func (ec *executionContext) _MetalakeRole_id(ctx context.Context, field graphql.CollectedField, obj *query.Role) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -754,7 +777,7 @@ func UnmarshalDeleteMetalakeRoleInput(ctx context.Context, raw any) (govern.Dele
 
 // region    **************************** object.gotpl ****************************
 
-var metalakeRoleImplementors = []string{"MetalakeRole"}
+var metalakeRoleImplementors = []string{"MetalakeRole", "_Entity"}
 
 func (ec *executionContext) _MetalakeRole(ctx context.Context, sel ast.SelectionSet, obj *query.Role) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, metalakeRoleImplementors)
@@ -764,7 +787,12 @@ func (ec *executionContext) _MetalakeRole(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeRole")
+			out.Values[i] = marshalTypename(ctx, "MetalakeRole")
+		case "metalake":
+			out.Values[i] = ec._MetalakeRole_metalake(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "id":
 			out.Values[i] = ec._MetalakeRole_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -834,7 +862,7 @@ func (ec *executionContext) _MetalakeRoleConnection(ctx context.Context, sel ast
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeRoleConnection")
+			out.Values[i] = marshalTypename(ctx, "MetalakeRoleConnection")
 		case "nodes":
 			out.Values[i] = ec._MetalakeRoleConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -883,7 +911,7 @@ func (ec *executionContext) _MetalakeRoleEdge(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeRoleEdge")
+			out.Values[i] = marshalTypename(ctx, "MetalakeRoleEdge")
 		case "cursor":
 			out.Values[i] = ec._MetalakeRoleEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -921,7 +949,7 @@ func (ec *executionContext) _MetalakeRolePayload(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeRolePayload")
+			out.Values[i] = marshalTypename(ctx, "MetalakeRolePayload")
 		case "role":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

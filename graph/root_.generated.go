@@ -77,6 +77,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AssociateMetadataTagsInput", ec.unmarshalInputAssociateMetadataTagsInput),
 			graphql.NewInputUnmarshaler("AssociatePoliciesInput", ec.unmarshalInputAssociatePoliciesInput),
 			graphql.NewInputUnmarshaler("AssociateTagPoliciesInput", ec.unmarshalInputAssociateTagPoliciesInput),
+			graphql.NewInputUnmarshaler("ChangeLogFilter", ec.unmarshalInputChangeLogFilter),
 			graphql.NewInputUnmarshaler("ChangePrivilegesInput", ec.unmarshalInputChangePrivilegesInput),
 			graphql.NewInputUnmarshaler("ColumnMaskContentInput", ec.unmarshalInputColumnMaskContentInput),
 			graphql.NewInputUnmarshaler("ColumnMaskRuleInput", ec.unmarshalInputColumnMaskRuleInput),
@@ -124,6 +125,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("SubjectTestInput", ec.unmarshalInputSubjectTestInput),
 			graphql.NewInputUnmarshaler("SyncMetadataObjectsInput", ec.unmarshalInputSyncMetadataObjectsInput),
 			graphql.NewInputUnmarshaler("TagAssignmentInput", ec.unmarshalInputTagAssignmentInput),
+			graphql.NewInputUnmarshaler("TagMetadataObjectsInput", ec.unmarshalInputTagMetadataObjectsInput),
 			graphql.NewInputUnmarshaler("TagTargetInput", ec.unmarshalInputTagTargetInput),
 			graphql.NewInputUnmarshaler("UpdateMetadataTagInput", ec.unmarshalInputUpdateMetadataTagInput),
 			graphql.NewInputUnmarshaler("UpdatePolicyInput", ec.unmarshalInputUpdatePolicyInput),
@@ -236,16 +238,21 @@ var sources = []*ast.Source{
   Which rows and columns of a table a user may read. Anyone may ask about themselves. It is null for a
   metalake that is unknown or hidden, which must be taken as a denial.
   """
-  dataAccess("The question." input: DataAccessInput!): DataAccess @rule(needs: "token")
+  dataAccess("The question." input: DataAccessInput!): DataAccess @cost(weight: 100) @rule(needs: "token")
 
   "Whether a user may do each of some operations, by privileges and policies. It needs, and is null, as ` + "`" + `dataAccess` + "`" + ` is."
-  accessDecisions("The questions." input: AccessDecisionsInput!): [AccessDecision!] @rule(needs: "token")
+  accessDecisions("The questions." input: AccessDecisionsInput!): [AccessDecision!] @cost(weight: 100) @listSize(assumedSize: 5) @rule(needs: "token")
 
   """
   Puts a user's filters and masks into one SELECT. Whatever cannot be proved safe is BAD_USER_INPUT. It
   needs, and is null, as ` + "`" + `dataAccess` + "`" + ` is.
   """
-  rewriteQuery("The query." input: RewriteQueryInput!): RewrittenQuery @rule(needs: "token")
+  rewriteQuery("The query." input: RewriteQueryInput!): RewrittenQuery @cost(weight: 100) @rule(needs: "token")
+}
+
+extend type MetadataObject {
+  "What the caller would get of this table or view; null for other types. It is a question and no read, so nothing is logged and nobody is alerted."
+  callerAccess("The SQL to answer in." dialect: SqlDialect! = POSTGRESQL): DataAccess
 }
 
 "A user as the asker asserts them. What the metalake stores about the user is added."
@@ -282,6 +289,8 @@ input DataAccessInput {
 type DataAccess @rule(needs: "parent") {
   "The full name of the table."
   table: String!
+  "False for a name that is governed only by what is above it, which may be a typo; and for one that is hidden from the caller."
+  registered: Boolean!
   "Whether it may be read at all."
   allowed: Boolean!
   "Why not."
@@ -289,13 +298,13 @@ type DataAccess @rule(needs: "parent") {
   "A predicate on raw values that rows must pass; null for all rows, and ` + "`" + `FALSE` + "`" + ` if ` + "`" + `allowed` + "`" + ` is false."
   rowFilter: String
   "What stands in for each masked column. Masks come after the filter, and each reads raw values."
-  masks: [AppliedMask!]!
+  masks: [AppliedMask!]! @listSize(assumedSize: 5)
   "The most rows that may be read; null for no limit."
   maxRows: Int
   "Messages for the user, from NOTIFY actions."
   notices: [String!]!
   "What became of each policy that the caller may read, in the order of evaluation."
-  trace: [EvaluationStep!]!
+  trace: [EvaluationStep!]! @listSize(assumedSize: 5)
   "The revision of the metalake that was evaluated."
   revision: BigInt!
 }
@@ -359,7 +368,7 @@ type AccessDecision @rule(needs: "parent") {
   "Why, in words for people."
   reason: String!
   "What became of each policy that the caller may read, in the order of evaluation."
-  trace: [EvaluationStep!]!
+  trace: [EvaluationStep!]! @listSize(assumedSize: 5)
 }
 
 "A query to restrict."
@@ -389,7 +398,7 @@ type RewrittenQuery @rule(needs: "parent") {
   "The query to run; null if it is not allowed."
   sql: String
   "The terms for each table in it."
-  tables: [DataAccess!]!
+  tables: [DataAccess!]! @listSize(assumedSize: 5)
 }
 
 "The SQL that an engine speaks."
@@ -443,11 +452,11 @@ type AccessControlContent implements PolicyContent @rule(needs: "parent") {
   "Whether it changes answers, or only reports."
   enforcementMode: EnforcementMode!
   "Tests that must all pass, for every operation but DESCRIBE and GOVERN."
-  requirements: [AccessRequirement!]!
+  requirements: [AccessRequirement!]! @listSize(assumedSize: 5)
   "Filters for reading a table or view. All that are for the user apply; if there are some and none is, the user gets no rows."
-  rowFilters: [AccessFilter!]!
+  rowFilters: [AccessFilter!]! @listSize(assumedSize: 5)
   "What else the policy does."
-  enforcementActions: [EnforcementAction!]!
+  enforcementActions: [EnforcementAction!]! @listSize(assumedSize: 5)
   "The most rows that one read may take from a table."
   maxRows: Int
 }
@@ -597,7 +606,7 @@ enum AttributeOperator {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): AccessLogConnection @rule(needs: "metalake AUDIT")
+  ): AccessLogConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "metalake AUDIT")
 }
 
 "One logged decision. Seen by whoever may read the access log."
@@ -668,7 +677,7 @@ type AccessLogEdge @rule(needs: "parent") {
     scope: MetadataObjectRef
     "Gives the bundle of the revision that was current then. Needs VIEW_AUDIT."
     asOf: DateTime
-  ): JSON
+  ): JSON @cost(weight: 100)
 }
 
 extend type Mutation {
@@ -677,7 +686,7 @@ extend type Mutation {
   lists all its faults in ` + "`" + `extensions.problems` + "`" + `, each with a JSON ` + "`" + `pointer` + "`" + ` and a ` + "`" + `message` + "`" + `. Each change needs what the
   mutation that it stands for does.
   """
-  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @rule(needs: "policy CREATE, policy ALTER, tag CREATE, role CREATE")
+  applyPolicyBundle("The bundle, and how to apply it." input: ApplyPolicyBundleInput!): ApplyPolicyBundlePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "policy CREATE, policy ALTER, tag CREATE, role CREATE")
 }
 
 "A bundle to apply."
@@ -713,9 +722,9 @@ enum BundleListMode {
 "What applying a bundle did, or would do. Seen by the caller who sent it."
 type ApplyPolicyBundlePayload @rule(needs: "parent") {
   "The plan, as the change record has it. In a dry run, no item has an ` + "`" + `itemId` + "`" + `."
-  items: [ChangedItem!]!
+  items: [ChangedItem!]! @listSize(assumedSize: 5)
   "The messages of the findings that this change brings, up to 100 of them."
-  warnings: [String!]!
+  warnings: [String!]! @cost(weight: 100)
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
@@ -735,7 +744,7 @@ type ColumnMaskContent implements PolicyContent @rule(needs: "parent") {
   "Patterns for the name of the column."
   columns: [String!]!
   "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
-  masks: [ColumnMaskRule!]!
+  masks: [ColumnMaskRule!]! @listSize(assumedSize: 5)
 }
 
 "The content of a COLUMN_MASK policy. Of those that reach a column, one wins."
@@ -792,7 +801,27 @@ enum ColumnMaskType {
   NONE
 }
 `, BuiltIn: false},
-	{Name: "../schema/common.graphqls", Input: `extend schema @link(url: "https://specs.apollo.dev/federation/v2.7", import: ["@key"])
+	{Name: "../schema/common.graphqls", Input: `extend schema
+  @link(url: "https://specs.apollo.dev/federation/v2.7", import: ["@key", "@tag"])
+  @link(url: "https://specs.apollo.dev/cost/v0.1", import: ["@cost", "@listSize"])
+
+"Marks a field that may look at much more than it returns. Any other costs 1."
+directive @cost(
+  "What the field costs each time that it is resolved."
+  weight: Int!
+) on ARGUMENT_DEFINITION | ENUM | FIELD_DEFINITION | INPUT_FIELD_DEFINITION | OBJECT | SCALAR
+
+"Says how many items a field gives."
+directive @listSize(
+  "How many it is taken to give, if no argument says."
+  assumedSize: Int
+  "The arguments that say how many."
+  slicingArguments: [String!]
+  "The lists of the result that have so many, if the result is no list itself."
+  sizedFields: [String!]
+  "Whether one of the arguments must be given."
+  requireOneSlicingArgument: Boolean = true
+) on FIELD_DEFINITION
 
 """
 The rule that guards a field. On a type it is the default for the type's fields.
@@ -913,6 +942,8 @@ type CustomPolicyContent implements PolicyContent @rule(needs: "parent") {
   properties: JSON!
   "The author's rules, with the keys and digits that were sent."
   customRules: JSON!
+  "The same as JSON text, whose numbers no gateway or client can round."
+  customRulesText: String!
 }
 
 "The content of a CUSTOM policy."
@@ -921,6 +952,8 @@ input CustomPolicyContentInput {
   supportedObjectTypes: [MetadataObjectType!]!
   "Any JSON object. What it means is up to whatever consumes the policy."
   customRules: JSON
+  "The same as JSON text, in place of ` + "`" + `customRules` + "`" + `. A gateway written in JavaScript rounds numbers past 2^53, but not in text."
+  customRulesText: String
   "Facts about the policy itself, as a JSON object of strings."
   properties: JSON
 }
@@ -931,10 +964,10 @@ input CustomPolicyContentInput {
   ones, each once, disabled ones too: nearest source first, then higher priority, then name. A tag is as near
   as the object that carries it, and global is last. It lists only those that the caller may read.
   """
-  effectivePolicies("Whether to fill in more than each policy's name." details: Boolean! = true): [EffectivePolicy!]
+  effectivePolicies("Whether to fill in more than each policy's name." details: Boolean! = true): [EffectivePolicy!] @listSize(assumedSize: 5)
 
   "Those of ` + "`" + `effectivePolicies` + "`" + ` that pass a filter, with details."
-  effectivePoliciesWhere("The conditions." filter: EffectivePolicyFilter!): [EffectivePolicy!]
+  effectivePoliciesWhere("The conditions." filter: EffectivePolicyFilter!): [EffectivePolicy!] @listSize(assumedSize: 5)
 
   "One of ` + "`" + `effectivePolicies` + "`" + `, with details; null if it does not reach the object or the caller may not read it."
   effectivePolicy("The name of the policy, in any letter case." name: String!): EffectivePolicy
@@ -950,7 +983,7 @@ type EffectivePolicy @rule(needs: "policy READ") {
   "False only where the policy is attached to the object itself."
   inherited: Boolean
   "Every way by which it arrives, nearest first."
-  sources: [PolicySource!]
+  sources: [PolicySource!] @listSize(assumedSize: 5)
   "The policy, with its content."
   policy: Policy
 }
@@ -994,7 +1027,7 @@ input EffectivePolicyFilter {
     table: String!
     "The key that it would be encrypted with; leave it out for none."
     key: KmsKeyInput
-  ): IcebergEncryptionCheck @rule(needs: "token")
+  ): IcebergEncryptionCheck @cost(weight: 100) @rule(needs: "token")
 }
 
 "The content of a SYSTEM_ICEBERG_ENCRYPTION policy. Seen by whoever may see the policy."
@@ -1008,7 +1041,7 @@ type IcebergEncryptionContent implements PolicyContent @rule(needs: "parent") {
   "Whether a table must have a key."
   required: Boolean!
   "The keys that a table may have."
-  allowedKeys: [KmsKey!]!
+  allowedKeys: [KmsKey!]! @listSize(assumedSize: 5)
   "What happens to a table that does not comply."
   enforcement: EncryptionEnforcement!
 }
@@ -1093,7 +1126,7 @@ type Subscription {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): GovernanceFindingConnection
+  ): GovernanceFindingConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "Something that needs a look. Seen by whoever may see all that it tells of."
@@ -1141,7 +1174,7 @@ type GovernanceFindingConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of findings. Seen by whoever may see the page."
@@ -1159,7 +1192,7 @@ type GovernanceFindingEdge @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): PrivilegeGrantConnection @rule(needs: "object READ_GRANTS")
+  ): PrivilegeGrantConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "object READ_GRANTS")
 }
 
 extend type Mutation {
@@ -1167,13 +1200,13 @@ extend type Mutation {
   Allows or denies privileges to a role, all or none. Granting one again with the other effect replaces
   it. Needs GOVERN on each object; for the metalake, a policy or a tag, owning it or MANAGE_GRANTS on the metalake.
   """
-  grantPrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "securable GOVERN")
+  grantPrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "securable GOVERN")
 
   "Takes privileges from a role, whatever their effect. Needs the same as granting them."
-  revokePrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @rule(needs: "securable GOVERN")
+  revokePrivileges("The role and the grants." input: ChangePrivilegesInput!): MetalakeRolePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "securable GOVERN")
 
   "Gives something to another owner. Needs owning it or something above it; a service admin may give away a metalake."
-  setSecurableOwner("The thing and its new owner." input: SetSecurableOwnerInput!): SetSecurableOwnerPayload @rule(needs: "securable OWN")
+  setSecurableOwner("The thing and its new owner." input: SetSecurableOwnerInput!): SetSecurableOwnerPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "securable OWN")
 }
 
 """
@@ -1330,7 +1363,7 @@ type PrivilegeGrantConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of grants. Seen by whoever may see the page."
@@ -1390,7 +1423,7 @@ type SetSecurableOwnerPayload @rule(needs: "parent") {
   How each of many users may read each of many tables, with every distinct answer given once; ` + "`" + `precept push` + "`" + ` asks it.
   It is a probe, so nothing is logged. Needs VIEW_AUDIT, or owning the metalake. It is null as ` + "`" + `dataAccess` + "`" + ` is.
   """
-  groupedAccess("The tables and the users." input: GroupedAccessInput!): GroupedAccess @rule(needs: "token")
+  groupedAccess("The tables and the users." input: GroupedAccessInput!): GroupedAccess @cost(weight: 100) @rule(needs: "token")
 }
 
 "A question about reading whole tables, with no context."
@@ -1408,9 +1441,9 @@ input GroupedAccessInput {
 "The answers about many tables. Seen by the caller who asked."
 type GroupedAccess @rule(needs: "parent") {
   "One for each table that was asked about, in order."
-  tables: [GroupedTable!]!
+  tables: [GroupedTable!]! @listSize(assumedSize: 5)
   "The first is for those whom privileges refuse."
-  answers: [GroupedAnswer!]!
+  answers: [GroupedAnswer!]! @listSize(assumedSize: 5)
   "Each has, for every subject in order, an index into ` + "`" + `answers` + "`" + `. Tables about which everyone gets the same answer share one."
   groupings: [[Int!]!]!
 }
@@ -1424,7 +1457,7 @@ type GroupedTable @rule(needs: "parent") {
   "What it is at its source. Empty if the source has no such thing, and null if no sync has seen it."
   identity: String
   "The registered columns that a query can name, in order."
-  columns: [GroupedColumn!]!
+  columns: [GroupedColumn!]! @listSize(assumedSize: 5)
   "An index into ` + "`" + `groupings` + "`" + `."
   grouping: Int!
 }
@@ -1448,7 +1481,7 @@ type GroupedAnswer @rule(needs: "parent") {
   "A predicate on raw values that rows must pass; null for all rows."
   rowFilter: String
   "What stands in for each masked column."
-  masks: [GroupedMask!]!
+  masks: [GroupedMask!]! @listSize(assumedSize: 5)
   "The most rows that may be read; null for no limit."
   maxRows: Int
   "The known time from which the answer may be another."
@@ -1478,7 +1511,7 @@ type GroupedMask @rule(needs: "parent") {
     first: Int! = 100
     "Lists only the versions below this one."
     beforeVersion: Int
-  ): [PolicyVersion!]
+  ): [PolicyVersion!] @listSize(slicingArguments: ["first"], requireOneSlicingArgument: false)
 }
 
 extend type Metalake {
@@ -1490,12 +1523,47 @@ extend type Metalake {
     afterStamp: String
     "How many, from 0 to 1,000."
     first: Int! = 100
-  ): [MetalakeChange!] @rule(needs: "metalake AUDIT")
+  ): [MetalakeChange!] @listSize(slicingArguments: ["first"], requireOneSlicingArgument: false) @rule(needs: "metalake AUDIT")
+
+  "The same records, newest first. Needs VIEW_AUDIT, or owning the metalake."
+  changeLog(
+    "Lists only the changes that pass it."
+    filter: ChangeLogFilter
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetalakeChangeConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "metalake AUDIT")
+}
+
+"Which changes to list. A change must pass every member that is given."
+input ChangeLogFilter {
+  "Changes to what has this name now, and to what is attached, assigned or granted to or on it, under any name that it has had."
+  about: SecurableRef
+  "The user who made the change."
+  author: String
+  "It was made at this time or later."
+  since: DateTime
+  "It was made before this time."
+  until: DateTime
+}
+
+extend type MetadataObject {
+  """
+  What was done to it, to its columns and to the grants on it, newest first. Needs GOVERN on it, or VIEW_AUDIT.
+  Policies and tags that the caller may not read are left out of the items.
+  """
+  history(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): ChangedItemConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "object READ_GRANTS")
 }
 
 extend type Mutation {
   "Gives a policy all that an old version had but its name, as a new version. Needs what ` + "`" + `updatePolicy` + "`" + ` does."
-  rollbackPolicy("The policy and the version." input: RollbackPolicyInput!): PolicyPayload @rule(needs: "policy ALTER")
+  rollbackPolicy("The policy and the version." input: RollbackPolicyInput!): PolicyPayload @cost(weight: 100) @rule(needs: "policy ALTER")
 }
 
 "What a policy was from one change to the next. Seen by whoever may read the policy."
@@ -1556,7 +1624,9 @@ type MetalakeChange @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): ChangedItemConnection
+  ): ChangedItemConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
+  "In a ` + "`" + `changeLog` + "`" + ` with ` + "`" + `about` + "`" + `, the first items that are about that thing; elsewhere the first of all."
+  matchingItems("How many, from 0 to 1,000." first: Int! = 10): [ChangedItem!] @listSize(slicingArguments: ["first"], requireOneSlicingArgument: false)
 }
 
 "One thing that a mutation changed. Seen by whoever may see the change."
@@ -1575,6 +1645,16 @@ type ChangedItem @rule(needs: "parent") {
   before: JSON
   "The same as it became; null for a deletion. For a role's members and grants, the two hold only what left and came."
   after: JSON
+  "Sentences for people, such as: Allowed SELECT_TABLE on lake.hr.salaries (was denied). Past 50, the last counts the rest."
+  summary: [String!]!
+  "The revision of its change; null in a plan."
+  revision: BigInt
+  "When the change was made; null in a plan."
+  time: DateTime
+  "The user who made the change; null in a plan."
+  author: String
+  "The reason that they gave."
+  reason: String
 }
 
 "A page of changed items. Seen by whoever may read the field that lists them."
@@ -1586,7 +1666,7 @@ type ChangedItemConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of changed items. Seen by whoever may see the page."
@@ -1622,10 +1702,30 @@ enum ChangedKind {
   "What is stored about a user."
   USER
 }
+
+"A page of changes. Seen by whoever may read the field that lists them."
+type MetalakeChangeConnection @rule(needs: "parent") {
+  "The items of this page."
+  nodes: [MetalakeChange!]!
+  "The same items, each with its cursor."
+  edges: [MetalakeChangeEdge!]!
+  "How to go on from this page."
+  pageInfo: MetadataPageInfo!
+  "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
+  totalCount: Int @cost(weight: 100)
+}
+
+"One of a page of changes. Seen by whoever may see the page."
+type MetalakeChangeEdge @rule(needs: "parent") {
+  "Pass it as ` + "`" + `after` + "`" + ` to go on from this item."
+  cursor: String!
+  "The item."
+  node: MetalakeChange!
+}
 `, BuiltIn: false},
 	{Name: "../schema/metalake.graphqls", Input: `extend type Query {
   "The metalakes that the caller owns or has a role in, by name. A service admin sees them all."
-  metalakes: [Metalake!] @rule(needs: "token")
+  metalakes: [Metalake!] @listSize(assumedSize: 5) @rule(needs: "token")
 
   "One metalake. Needs owning it, any role in it, or being a service admin."
   metalake("Its name, in any letter case." name: String!): Metalake @rule(needs: "token")
@@ -1638,10 +1738,10 @@ not do is FORBIDDEN.
 """
 type Mutation {
   "Creates a metalake, which the caller then owns. Needs a service admin."
-  createMetalake("The new metalake." input: CreateMetalakeInput!): MetalakePayload @rule(needs: "metalake CREATE")
+  createMetalake("The new metalake." input: CreateMetalakeInput!): MetalakePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "metalake CREATE")
 
   "Deletes a metalake with its policies and roles; CONFLICT while it has catalogs. Needs owning it."
-  deleteMetalake("The metalake to delete." input: DeleteMetalakeInput!): MetadataDeletionPayload @rule(needs: "metalake DROP")
+  deleteMetalake("The metalake to delete." input: DeleteMetalakeInput!): MetadataDeletionPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "metalake DROP")
 }
 
 """
@@ -1722,7 +1822,12 @@ type MetalakePayload @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetadataObjectConnection @rule(needs: "token")
+    "By default TREE, or NAME if the filter has ` + "`" + `search` + "`" + `."
+    orderBy: MetadataObjectOrder
+  ): MetadataObjectConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "token")
+
+  "One registered object or column, whatever it has been renamed to. Needs DESCRIBE."
+  metadataObjectById("The name of the metalake." metalake: String!, "Its ` + "`" + `id` + "`" + `." id: ID!): MetadataObject @rule(needs: "token")
 }
 
 "The types of object. All but COLUMN carry policies."
@@ -1799,7 +1904,7 @@ input MetadataObjectRef {
 A catalog, schema, table or anything else that policies apply to. Seen with DESCRIBE, which comes
 with any operation on it but CREATE, and with MANAGE_REGISTRY or VIEW_AUDIT.
 """
-type MetadataObject @key(fields: "metalake kind path") @rule(needs: "object DESCRIBE") {
+type MetadataObject @key(fields: "metalake kind path") @key(fields: "metalake id") @rule(needs: "object DESCRIBE") {
   "An identifier that survives a rename and is never reused. It is derived from the name while the object is not registered."
   id: ID!
   "The name of the metalake that holds it."
@@ -1842,7 +1947,7 @@ type MetadataObject @key(fields: "metalake kind path") @rule(needs: "object DESC
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetadataObjectConnection
+  ): MetadataObjectConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "A page of objects. Seen by whoever may read the field that lists them."
@@ -1854,7 +1959,7 @@ type MetadataObjectConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of objects. Seen by whoever may see the page."
@@ -1873,13 +1978,75 @@ input MetadataObjectFilter {
   under: MetadataObjectRef
   "The start of the object's own name, in any letter case. With it, the list goes by name."
   search: String
-  "The object is reached by an enabled policy of one of these types that the caller may read."
+  "Text anywhere in the object's own name, in any letter case. It is never a pattern. With ` + "`" + `types: [COLUMN]` + "`" + ` it finds columns in the whole metalake."
+  contains: String
+  """
+  The object is reached by an enabled policy of one of these types that the caller may read. ` + "`" + `[COLUMN_MASK]` + "`" + ` finds no table that is
+  masked only through its columns' tags, and finds every column below a mask, whatever its patterns pick. For real masking, use ` + "`" + `masked` + "`" + `.
+  """
   policyTypes: [PolicyType!]
+  "The object has all of these tags, directly or by inheritance. A tag that is missing or hidden matches nothing."
+  tags: [TagTargetInput!]
+  "The object has this very owner. A column has its table's."
+  owner: MetalakePrincipalInput
+  "Whether the caller, or one of their groups, is the owner."
+  ownedByCaller: Boolean
+  "Whether a policy that the caller may read masks the column for someone, patterns and all; or one of the table's columns."
+  masked: Boolean
+}
+
+"The ways to sort objects."
+enum MetadataObjectOrder {
+  "Depth first, parents first, siblings by name."
+  TREE
+  "By the object's own name. A list with columns may have 100,000 items."
+  NAME
+  "By ` + "`" + `audit` + "`" + `, newest first. The list may have 100,000 items."
+  RECENTLY_CHANGED
+}
+
+extend type MetadataObjectConnection {
+  "Counts over the whole list, the most frequent value first. Null where ` + "`" + `totalCount` + "`" + ` would be."
+  facets("What to count by." by: MetadataFacet!): [MetadataFacetCount!] @cost(weight: 100) @listSize(assumedSize: 5)
+}
+
+"What objects can be counted by."
+enum MetadataFacet {
+  "The type."
+  TYPE
+  "The name of the catalog."
+  CATALOG
+  "The name of the owner."
+  OWNER
+  "The name of each effective tag that the caller may read."
+  TAG
+}
+
+"How many objects of a list have one value. Seen by whoever may see the list."
+type MetadataFacetCount @rule(needs: "parent") {
+  "The type, or a name."
+  value: String!
+  "For OWNER, whether the name is a user's or a group's."
+  ownerType: MetalakePrincipalType
+  "How many have it."
+  count: Int!
+}
+
+extend type Policy {
+  "Every object that has the policy among its effective ones and that the caller may see, depth first."
+  reachedObjects(
+    "Only those of these types; by default, any but COLUMN."
+    types: [MetadataObjectType!]
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetadataObjectConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 `, BuiltIn: false},
 	{Name: "../schema/offboard.graphqls", Input: `extend type Mutation {
   "Gives away all that a user owns, ends their memberships and deletes what is stored about them. Needs owning the metalake."
-  offboardMetalakeUser("Who leaves." input: OffboardMetalakeUserInput!): OffboardMetalakeUserPayload @rule(needs: "metalake OFFBOARD")
+  offboardMetalakeUser("Who leaves." input: OffboardMetalakeUserInput!): OffboardMetalakeUserPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "metalake OFFBOARD")
 }
 
 "A user who leaves."
@@ -1899,7 +2066,7 @@ input OffboardMetalakeUserInput {
 "What off-boarding did, or would do. Seen by the caller who asked for it."
 type OffboardMetalakeUserPayload @rule(needs: "parent") {
   "The plan, as the change record has it."
-  items: [ChangedItem!]!
+  items: [ChangedItem!]! @listSize(assumedSize: 5)
   "The audiences that name the user, and what a token's groups could still give them."
   warnings: [String!]!
   "False if the user owns more than the 9,000 objects that one revision gives away. Call it again for the rest."
@@ -1927,28 +2094,28 @@ type OffboardMetalakeUserPayload @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): PolicyConnection @rule(needs: "token")
+  ): PolicyConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "token")
 }
 
 extend type Mutation {
   "Creates a policy, which the caller then owns. Needs CREATE_POLICY, or owning the metalake."
-  createPolicy("The new policy." input: CreatePolicyInput!): PolicyPayload @rule(needs: "policy CREATE")
+  createPolicy("The new policy." input: CreatePolicyInput!): PolicyPayload @cost(weight: 100) @rule(needs: "policy CREATE")
 
   "Changes a policy, as a new version. Needs owning it or the metalake."
-  updatePolicy("The policy and its changes." input: UpdatePolicyInput!): PolicyPayload @rule(needs: "policy ALTER")
+  updatePolicy("The policy and its changes." input: UpdatePolicyInput!): PolicyPayload @cost(weight: 100) @rule(needs: "policy ALTER")
 
   "Enables or disables several policies, all or none. Needs owning each of them, or the metalake."
-  setPoliciesEnabled("The policies and their new state." input: SetPoliciesEnabledInput!): PoliciesPayload @rule(needs: "policy ALTER")
+  setPoliciesEnabled("The policies and their new state." input: SetPoliciesEnabledInput!): PoliciesPayload @cost(weight: 100) @rule(needs: "policy ALTER")
 
   "Deletes a policy and detaches it everywhere. Needs owning it or the metalake."
-  deletePolicy("The policy to delete." input: DeletePolicyInput!): DeletePolicyPayload @rule(needs: "policy ALTER")
+  deletePolicy("The policy to delete." input: DeletePolicyInput!): DeletePolicyPayload @cost(weight: 100) @rule(needs: "policy ALTER")
 
   """
   Attaches policies to a registered object and detaches others, all or none. Attaching one again
   changes nothing, and detaching one that is only inherited is CONFLICT. Needs seeing the object and, for each policy, APPLY_POLICY or
   owning it or the metalake.
   """
-  associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @rule(needs: "policy APPLY")
+  associatePolicies("The object and the policies." input: AssociatePoliciesInput!): MetadataObjectPayload @cost(weight: 100) @rule(needs: "policy APPLY")
 }
 
 """
@@ -2005,7 +2172,7 @@ type Policy @key(fields: "id") @key(fields: "metalake name") @rule(needs: "polic
   "Whether the caller may attach the policy to objects that they can see, and detach it."
   callerCanApply: Boolean!
   "The ` + "`" + `detachedCount` + "`" + ` that deleting it would give, which includes what the caller cannot see; null unless ` + "`" + `callerCanAlter` + "`" + `."
-  attachmentCount: Int
+  attachmentCount: Int @cost(weight: 100)
   "The objects that it is attached to directly and the caller may see, in a stable order."
   attachedObjects(
     "Lists only objects of these types."
@@ -2014,7 +2181,7 @@ type Policy @key(fields: "id") @key(fields: "metalake name") @rule(needs: "polic
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetadataObjectConnection
+  ): MetadataObjectConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "What the content of every type of policy has. Seen by whoever may see the policy."
@@ -2052,7 +2219,7 @@ type PolicyConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of policies. Seen by whoever may see the page."
@@ -2168,7 +2335,7 @@ type PolicyPayload @rule(needs: "parent") {
 "The result of a change to several policies. Seen by the caller who made it."
 type PoliciesPayload @rule(needs: "parent") {
   "The policies as they are now, each once, in the order in which they were named."
-  policies: [Policy!]!
+  policies: [Policy!]! @listSize(assumedSize: 5)
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
@@ -2189,17 +2356,17 @@ type DeletePolicyPayload @rule(needs: "parent") {
   Needs CREATE for each new object and ALTER for each that changes, or MANAGE_REGISTRY. In a mirrored
   catalog it needs MANAGE_REGISTRY, or owning the catalog or the metalake.
   """
-  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @rule(needs: "registry CREATE, registry ALTER")
+  registerMetadataObjects("The objects." input: RegisterMetadataObjectsInput!): RegisterMetadataObjectsPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "registry CREATE, registry ALTER")
 
   """
   Renames an object or column, or moves an object within its catalog, with all that hangs on it or lies
   below it. Needs RENAME, and for a move CREATE at the destination; or MANAGE_REGISTRY. If an enforcing
   policy hangs on the name, an owner also needs ENFORCE_POLICY.
   """
-  renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @rule(needs: "registry RENAME")
+  renameMetadataObject("The object and its new name." input: RenameMetadataObjectInput!): MetadataObjectPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "registry RENAME")
 
   "Drops an object or column from the registry, with its attachments, tags and grants. Needs DROP or MANAGE_REGISTRY, and ENFORCE_POLICY as a rename does."
-  dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @rule(needs: "registry DROP")
+  dropMetadataObject("The object to drop." input: DropMetadataObjectInput!): MetadataDeletionPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "registry DROP")
 }
 
 "Objects to create or update."
@@ -2310,7 +2477,7 @@ type RegisterMetadataObjectsPayload @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): AccessReviewConnection @rule(needs: "token")
+  ): AccessReviewConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "token")
 }
 
 "A question about who may read what."
@@ -2357,7 +2524,7 @@ type AccessReviewConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of rows of a review. Seen by whoever may see the page."
@@ -2378,28 +2545,30 @@ type AccessReviewEdge @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetalakeRoleConnection
+  ): MetalakeRoleConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 extend type Mutation {
   "Creates a role, which the caller then owns. Needs CREATE_ROLE, or owning the metalake."
-  createMetalakeRole("The new role." input: CreateMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "role CREATE")
+  createMetalakeRole("The new role." input: CreateMetalakeRoleInput!): MetalakeRolePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "role CREATE")
 
   """
   Deletes a role with its grants. Needs owning it or the metalake; while it has members, its owner
   also needs MANAGE_GRANTS on the metalake.
   """
-  deleteMetalakeRole("The role to delete." input: DeleteMetalakeRoleInput!): MetadataDeletionPayload @rule(needs: "role ALTER")
+  deleteMetalakeRole("The role to delete." input: DeleteMetalakeRoleInput!): MetadataDeletionPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "role ALTER")
 
   "Adds members to a role and removes others; safe to repeat. Needs MANAGE_GRANTS on the metalake, or owning it."
-  assignMetalakeRole("The role and the members." input: AssignMetalakeRoleInput!): MetalakeRolePayload @rule(needs: "role ASSIGN")
+  assignMetalakeRole("The role and the members." input: AssignMetalakeRoleInput!): MetalakeRolePayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "role ASSIGN")
 }
 
 """
 A set of grants that users and groups hold as its members. Seen by its members and owner, by the
 metalake's owner, and with MANAGE_GRANTS on the metalake or VIEW_AUDIT.
 """
-type MetalakeRole @rule(needs: "role READ") {
+type MetalakeRole @key(fields: "metalake name") @rule(needs: "role READ") {
+  "The name of its metalake."
+  metalake: String!
   "An identifier that is never reused."
   id: ID!
   "The name, unique in the metalake whatever the letter case."
@@ -2418,14 +2587,14 @@ type MetalakeRole @rule(needs: "role READ") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): PrivilegeGrantConnection
+  ): PrivilegeGrantConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
   "The users and groups that hold the role now, by name. Being a member is not enough to see them."
   members(
     "The size of the page, from 0 to 1,000."
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetalakePrincipalConnection @rule(needs: "role READ_MEMBERS")
+  ): MetalakePrincipalConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false) @rule(needs: "role READ_MEMBERS")
 }
 
 "A page of roles. Seen by whoever may read the field that lists them."
@@ -2437,7 +2606,7 @@ type MetalakeRoleConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of roles. Seen by whoever may see the page."
@@ -2507,7 +2676,7 @@ type RowFilterContent implements PolicyContent @rule(needs: "parent") {
   "Patterns for the name of the table or view."
   tables: [String!]!
   "The rules. The first that names the user counts, or else the first that is for the group ` + "`" + `public` + "`" + `."
-  filters: [RowFilterRule!]!
+  filters: [RowFilterRule!]! @listSize(assumedSize: 5)
 }
 
 "The content of a ROW_FILTER policy. Of those that reach a table, one wins."
@@ -2567,7 +2736,7 @@ input RuleAudienceInput {
   What a change to one policy would do. It runs the real mutations, so it refuses what they would, but it stores
   and logs nothing. Needs reading the policy, or the right to create one, and is null without.
   """
-  simulatePolicyChange("The change." input: SimulatePolicyChangeInput!): PolicySimulation @rule(needs: "token")
+  simulatePolicyChange("The change." input: SimulatePolicyChangeInput!): PolicySimulation @cost(weight: 100) @rule(needs: "token")
 }
 
 "A change to a policy that exists, or a new policy. A member that is left out stays as it is."
@@ -2618,16 +2787,16 @@ type PolicySimulation @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): SimulatedObjectConnection
+  ): SimulatedObjectConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
   "How many of the columns that carry one of the policy's tags, and that the caller may see, it affects; null past 100,000 carriers."
-  affectedColumnCount: Int
+  affectedColumnCount: Int @cost(weight: 100)
   "Each table or view that the caller may see, with each subject whose rows or columns of it change."
   accessChanges(
     "The size of the page, from 0 to 1,000."
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): SimulatedAccessConnection
+  ): SimulatedAccessConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "An object that a change affects. Seen by whoever may see the simulation."
@@ -2667,7 +2836,7 @@ type SimulatedObjectConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of affected objects. Seen by whoever may see the page."
@@ -2687,7 +2856,7 @@ type SimulatedAccessConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of changes of access. Seen by whoever may see the page."
@@ -2702,7 +2871,7 @@ type SimulatedAccessEdge @rule(needs: "parent") {
   "The table of which this one is a partition or an inheriting child, and as which it is governed. Null if the caller may not see it."
   partitionOf: MetadataObject
   "What a view reads, as far as the caller may see it. Null if that is not known."
-  dependsOn: [MetadataObject!]
+  dependsOn: [MetadataObject!] @listSize(assumedSize: 5)
   "Whether this view may be read although something that it reads is restricted. Null for anything but a registered view."
   trusted: Boolean
   "Whether the source no longer has it. It keeps what it carries, in case it comes back."
@@ -2713,7 +2882,7 @@ type SimulatedAccessEdge @rule(needs: "parent") {
   The tables, views and columns at or below it that have an enforcing policy attached or carry an enforcing tag, leaving out
   the missing ones. It stops at 100,000. Needs MANAGE_REGISTRY, or owning the catalog.
   """
-  protectedObjects: [ProtectedObject!] @rule(needs: "object SYNC")
+  protectedObjects: [ProtectedObject!] @listSize(assumedSize: 5) @rule(needs: "object SYNC")
 }
 
 "The name of something that has protection on it. Seen by whoever may sync it."
@@ -2737,7 +2906,7 @@ extend type Mutation {
   Makes a part of a catalog follow its source, as one revision; ` + "`" + `precept sync` + "`" + ` calls it. It creates the catalog, as a mirrored
   one, if need be. Needs MANAGE_REGISTRY, or owning the metalake, or owning the catalog with ENFORCE_POLICY.
   """
-  syncMetadataObjects("What differs at the source." input: SyncMetadataObjectsInput!): SyncMetadataObjectsPayload @rule(needs: "object SYNC, protection RELINK")
+  syncMetadataObjects("What differs at the source." input: SyncMetadataObjectsInput!): SyncMetadataObjectsPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "object SYNC, protection RELINK")
 }
 
 "How a part of a catalog differs at its source. Its three lists have up to 1,000 items together."
@@ -2817,7 +2986,7 @@ input SourceColumnInput {
 "What one call of a sync did, or would do. Seen by the caller who made it."
 type SyncMetadataObjectsPayload @rule(needs: "parent") {
   "The plan, as the change record has it, but without the details of new objects."
-  items: [ChangedItem!]!
+  items: [ChangedItem!]! @listSize(assumedSize: 5)
   "Where protection may have been lifted, and what has gone missing. Someone must look at each."
   alarms: [String!]!
   "What else deserves a look."
@@ -2836,12 +3005,12 @@ type SyncMetadataObjectsPayload @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetadataTagConnection
+  ): MetadataTagConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 extend type MetadataObject {
   "The tags on the object or above it that the caller may read, each once, by name."
-  effectiveTags: [EffectiveTag!]
+  effectiveTags: [EffectiveTag!] @listSize(assumedSize: 5)
 }
 
 extend type Policy {
@@ -2851,30 +3020,30 @@ extend type Policy {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): TagAttachmentConnection
+  ): TagAttachmentConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 extend type Mutation {
   "Creates a tag, which the caller then owns. Needs CREATE_TAG, or owning the metalake."
-  createMetadataTag("The new tag." input: CreateMetadataTagInput!): MetadataTagPayload @rule(needs: "tag CREATE")
+  createMetadataTag("The new tag." input: CreateMetadataTagInput!): MetadataTagPayload @cost(weight: 100) @rule(needs: "tag CREATE")
 
   "Renames a tag or changes its comment. Needs owning it or the metalake."
-  updateMetadataTag("The tag and its changes." input: UpdateMetadataTagInput!): MetadataTagPayload @rule(needs: "tag ALTER")
+  updateMetadataTag("The tag and its changes." input: UpdateMetadataTagInput!): MetadataTagPayload @cost(weight: 100) @rule(needs: "tag ALTER")
 
   "Deletes a tag, and takes it off every object. Needs owning it or the metalake."
-  deleteMetadataTag("The tag to delete." input: DeleteMetadataTagInput!): MetadataDeletionPayload @rule(needs: "tag ALTER")
+  deleteMetadataTag("The tag to delete." input: DeleteMetadataTagInput!): MetadataDeletionPayload @cost(weight: 100) @rule(needs: "tag ALTER")
 
   """
   Puts tags on a registered object or column and takes others off, all or none. Taking off one that is only
   inherited is CONFLICT. Needs seeing the object and, for each tag, APPLY_TAG or owning it or the metalake.
   """
-  associateMetadataTags("The object and the tags." input: AssociateMetadataTagsInput!): MetadataObjectPayload @rule(needs: "tag APPLY")
+  associateMetadataTags("The object and the tags." input: AssociateMetadataTagsInput!): MetadataObjectPayload @cost(weight: 100) @rule(needs: "tag APPLY")
 
   """
   Attaches policies to a tag and detaches others, all or none. They reach every object that has the tag.
   Needs APPLY_TAG on the tag and APPLY_POLICY on each policy, or owning those or the metalake.
   """
-  associateTagPolicies("The tag and the policies." input: AssociateTagPoliciesInput!): MetadataTagPayload @rule(needs: "tag ATTACH, policy APPLY")
+  associateTagPolicies("The tag and the policies." input: AssociateTagPoliciesInput!): MetadataTagPayload @cost(weight: 100) @rule(needs: "tag ATTACH, policy APPLY")
 }
 
 """
@@ -2882,7 +3051,9 @@ A label for objects and columns, with or without a value, which passes to everyt
 with APPLY_TAG, VIEW_TAG or VIEW_AUDIT, and by its owner and the metalake's. Assigning, removing,
 changing or deleting one that carries an enforcing policy also needs ENFORCE_POLICY, or owning the metalake.
 """
-type MetadataTag @rule(needs: "tag READ") {
+type MetadataTag @key(fields: "metalake name") @rule(needs: "tag READ") {
+  "The name of its metalake."
+  metalake: String!
   "An identifier that survives a rename and is never reused."
   id: ID!
   "The name, unique in the metalake whatever the letter case."
@@ -2905,7 +3076,7 @@ type MetadataTag @rule(needs: "tag READ") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): TagAttachmentConnection
+  ): TagAttachmentConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
   "The objects and columns that carry it themselves and that the caller may see, in a stable order."
   attachedObjects(
     "Lists only those on which it has just this value."
@@ -2914,7 +3085,7 @@ type MetadataTag @rule(needs: "tag READ") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetadataObjectConnection
+  ): MetadataObjectConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "A tag as one object has it. Seen by whoever may see both."
@@ -2950,7 +3121,7 @@ type MetadataTagConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of tags. Seen by whoever may see the page."
@@ -2970,7 +3141,7 @@ type TagAttachmentConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of attachments to tags. Seen by whoever may see the page."
@@ -3062,6 +3233,33 @@ type MetadataTagPayload @rule(needs: "parent") {
   "The revision that the mutation made, or the current one if it changed nothing."
   revision: BigInt!
 }
+
+extend type Mutation {
+  "Does to each of some objects and columns what ` + "`" + `associateMetadataTags` + "`" + ` does to one, as one revision or not at all."
+  tagMetadataObjects("The objects and the tags." input: TagMetadataObjectsInput!): TagMetadataObjectsPayload @cost(weight: 100) @rule(needs: "tag APPLY")
+}
+
+"Tags to put on and take off some objects and columns."
+input TagMetadataObjectsInput {
+  "The name of the metalake."
+  metalake: String!
+  "Up to 1,000 registered objects and columns."
+  objects: [MetadataObjectRef!]!
+  "The tags to put on each, or to give another value."
+  tagsToAdd: [TagAssignmentInput!]
+  "The names of the tags to take off each."
+  tagsToRemove: [String!]
+  "Why, for the change record."
+  reason: String
+}
+
+"The result of tagging in bulk. Seen by the caller who did."
+type TagMetadataObjectsPayload @rule(needs: "parent") {
+  "How many of the objects had their tags changed."
+  changed: Int!
+  "The revision that the mutation made, or the current one if it changed nothing."
+  revision: BigInt!
+}
 `, BuiltIn: false},
 	{Name: "../schema/user.graphqls", Input: `extend type Metalake {
   """
@@ -3080,12 +3278,12 @@ type MetadataTagPayload @rule(needs: "parent") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetalakeUserConnection
+  ): MetalakeUserConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 extend type Mutation {
   "Stores a user's groups and attributes. Needs MANAGE_GRANTS on the metalake, or owning it."
-  setMetalakeUser("The user and what to store." input: SetMetalakeUserInput!): MetalakeUserPayload @rule(needs: "user ALTER")
+  setMetalakeUser("The user and what to store." input: SetMetalakeUserInput!): MetalakeUserPayload @cost(weight: 100) @tag(name: "admin") @rule(needs: "user ALTER")
 }
 
 "Whether a principal is a user or a group."
@@ -3121,7 +3319,7 @@ type MetalakePrincipalConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of users and groups. Seen by whoever may see the page."
@@ -3151,7 +3349,7 @@ type MetalakeUser @rule(needs: "user READ") {
     first: Int! = 100
     "A cursor from this list; the page starts after it."
     after: String
-  ): MetalakeRoleConnection
+  ): MetalakeRoleConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
 }
 
 "A page of stored users. Seen by whoever may read the field that lists them."
@@ -3163,7 +3361,7 @@ type MetalakeUserConnection @rule(needs: "parent") {
   "How to go on from this page."
   pageInfo: MetadataPageInfo!
   "How many the caller may see in the whole list; null once 100,000 candidates have been looked at."
-  totalCount: Int
+  totalCount: Int @cost(weight: 100)
 }
 
 "One of a page of stored users. Seen by whoever may see the page."
@@ -3380,6 +3578,16 @@ func (ec *executionContext) childFields_ChangedItem(ctx context.Context, field g
 		return ec.fieldContext_ChangedItem_before(ctx, field)
 	case "after":
 		return ec.fieldContext_ChangedItem_after(ctx, field)
+	case "summary":
+		return ec.fieldContext_ChangedItem_summary(ctx, field)
+	case "revision":
+		return ec.fieldContext_ChangedItem_revision(ctx, field)
+	case "time":
+		return ec.fieldContext_ChangedItem_time(ctx, field)
+	case "author":
+		return ec.fieldContext_ChangedItem_author(ctx, field)
+	case "reason":
+		return ec.fieldContext_ChangedItem_reason(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ChangedItem", field.Name)
 }
@@ -3424,6 +3632,8 @@ func (ec *executionContext) childFields_DataAccess(ctx context.Context, field gr
 	switch field.Name {
 	case "table":
 		return ec.fieldContext_DataAccess_table(ctx, field)
+	case "registered":
+		return ec.fieldContext_DataAccess_registered(ctx, field)
 	case "allowed":
 		return ec.fieldContext_DataAccess_allowed(ctx, field)
 	case "reason":
@@ -3688,6 +3898,18 @@ func (ec *executionContext) childFields_MetadataDeletionPayload(ctx context.Cont
 	return nil, fmt.Errorf("no field named %q was found under type MetadataDeletionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_MetadataFacetCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "value":
+		return ec.fieldContext_MetadataFacetCount_value(ctx, field)
+	case "ownerType":
+		return ec.fieldContext_MetadataFacetCount_ownerType(ctx, field)
+	case "count":
+		return ec.fieldContext_MetadataFacetCount_count(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetadataFacetCount", field.Name)
+}
+
 func (ec *executionContext) childFields_MetadataObject(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -3726,6 +3948,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_parent(ctx, field)
 	case "children":
 		return ec.fieldContext_MetadataObject_children(ctx, field)
+	case "callerAccess":
+		return ec.fieldContext_MetadataObject_callerAccess(ctx, field)
 	case "effectivePolicies":
 		return ec.fieldContext_MetadataObject_effectivePolicies(ctx, field)
 	case "effectivePoliciesWhere":
@@ -3734,6 +3958,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_effectivePolicy(ctx, field)
 	case "grants":
 		return ec.fieldContext_MetadataObject_grants(ctx, field)
+	case "history":
+		return ec.fieldContext_MetadataObject_history(ctx, field)
 	case "partitionOf":
 		return ec.fieldContext_MetadataObject_partitionOf(ctx, field)
 	case "dependsOn":
@@ -3762,6 +3988,8 @@ func (ec *executionContext) childFields_MetadataObjectConnection(ctx context.Con
 		return ec.fieldContext_MetadataObjectConnection_pageInfo(ctx, field)
 	case "totalCount":
 		return ec.fieldContext_MetadataObjectConnection_totalCount(ctx, field)
+	case "facets":
+		return ec.fieldContext_MetadataObjectConnection_facets(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetadataObjectConnection", field.Name)
 }
@@ -3812,6 +4040,8 @@ func (ec *executionContext) childFields_MetadataPageInfo(ctx context.Context, fi
 
 func (ec *executionContext) childFields_MetadataTag(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "metalake":
+		return ec.fieldContext_MetadataTag_metalake(ctx, field)
 	case "id":
 		return ec.fieldContext_MetadataTag_id(ctx, field)
 	case "name":
@@ -3898,6 +4128,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_findings(ctx, field)
 	case "changes":
 		return ec.fieldContext_Metalake_changes(ctx, field)
+	case "changeLog":
+		return ec.fieldContext_Metalake_changeLog(ctx, field)
 	case "role":
 		return ec.fieldContext_Metalake_role(ctx, field)
 	case "roles":
@@ -3930,8 +4162,34 @@ func (ec *executionContext) childFields_MetalakeChange(ctx context.Context, fiel
 		return ec.fieldContext_MetalakeChange_reason(ctx, field)
 	case "items":
 		return ec.fieldContext_MetalakeChange_items(ctx, field)
+	case "matchingItems":
+		return ec.fieldContext_MetalakeChange_matchingItems(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type MetalakeChange", field.Name)
+}
+
+func (ec *executionContext) childFields_MetalakeChangeConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_MetalakeChangeConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_MetalakeChangeConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_MetalakeChangeConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_MetalakeChangeConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetalakeChangeConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_MetalakeChangeEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_MetalakeChangeEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_MetalakeChangeEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type MetalakeChangeEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_MetalakePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3982,6 +4240,8 @@ func (ec *executionContext) childFields_MetalakePrincipalEdge(ctx context.Contex
 
 func (ec *executionContext) childFields_MetalakeRole(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
+	case "metalake":
+		return ec.fieldContext_MetalakeRole_metalake(ctx, field)
 	case "id":
 		return ec.fieldContext_MetalakeRole_id(ctx, field)
 	case "name":
@@ -4144,6 +4404,8 @@ func (ec *executionContext) childFields_Policy(ctx context.Context, field graphq
 		return ec.fieldContext_Policy_attachedObjects(ctx, field)
 	case "versions":
 		return ec.fieldContext_Policy_versions(ctx, field)
+	case "reachedObjects":
+		return ec.fieldContext_Policy_reachedObjects(ctx, field)
 	case "attachedTags":
 		return ec.fieldContext_Policy_attachedTags(ctx, field)
 	}
@@ -4492,6 +4754,16 @@ func (ec *executionContext) childFields_TagAttachmentEdge(ctx context.Context, f
 		return ec.fieldContext_TagAttachmentEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type TagAttachmentEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_TagMetadataObjectsPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "changed":
+		return ec.fieldContext_TagMetadataObjectsPayload_changed(ctx, field)
+	case "revision":
+		return ec.fieldContext_TagMetadataObjectsPayload_revision(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type TagMetadataObjectsPayload", field.Name)
 }
 
 func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -521,7 +521,7 @@ func (ec *executionContext) _RowFilterContent(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RowFilterContent")
+			out.Values[i] = marshalTypename(ctx, "RowFilterContent")
 		case "supportedObjectTypes":
 			out.Values[i] = ec._RowFilterContent_supportedObjectTypes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -579,7 +579,7 @@ func (ec *executionContext) _RowFilterRule(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RowFilterRule")
+			out.Values[i] = marshalTypename(ctx, "RowFilterRule")
 		case "audience":
 			out.Values[i] = ec._RowFilterRule_audience(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -617,7 +617,7 @@ func (ec *executionContext) _RuleAudience(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("RuleAudience")
+			out.Values[i] = marshalTypename(ctx, "RuleAudience")
 		case "users":
 			out.Values[i] = ec._RuleAudience_users(ctx, field, obj)
 			if out.Values[i] == graphql.Null {

@@ -879,7 +879,7 @@ func (ec *executionContext) _PolicySimulation(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("PolicySimulation")
+			out.Values[i] = marshalTypename(ctx, "PolicySimulation")
 		case "affected":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -925,7 +925,7 @@ func (ec *executionContext) _SimulatedAccess(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedAccess")
+			out.Values[i] = marshalTypename(ctx, "SimulatedAccess")
 		case "user":
 			out.Values[i] = ec._SimulatedAccess_user(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -968,7 +968,7 @@ func (ec *executionContext) _SimulatedAccessConnection(ctx context.Context, sel 
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedAccessConnection")
+			out.Values[i] = marshalTypename(ctx, "SimulatedAccessConnection")
 		case "nodes":
 			out.Values[i] = ec._SimulatedAccessConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1017,7 +1017,7 @@ func (ec *executionContext) _SimulatedAccessEdge(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedAccessEdge")
+			out.Values[i] = marshalTypename(ctx, "SimulatedAccessEdge")
 		case "cursor":
 			out.Values[i] = ec._SimulatedAccessEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1055,7 +1055,7 @@ func (ec *executionContext) _SimulatedObject(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedObject")
+			out.Values[i] = marshalTypename(ctx, "SimulatedObject")
 		case "object":
 			out.Values[i] = ec._SimulatedObject_object(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1093,7 +1093,7 @@ func (ec *executionContext) _SimulatedObjectConnection(ctx context.Context, sel 
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedObjectConnection")
+			out.Values[i] = marshalTypename(ctx, "SimulatedObjectConnection")
 		case "nodes":
 			out.Values[i] = ec._SimulatedObjectConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1142,7 +1142,7 @@ func (ec *executionContext) _SimulatedObjectEdge(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SimulatedObjectEdge")
+			out.Values[i] = marshalTypename(ctx, "SimulatedObjectEdge")
 		case "cursor":
 			out.Values[i] = ec._SimulatedObjectEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1295,6 +1295,11 @@ func (ec *executionContext) unmarshalNTagTargetInput2githubᚗcomᚋpreceptᚑgq
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNTagTargetInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐTagTargetInput(ctx context.Context, v any) (*query.TagTargetInput, error) {
+	res, err := ec.unmarshalInputTagTargetInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOPolicySimulation2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPolicySimulation(ctx context.Context, sel ast.SelectionSet, v *query.PolicySimulation) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -1326,6 +1331,23 @@ func (ec *executionContext) unmarshalOTagTargetInput2ᚕgithubᚗcomᚋprecept�
 	for i := range vSlice {
 		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
 		res[i], err = ec.unmarshalNTagTargetInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐTagTargetInput(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) unmarshalOTagTargetInput2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐTagTargetInputᚄ(ctx context.Context, v any) ([]*query.TagTargetInput, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]*query.TagTargetInput, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNTagTargetInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐTagTargetInput(ctx, vSlice[i])
 		if err != nil {
 			return nil, err
 		}

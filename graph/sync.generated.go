@@ -629,7 +629,7 @@ func (ec *executionContext) _MetadataOrigin(ctx context.Context, sel ast.Selecti
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataOrigin")
+			out.Values[i] = marshalTypename(ctx, "MetadataOrigin")
 		case "identity":
 			out.Values[i] = ec._MetadataOrigin_identity(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -667,7 +667,7 @@ func (ec *executionContext) _ProtectedObject(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("ProtectedObject")
+			out.Values[i] = marshalTypename(ctx, "ProtectedObject")
 		case "type":
 			out.Values[i] = ec._ProtectedObject_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -705,7 +705,7 @@ func (ec *executionContext) _SyncMetadataObjectsPayload(ctx context.Context, sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("SyncMetadataObjectsPayload")
+			out.Values[i] = marshalTypename(ctx, "SyncMetadataObjectsPayload")
 		case "items":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, true,

@@ -214,6 +214,29 @@ func (ec *executionContext) fieldContext_EffectiveTag_tag(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataTag_metalake(ctx context.Context, field graphql.CollectedField, obj *query.Tag) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataTag_metalake(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Metalake(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataTag_metalake(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataTag", field, true, false, "String")
+}
+
 func (ec *executionContext) _MetadataTag_id(ctx context.Context, field graphql.CollectedField, obj *query.Tag) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -473,8 +496,8 @@ func (ec *executionContext) _MetadataTag_attachedObjects(ctx context.Context, fi
 			return obj.AttachedObjects(ctx, fc.Args["value"].(*string), fc.Args["first"].(int), fc.Args["after"].(*string))
 		},
 		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v *query.Page[*query.Object]) graphql.Marshaler {
-			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx, selections, v)
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
 		},
 		true,
 		false,
@@ -994,6 +1017,52 @@ func (ec *executionContext) fieldContext_TagAttachmentEdge_node(_ context.Contex
 	return fc, nil
 }
 
+func (ec *executionContext) _TagMetadataObjectsPayload_changed(ctx context.Context, field graphql.CollectedField, obj *govern.TagMetadataObjectsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TagMetadataObjectsPayload_changed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Changed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TagMetadataObjectsPayload_changed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TagMetadataObjectsPayload", field, false, false, "Int")
+}
+
+func (ec *executionContext) _TagMetadataObjectsPayload_revision(ctx context.Context, field graphql.CollectedField, obj *govern.TagMetadataObjectsPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_TagMetadataObjectsPayload_revision(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Revision, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int64) graphql.Marshaler {
+			return ec.marshalNBigInt2int64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_TagMetadataObjectsPayload_revision(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("TagMetadataObjectsPayload", field, false, false, "BigInt")
+}
+
 // endregion **************************** field.gotpl *****************************
 
 // region    **************************** input.gotpl *****************************
@@ -1313,6 +1382,76 @@ func UnmarshalTagAssignmentInput(ctx context.Context, raw any) (govern.TagAssign
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputTagMetadataObjectsInput(ctx context.Context, obj any) (govern.TagMetadataObjectsInput, error) {
+	var it govern.TagMetadataObjectsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"metalake", "objects", "tagsToAdd", "tagsToRemove", "reason"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "metalake":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("metalake"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Metalake = data
+		case "objects":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("objects"))
+			data, err := ec.unmarshalNMetadataObjectRef2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐRefᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Objects = data
+		case "tagsToAdd":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tagsToAdd"))
+			data, err := ec.unmarshalOTagAssignmentInput2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐTagAssignmentInputᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TagsToAdd = data
+		case "tagsToRemove":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tagsToRemove"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.TagsToRemove = data
+		case "reason":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Reason = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalTagMetadataObjectsInput unmarshals raw into the TagMetadataObjectsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalTagMetadataObjectsInput(ctx context.Context, raw any) (govern.TagMetadataObjectsInput, error) {
+	var out govern.TagMetadataObjectsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "TagMetadataObjectsInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputUpdateMetadataTagInput(ctx context.Context, obj any) (UpdateMetadataTagInput, error) {
 	var it UpdateMetadataTagInput
 	if obj == nil {
@@ -1401,7 +1540,7 @@ func (ec *executionContext) _EffectiveTag(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("EffectiveTag")
+			out.Values[i] = marshalTypename(ctx, "EffectiveTag")
 		case "name":
 			out.Values[i] = ec._EffectiveTag_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1444,7 +1583,7 @@ func (ec *executionContext) _EffectiveTag(ctx context.Context, sel ast.Selection
 	return out
 }
 
-var metadataTagImplementors = []string{"MetadataTag"}
+var metadataTagImplementors = []string{"MetadataTag", "_Entity"}
 
 func (ec *executionContext) _MetadataTag(ctx context.Context, sel ast.SelectionSet, obj *query.Tag) graphql.Marshaler {
 	fields := graphql.CollectFields(ec.OperationContext, sel, metadataTagImplementors)
@@ -1454,7 +1593,12 @@ func (ec *executionContext) _MetadataTag(ctx context.Context, sel ast.SelectionS
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataTag")
+			out.Values[i] = marshalTypename(ctx, "MetadataTag")
+		case "metalake":
+			out.Values[i] = ec._MetadataTag_metalake(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "id":
 			out.Values[i] = ec._MetadataTag_id(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1536,7 +1680,7 @@ func (ec *executionContext) _MetadataTagConnection(ctx context.Context, sel ast.
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataTagConnection")
+			out.Values[i] = marshalTypename(ctx, "MetadataTagConnection")
 		case "nodes":
 			out.Values[i] = ec._MetadataTagConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1585,7 +1729,7 @@ func (ec *executionContext) _MetadataTagEdge(ctx context.Context, sel ast.Select
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataTagEdge")
+			out.Values[i] = marshalTypename(ctx, "MetadataTagEdge")
 		case "cursor":
 			out.Values[i] = ec._MetadataTagEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1623,7 +1767,7 @@ func (ec *executionContext) _MetadataTagPayload(ctx context.Context, sel ast.Sel
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetadataTagPayload")
+			out.Values[i] = marshalTypename(ctx, "MetadataTagPayload")
 		case "tag":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1662,7 +1806,7 @@ func (ec *executionContext) _TagAttachment(ctx context.Context, sel ast.Selectio
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("TagAttachment")
+			out.Values[i] = marshalTypename(ctx, "TagAttachment")
 		case "tag":
 			out.Values[i] = ec._TagAttachment_tag(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1705,7 +1849,7 @@ func (ec *executionContext) _TagAttachmentConnection(ctx context.Context, sel as
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("TagAttachmentConnection")
+			out.Values[i] = marshalTypename(ctx, "TagAttachmentConnection")
 		case "nodes":
 			out.Values[i] = ec._TagAttachmentConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1754,7 +1898,7 @@ func (ec *executionContext) _TagAttachmentEdge(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("TagAttachmentEdge")
+			out.Values[i] = marshalTypename(ctx, "TagAttachmentEdge")
 		case "cursor":
 			out.Values[i] = ec._TagAttachmentEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1762,6 +1906,44 @@ func (ec *executionContext) _TagAttachmentEdge(ctx context.Context, sel ast.Sele
 			}
 		case "node":
 			out.Values[i] = ec._TagAttachmentEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var tagMetadataObjectsPayloadImplementors = []string{"TagMetadataObjectsPayload"}
+
+func (ec *executionContext) _TagMetadataObjectsPayload(ctx context.Context, sel ast.SelectionSet, obj *govern.TagMetadataObjectsPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, tagMetadataObjectsPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = marshalTypename(ctx, "TagMetadataObjectsPayload")
+		case "changed":
+			out.Values[i] = ec._TagMetadataObjectsPayload_changed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "revision":
+			out.Values[i] = ec._TagMetadataObjectsPayload_revision(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -1915,6 +2097,11 @@ func (ec *executionContext) marshalNTagAttachmentEdge2ᚖgithubᚗcomᚋprecept�
 	return ec._TagAttachmentEdge(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalNTagMetadataObjectsInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐTagMetadataObjectsInput(ctx context.Context, v any) (govern.TagMetadataObjectsInput, error) {
+	res, err := ec.unmarshalInputTagMetadataObjectsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNUpdateMetadataTagInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋgraphᚐUpdateMetadataTagInput(ctx context.Context, v any) (UpdateMetadataTagInput, error) {
 	res, err := ec.unmarshalInputUpdateMetadataTagInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -1982,6 +2169,13 @@ func (ec *executionContext) marshalOTagAttachmentConnection2ᚖgithubᚗcomᚋpr
 		return graphql.Null
 	}
 	return ec._TagAttachmentConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOTagMetadataObjectsPayload2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐTagMetadataObjectsPayload(ctx context.Context, sel ast.SelectionSet, v *govern.TagMetadataObjectsPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._TagMetadataObjectsPayload(ctx, sel, v)
 }
 
 // endregion ***************************** type.gotpl *****************************

@@ -778,7 +778,7 @@ func (ec *executionContext) _MetalakePrincipal(ctx context.Context, sel ast.Sele
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakePrincipal")
+			out.Values[i] = marshalTypename(ctx, "MetalakePrincipal")
 		case "type":
 			out.Values[i] = ec._MetalakePrincipal_type(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -816,7 +816,7 @@ func (ec *executionContext) _MetalakePrincipalConnection(ctx context.Context, se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakePrincipalConnection")
+			out.Values[i] = marshalTypename(ctx, "MetalakePrincipalConnection")
 		case "nodes":
 			out.Values[i] = ec._MetalakePrincipalConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -865,7 +865,7 @@ func (ec *executionContext) _MetalakePrincipalEdge(ctx context.Context, sel ast.
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakePrincipalEdge")
+			out.Values[i] = marshalTypename(ctx, "MetalakePrincipalEdge")
 		case "cursor":
 			out.Values[i] = ec._MetalakePrincipalEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -908,7 +908,7 @@ func (ec *executionContext) _MetalakeUser(ctx context.Context, sel ast.Selection
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeUser")
+			out.Values[i] = marshalTypename(ctx, "MetalakeUser")
 		case "name":
 			out.Values[i] = ec._MetalakeUser_name(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -957,7 +957,7 @@ func (ec *executionContext) _MetalakeUserConnection(ctx context.Context, sel ast
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeUserConnection")
+			out.Values[i] = marshalTypename(ctx, "MetalakeUserConnection")
 		case "nodes":
 			out.Values[i] = ec._MetalakeUserConnection_nodes(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1006,7 +1006,7 @@ func (ec *executionContext) _MetalakeUserEdge(ctx context.Context, sel ast.Selec
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeUserEdge")
+			out.Values[i] = marshalTypename(ctx, "MetalakeUserEdge")
 		case "cursor":
 			out.Values[i] = ec._MetalakeUserEdge_cursor(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -1044,7 +1044,7 @@ func (ec *executionContext) _MetalakeUserPayload(ctx context.Context, sel ast.Se
 	for i, field := range fields {
 		switch field.Name {
 		case "__typename":
-			out.Values[i] = graphql.MarshalString("MetalakeUserPayload")
+			out.Values[i] = marshalTypename(ctx, "MetalakeUserPayload")
 		case "user":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1231,6 +1231,33 @@ func (ec *executionContext) unmarshalOMetalakePrincipalInput2ᚕgithubᚗcomᚋp
 		}
 	}
 	return res, nil
+}
+
+func (ec *executionContext) unmarshalOMetalakePrincipalInput2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipal(ctx context.Context, v any) (*catalog.Principal, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputMetalakePrincipalInput(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOMetalakePrincipalType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipalType(ctx context.Context, v any) (*catalog.PrincipalType, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := catalog.PrincipalType(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOMetalakePrincipalType2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrincipalType(ctx context.Context, sel ast.SelectionSet, v *catalog.PrincipalType) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) marshalOMetalakeUser2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐUser(ctx context.Context, sel ast.SelectionSet, v *query.User) graphql.Marshaler {

@@ -115,3 +115,8 @@ func (v *View) Tables(ctx context.Context, objects []*catalog.Node) ([]Table, *c
 	scope, err := v.Scope(ctx, covered...)
 	return tables, scope, err
 }
+
+// MayHoldViews is the Enters of a descent that is only after views.
+func MayHoldViews(container *catalog.Node) bool {
+	return container.Object.MayHold(catalog.View) || container.Object.MayHold(catalog.Schema)
+}

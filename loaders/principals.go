@@ -15,10 +15,10 @@ const principalBytes = 128
 
 // Principals are the users and groups that a metalake knows of.
 type Principals struct {
-	// Named are the stored users and their groups, the owners, and public.
+	// Named are the stored users and their groups, and public.
 	Named map[catalog.Principal]bool
 
-	InAudiences map[catalog.Principal]bool
+	Owners, InAudiences map[catalog.Principal]bool
 
 	// Members are those of every role, also the expired ones.
 	Members []catalog.Member
@@ -39,14 +39,14 @@ func (v *View) Principals(ctx context.Context) (*Principals, error) {
 	return Derive(ctx, v, "principals", func() (*Principals, int, error) {
 		ctx, forget := memory.Scratch(ctx)
 		defer forget()
-		p := &Principals{Named: map[catalog.Principal]bool{}, InAudiences: map[catalog.Principal]bool{}}
+		p := &Principals{Named: map[catalog.Principal]bool{}, Owners: map[catalog.Principal]bool{}, InAudiences: map[catalog.Principal]bool{}}
 		addNames(p.Named, catalog.GroupPrincipal, catalog.PublicGroup)
 		for _, add := range []func(context.Context, *View) error{p.addUsers, p.addRoles, p.addPoliciesAndTags, p.addOwners} {
 			if err := add(ctx, v); err != nil {
 				return nil, 0, err
 			}
 		}
-		return p, (len(p.Named) + len(p.InAudiences) + len(p.Members)) * principalBytes, nil
+		return p, (len(p.Named) + len(p.Owners) + len(p.InAudiences) + len(p.Members)) * principalBytes, nil
 	})
 }
 
@@ -72,7 +72,7 @@ func (p *Principals) addRoles(ctx context.Context, v *View) error {
 	}
 	var prefixes []record.Prefix[catalog.Member]
 	for _, role := range roles {
-		p.Named[role.Owner] = true
+		p.Owners[role.Owner] = true
 		prefixes = append(prefixes, record.Members(role.ID))
 	}
 	p.Members, err = ScanAll(ctx, v, 0, prefixes...)
@@ -85,7 +85,7 @@ func (p *Principals) addPoliciesAndTags(ctx context.Context, v *View) error {
 		return err
 	}
 	for _, policy := range policies {
-		p.Named[policy.Owner] = true
+		p.Owners[policy.Owner] = true
 		for _, audience := range policy.Content.Audiences() {
 			addNames(p.InAudiences, catalog.UserPrincipal, audience.Users...)
 			addNames(p.InAudiences, catalog.GroupPrincipal, audience.Groups...)
@@ -93,7 +93,7 @@ func (p *Principals) addPoliciesAndTags(ctx context.Context, v *View) error {
 	}
 	tags, err := All(ctx, v, record.Tags)
 	for _, tag := range tags {
-		p.Named[tag.Owner] = true
+		p.Owners[tag.Owner] = true
 	}
 	return err
 }
@@ -104,7 +104,7 @@ func (p *Principals) addOwners(ctx context.Context, v *View) error {
 	if err != nil {
 		return err
 	}
-	p.Named[metalake.Owner] = true
+	p.Owners[metalake.Owner] = true
 	ctx, forget := memory.Scratch(ctx)
 	defer forget()
 	ownerOf := func(entry Entry[catalog.ID]) catalog.Principal {
@@ -119,18 +119,18 @@ func (p *Principals) addOwners(ctx context.Context, v *View) error {
 			return err
 		}
 		last := entries[len(entries)-1]
-		unknown := slices.DeleteFunc(entries, func(entry Entry[catalog.ID]) bool { return p.Named[ownerOf(entry)] })
+		unknown := slices.DeleteFunc(entries, func(entry Entry[catalog.ID]) bool { return p.Owners[ownerOf(entry)] })
 		nodes, err := v.unlinkedNodes(ctx, Values(unknown))
 		if err != nil {
 			return err
 		}
 		for _, node := range nodes {
 			if node != nil {
-				p.Named[node.Object.Owner] = true
+				p.Owners[node.Object.Owner] = true
 			}
 		}
 		span.After = last.Position
-		if p.Named[ownerOf(last)] {
+		if p.Owners[ownerOf(last)] {
 			span.After = record.PastOwner(ownerOf(last))
 		}
 	}

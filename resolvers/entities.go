@@ -5,28 +5,37 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 
+	"github.com/precept-gql/precept/graph"
 	"github.com/precept-gql/precept/graph/scalar"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
+	"github.com/precept-gql/precept/schema"
 )
 
 // Entities resolves the representations in one batch for each type. A bad one fails alone.
 func (Root) Entities(ctx context.Context, representations []any) []query.Guarded {
 	found := entities{make([]query.Guarded, len(representations)), make([]error, len(representations))}
-	if len(representations) > catalog.MaxRepresentations {
-		graphql.AddError(ctx, catalog.Errorf(catalog.LimitExceeded,
-			"%d representations in one request; the limit is %d", len(representations), catalog.MaxRepresentations))
-		return nil
-	}
 	reads := session(ctx)
+	prefix := graph.NamesOf(ctx).Prefix
 	var objects keyBatch[query.ObjectKey]
 	var policies keyBatch[query.PolicyKey]
 	var metalakes keyBatch[string]
-	for i, given := range representations {
+	var objectIDs, tags, roles keyBatch[query.NamedKey]
+	for i, members := range representations {
 		var r representation
-		r.members, _ = given.(map[string]any)
-		typename := r.text("__typename")
+		r.members, _ = members.(map[string]any)
+		given := r.text("__typename")
+		typename := prefix.PlainType(given)
 		switch {
+		case r.err != nil:
+		case prefix.Type(typename) != given:
+			r.err = notAnEntity(prefix, given)
+		case typename == "MetadataObject" && r.members["id"] != nil && r.members["path"] == nil:
+			objectIDs.add(i, query.NamedKey{Metalake: r.text("metalake"), Name: r.text("id")}, &r)
+		case typename == "MetadataTag":
+			tags.add(i, query.NamedKey{Metalake: r.text("metalake"), Name: r.text("name")}, &r)
+		case typename == "MetalakeRole":
+			roles.add(i, query.NamedKey{Metalake: r.text("metalake"), Name: r.text("name")}, &r)
 		case typename == "MetadataObject":
 			objects.add(i, query.ObjectKey{Metalake: r.text("metalake"), Kind: r.text("kind"), Path: r.texts("path")}, &r)
 		case typename == "Policy" && r.members["id"] != nil:
@@ -35,13 +44,15 @@ func (Root) Entities(ctx context.Context, representations []any) []query.Guarded
 			policies.add(i, query.PolicyKey{Metalake: r.text("metalake"), Name: r.text("name")}, &r)
 		case typename == "Metalake":
 			metalakes.add(i, r.text("name"), &r)
-		case r.err == nil:
-			r.err = catalog.Errorf(catalog.BadInput,
-				"%.80q is not an entity of this subgraph; those are MetadataObject, Policy and Metalake", typename)
+		default:
+			r.err = notAnEntity(prefix, given)
 		}
 		found.errs[i] = r.err
 	}
 	resolveBatch(ctx, found, objects, reads.ObjectsByKey)
+	resolveBatch(ctx, found, objectIDs, reads.ObjectsByID)
+	resolveBatch(ctx, found, tags, reads.TagsByKey)
+	resolveBatch(ctx, found, roles, reads.RolesByKey)
 	resolveBatch(ctx, found, policies, reads.PoliciesByKey)
 	resolveBatch(ctx, found, metalakes, reads.MetalakesByKey)
 	for i, err := range found.errs {
@@ -50,6 +61,12 @@ func (Root) Entities(ctx context.Context, representations []any) []query.Guarded
 		}
 	}
 	return found.values
+}
+
+func notAnEntity(prefix schema.Prefix, typename string) error {
+	return catalog.Errorf(catalog.BadInput,
+		"%.80q is not an entity of this subgraph; those are %[2]sMetadataObject, %[2]sPolicy, %[2]sMetalake, %[2]sMetadataTag and %[2]sMetalakeRole",
+		typename, prefix)
 }
 
 type entities struct {

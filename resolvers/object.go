@@ -15,10 +15,14 @@ func (queries) MetadataObject(
 	return session(ctx).Object(ctx, metalake, catalog.Ref{Type: objectType, FullName: fullName})
 }
 
+func (queries) MetadataObjectByID(ctx context.Context, metalake, id string) (*query.Object, error) {
+	return session(ctx).ObjectByID(ctx, metalake, catalog.ID(id))
+}
+
 func (queries) MetadataObjects(
-	ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string,
+	ctx context.Context, metalake string, filter *query.ObjectFilter, first int, after *string, orderBy *query.ObjectOrder,
 ) (*query.MetadataObjectConnection, error) {
-	return session(ctx).Objects(ctx, metalake, filter, first, after)
+	return session(ctx).Objects(ctx, metalake, filter, orderBy, first, after)
 }
 
 func (m mutations) RegisterMetadataObjects(

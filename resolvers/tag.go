@@ -42,3 +42,7 @@ func (Root) MetadataTagPayload() graph.MetadataTagPayloadResolver { return paylo
 func (payloads) Tag(ctx context.Context, result *govern.Result) (*query.Tag, error) {
 	return session(ctx).TagByID(ctx, result.Metalake, result.IDs[0])
 }
+
+func (m mutations) TagMetadataObjects(ctx context.Context, input govern.TagMetadataObjectsInput) (*govern.TagMetadataObjectsPayload, error) {
+	return m.writes.TagObjects(ctx, caller(ctx), input)
+}

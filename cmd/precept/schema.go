@@ -10,7 +10,8 @@ import (
 )
 
 func schemaCommand() *cobra.Command {
-	var ofBundle bool
+	var ofBundle, forClients bool
+	var prefix schema.Prefix
 	command := &cobra.Command{
 		Use:   "schema",
 		Short: "Print the subgraph's SDL, for composition",
@@ -19,7 +20,14 @@ func schemaCommand() *cobra.Command {
 			if ofBundle {
 				return printJSON(command, bundle.JSONSchema())
 			}
-			sdl, err := schema.SDL()
+			if err := prefix.Check(); err != nil {
+				return fmt.Errorf("--prefix: %w", err)
+			}
+			render := prefix.SDL
+			if forClients {
+				render = prefix.API
+			}
+			sdl, err := render()
 			if err != nil {
 				return err
 			}
@@ -28,5 +36,7 @@ func schemaCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&ofBundle, "bundle", false, "print the JSON Schema of a bundle instead, for editors")
+	command.Flags().BoolVar(&forClients, "api", false, "print a plain schema without federation, for client tools")
+	command.Flags().StringVar((*string)(&prefix), "prefix", "", "print the schema that serve --subgraph-prefix gives with this `prefix`")
 	return command
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/precept-gql/precept/internal/server/listen"
 	"github.com/precept-gql/precept/internal/server/telemetry"
 	"github.com/precept-gql/precept/internal/store/location"
+	"github.com/precept-gql/precept/internal/store/mongo"
 )
 
 // serveFlags are the settings of a server, which `serve` and `demo` share.
@@ -24,6 +25,7 @@ type serveFlags struct {
 	data          dataFlags
 	listen        listen.Config
 	cacheMiB      uint32
+	lease         time.Duration
 	workMiB       uint32
 	webhookSecret string
 	logLevel      slog.Level
@@ -34,6 +36,8 @@ type serveFlags struct {
 
 func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.data.addStoreFlags(flags)
+	flags.DurationVar(&f.lease, "mongodb-lease", mongo.DefaultLease,
+		"how long a revision that MongoDB confirmed is served, and so how long writes wait; it is stored for all replicas")
 	addListenFlags(flags, &f.listen)
 	flags.StringArrayVar(&f.identity.Admins, "admin", []string{"admin"}, "`user` who may create metalakes; can be repeated")
 	flags.Uint32Var(&f.cacheMiB, "cache-mib", 256, "memory for cached records, in `MiB`")
@@ -45,6 +49,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.server.CORSOrigins, "cors-origin", nil, "`origin` whose pages may call the server; can be repeated")
 	flags.BoolVar(&f.server.NoIntrospection, "no-introspection", false,
 		"refuse introspection and hide the playground; _service still answers")
+	flags.StringVar((*string)(&f.server.SubgraphPrefix), "subgraph-prefix", "",
+		"also serve the API at /subgraph, with this `prefix` on every type and root field")
 	flags.BoolVar(&f.server.NoConsole, "no-console", false, "do not serve the console")
 	flags.DurationVar(&f.server.Audit.Retention, "access-log-retention", 90*24*time.Hour,
 		"how long entries of the access log are kept; 0 for good")
@@ -86,6 +92,9 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 	if f.server.MaxRequests < 1 || f.server.MaxRequests > 1<<20 {
 		return fmt.Errorf("--max-requests is %d; give a number from 1 to %d", f.server.MaxRequests, 1<<20)
 	}
+	if err := f.server.SubgraphPrefix.Check(); err != nil {
+		return fmt.Errorf("--subgraph-prefix: %w", err)
+	}
 	tuneCollector()
 	config := f.server
 	config.Log = slog.New(slog.NewJSONHandler(document.Escaping(command.ErrOrStderr()), &slog.HandlerOptions{Level: f.logLevel}))
@@ -115,6 +124,9 @@ func (f *serveFlags) serve(command *cobra.Command, prepare func(*server.Server, 
 		return err
 	}
 	defer listeners.Close()
+	if command.Flags().Changed("mongodb-lease") {
+		f.data.store.Lease = &f.lease
+	}
 	opened, err := f.data.store.Open(command.Context())
 	if err != nil {
 		return err

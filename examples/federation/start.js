@@ -1,6 +1,7 @@
 import { catalogSchema } from "./catalog.js";
 import { startDemo } from "./demo.js";
 import { createGateway } from "./gateway.js";
+import { servePage } from "./page.js";
 import { serve } from "./serve.js";
 
 const query = "{ tables { name governance { effectivePolicies { name inherited } } } }";
@@ -29,7 +30,8 @@ async function main() {
         ask("A stranger sees none", demo.token("sam")),
       ]
     : [ask("Ask with a token of yours", "$PRECEPT_TOKEN")];
-  console.log(["", `The gateway is at ${gateway} and Precept at ${precept}`, ...questions, "Ctrl-C stops the example."].join("\n\n"));
+  const page = `Paste a token into ${await servePage(gateway)} to see the tables with their masks.`;
+  console.log(["", `The gateway is at ${gateway} and Precept at ${precept}`, ...questions, page, "Ctrl-C stops the example."].join("\n\n"));
 }
 
 /** @param {Error} error */

@@ -9,18 +9,21 @@ const partOfParent = { keyFields: false, merge: true };
 
 /**
  * Takes the new list, and keeps what other queries selected of the items that are still in it.
- * @type {FieldMergeFunction<readonly StoreObject[] | null>}
+ * @param {string} key the field that tells the items apart
+ * @returns {FieldMergeFunction<readonly StoreObject[] | null>}
  */
-const mergeByName = (existing, incoming, { mergeObjects }) => {
-  const known = new Map(existing?.map((item) => [item.name, item]));
-  return (
-    incoming &&
-    incoming.map((item) => {
-      const before = item.name === undefined ? undefined : known.get(item.name);
-      return before ? mergeObjects(before, item) : item;
-    })
-  );
-};
+function mergeBy(key) {
+  return (existing, incoming, { mergeObjects }) => {
+    const known = new Map(existing?.map((item) => [item[key], item]));
+    return (
+      incoming &&
+      incoming.map((item) => {
+        const before = item[key] === undefined ? undefined : known.get(item[key]);
+        return before ? mergeObjects(before, item) : item;
+      })
+    );
+  };
+}
 
 /**
  * Metalake, MetadataObject, Policy, MetadataTag and MetalakeRole keep Apollo's default key, `id`.
@@ -30,11 +33,13 @@ const mergeByName = (existing, incoming, { mergeObjects }) => {
 export const typePolicies = {
   MetadataObject: {
     fields: {
-      effectivePolicies: { merge: mergeByName },
-      effectivePoliciesWhere: { merge: mergeByName },
-      effectiveTags: { merge: mergeByName },
+      effectivePolicies: { merge: mergeBy("name") },
+      effectivePoliciesWhere: { merge: mergeBy("name") },
+      effectiveTags: { merge: mergeBy("name") },
     },
   },
+  Policy: { fields: { versions: { merge: mergeBy("version") } } },
+  Metalake: { fields: { changes: { merge: mergeBy("revision") } } },
 
   // One policy is direct on one object and inherited on another, so neither its name nor its id is a key.
   EffectivePolicy: partOfParent,
@@ -76,6 +81,7 @@ export const typePolicies = {
   ChangedItemConnection: partOfParent,
   MetadataObjectConnection: partOfParent,
   MetadataTagConnection: partOfParent,
+  MetalakeChangeConnection: partOfParent,
   MetalakePrincipalConnection: partOfParent,
   MetalakeRoleConnection: partOfParent,
   MetalakeUserConnection: partOfParent,

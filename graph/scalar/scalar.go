@@ -62,6 +62,18 @@ func UnmarshalDateTime(value any) (time.Time, error) {
 	return instant, nil
 }
 
+// Check refuses a value that is not of the named scalar, so that a request can be refused before any of it runs.
+// It passes every value of another type.
+func Check(typename string, value any) (err error) {
+	switch typename {
+	case "BigInt":
+		_, err = UnmarshalBigInt(value)
+	case "DateTime":
+		_, err = UnmarshalDateTime(value)
+	}
+	return err
+}
+
 // MarshalID writes an id.
 func MarshalID(id catalog.ID) graphql.Marshaler { return graphql.MarshalString(string(id)) }
 

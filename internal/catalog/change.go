@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"encoding/json"
-	"slices"
 	"time"
 )
 
@@ -50,22 +48,27 @@ type ChangedItem struct {
 	Name       string       `json:"name"`
 	Before     JSON         `json:"before,omitempty"`
 	After      JSON         `json:"after,omitempty"`
+
+	// Links are the policies, tags and securables that came to or left the thing, under their names of that time.
+	Links []Link `json:"links,omitempty"`
 }
 
-// WithoutKept returns the item without the policies and tags that are listed both before and after, which its reader may not know.
-func (i ChangedItem) WithoutKept() ChangedItem {
-	for _, key := range []string{"policies", "tags", "attachedPolicies"} {
-		var before, after map[string][]JSON
-		isList := json.Unmarshal([]byte(i.Before), &before) == nil && json.Unmarshal([]byte(i.After), &after) == nil
-		if !isList || before[key] == nil {
-			continue
-		}
-		only := func(these, others []JSON) JSON {
-			kept := func(entry JSON) bool { return slices.Contains(others, entry) }
-			return mustEncode(map[string][]JSON{key: slices.DeleteFunc(slices.Clone(these), kept)})
-		}
-		i.Before = only(before[key], after[key])
-		i.After = only(after[key], before[key])
+// A Link gives the id of something that an item names.
+type Link struct {
+	Securable
+	ID ID `json:"id"`
+}
+
+// MayBringAName reports whether the item could have given an object or a column the name that it has.
+func (i ChangedItem) MayBringAName() bool {
+	return i.Kind == ObjectChanged && i.Action != Deleted && i.Links == nil
+}
+
+// ThingID returns the id under which the thing is stored. It is empty for a user.
+func (i ChangedItem) ThingID() ID {
+	if i.Kind != PolicyChanged {
+		return i.ItemID
 	}
-	return i
+	_, id, _ := ParsePolicyKey(string(i.ItemID))
+	return id
 }

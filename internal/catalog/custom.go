@@ -1,6 +1,10 @@
 package catalog
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
 
 // Custom is the type of a policy whose rules Precept does not interpret.
 const Custom PolicyType = "CUSTOM"
@@ -10,6 +14,9 @@ type CustomContent struct {
 	Types       []ObjectType `json:"supportedObjectTypes"`
 	CustomRules JSON         `json:"customRules"`
 	Facts       JSON         `json:"properties"`
+
+	// GivenText is another way to send CustomRules. It is never stored.
+	GivenText *string `json:"customRulesText,omitempty"`
 }
 
 // PolicyType returns Custom.
@@ -20,6 +27,9 @@ func (c *CustomContent) SupportedObjectTypes() []ObjectType { return c.Types }
 
 // Rules returns the author's rules.
 func (c *CustomContent) Rules() JSON { return c.CustomRules }
+
+// RulesText returns the author's rules as text.
+func (c *CustomContent) RulesText() string { return string(c.CustomRules) }
 
 // Properties returns the author's properties.
 func (c *CustomContent) Properties() JSON { return c.Facts }
@@ -35,9 +45,33 @@ func (c *CustomContent) normalize() error {
 		}
 	}
 	c.Types = distinct
+	if err := c.readText(); err != nil {
+		return err
+	}
 	c.CustomRules = c.CustomRules.OrEmpty()
 	if err := c.CustomRules.CheckObject("customRules"); err != nil {
 		return err
 	}
 	return normalizeProperties(&c.Facts)
+}
+
+func (c *CustomContent) readText() (err error) {
+	if c.GivenText == nil {
+		return nil
+	}
+	if c.CustomRules != "" {
+		return Errorf(BadInput, "both customRules and customRulesText are given; keep one")
+	}
+	if !json.Valid([]byte(*c.GivenText)) {
+		return Errorf(BadInput, "customRulesText is not valid JSON")
+	}
+	var rules any
+	decoder := json.NewDecoder(strings.NewReader(*c.GivenText))
+	decoder.UseNumber()
+	if err := decoder.Decode(&rules); err != nil {
+		return err
+	}
+	c.GivenText = nil
+	c.CustomRules, err = NewJSON(rules)
+	return err
 }

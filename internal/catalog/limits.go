@@ -31,6 +31,7 @@ const (
 	MaxGroups            = 10_000  // of one user, as an asker asserts them or as they are stored
 	MaxConditionCost     = 200_000 // of one evaluation, in CEL's units: about one for each operation
 	MaxPageSize          = 1000
+	MaxBatchedOperations = 100 // in one body
 	MaxRepresentations   = 10_000
 	MaxBatch             = 1000    // objects, names, members or grants in one call
 	MaxCounted           = 100_000 // candidates looked at before totalCount gives up
@@ -48,12 +49,12 @@ const (
 	MaxQueryNameBytes   = 255
 	MaxVariables        = 1000 // of one operation
 	MaxSelectionDepth   = 20   // introspection aside
-	MaxSelections       = 10_000
+	MaxSelections       = 100_000
+	MaxFragments        = 5000
 	MaxAliases          = 1000
 	MaxInlineValues     = 400_000
-	MaxMergeSteps       = 100_000 // to check that selections of one name agree
-	MaxValidationErrors = 20      // listed for one document
-	MaxCost             = 5_000_000
+	MaxValidationErrors = 20 // listed for one document
+	MaxCost             = 20_000_000
 	MaxSchemaCost       = 500_000  // the part of the cost that needs no token
 	MaxPersistedBytes   = 64 << 10 // of one persisted query
 	PersistedCacheBytes = 8 << 20

@@ -125,6 +125,13 @@ func (n *Node) Mirrored() bool {
 	return top != nil && top.Mirrored
 }
 
+// InSystemSchema reports whether n is, or lies in, the schema in which a catalog keeps its procedures.
+// Those can reach any table, so its name is no more free to be claimed than one in a mirrored catalog.
+func (n *Node) InSystemSchema() bool {
+	lineage := n.Lineage()
+	return len(lineage) > 1 && Fold(lineage[1].Name) == "system"
+}
+
 // String returns the type and full name, for messages.
 func (n *Node) String() string { return n.Path().String() }
 

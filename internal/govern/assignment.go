@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/loaders"
 )
@@ -27,59 +26,33 @@ type TagAssignmentInput struct {
 // carried are the tags on one object, with their values.
 type carried map[*catalog.Tag]catalog.TagValue
 
+// TagMetadataObjectsInput names tags to put on and take off some objects and columns.
+type TagMetadataObjectsInput struct {
+	Request
+	Objects      []catalog.Ref
+	TagsToAdd    []TagAssignmentInput
+	TagsToRemove []string
+}
+
+// TagMetadataObjectsPayload counts the objects whose tags changed.
+type TagMetadataObjectsPayload struct {
+	Result
+	Changed int
+}
+
 // AssociateTags assigns and removes all the tags, or none.
 func (s *Service) AssociateTags(ctx context.Context, caller *catalog.Caller, in AssociateMetadataTagsInput) (*Result, error) {
-	path, err := in.Object.Path()
+	one := TagMetadataObjectsInput{Request: in.Request, Objects: []catalog.Ref{in.Object}, TagsToAdd: in.TagsToAdd, TagsToRemove: in.TagsToRemove}
+	done, err := s.tag(ctx, caller, "associateMetadataTags", one)
 	if err != nil {
 		return nil, err
 	}
-	adding := loaders.Each(in.TagsToAdd, func(given TagAssignmentInput) string { return given.Name })
-	if err := checkAddAndRemove("tag", adding, in.TagsToRemove); err != nil {
-		return nil, err
-	}
-	values, err := tagValues(in.TagsToAdd)
-	if err != nil {
-		return nil, err
-	}
-	return s.commit(ctx, caller, "associateMetadataTags", in.Request, func(c *change) error {
-		node, err := c.object(ctx, path, authz.Describe)
-		if err != nil {
-			return err
-		}
-		c.ids = append(c.ids, node.ID())
-		tags, err := c.tags(ctx, authz.Read, slices.Concat(adding, in.TagsToRemove)...)
-		if err != nil {
-			return err
-		}
-		if err := c.permitTagging(ctx, node, tags...); err != nil {
-			return err
-		}
-		scope, err := c.view.Scope(ctx, node)
-		if err != nil {
-			return err
-		}
-		before, inherited := carried{}, map[*catalog.Tag]*catalog.Node{}
-		for _, effective := range scope.EffectiveTags(node) {
-			if effective.Source == node {
-				before[effective.Tag] = effective.Value
-			} else {
-				inherited[effective.Tag] = effective.Source
-			}
-		}
-		after := maps.Clone(before)
-		for _, tag := range tags {
-			if value, added := values[catalog.Fold(tag.Name)]; added {
-				after[tag] = value
-				continue
-			}
-			delete(after, tag)
-			if inherited[tag] != nil {
-				return catalog.Errorf(catalog.Conflict,
-					"tag %q reaches %s from %s; remove it there", tag.Name, node.Path().FullName(), c.describeAncestor(inherited[tag]))
-			}
-		}
-		return c.setCarried(ctx, node, before, after)
-	})
+	return &done.Result, nil
+}
+
+// TagObjects assigns and removes all the tags on all the objects, or none.
+func (s *Service) TagObjects(ctx context.Context, caller *catalog.Caller, in TagMetadataObjectsInput) (*TagMetadataObjectsPayload, error) {
+	return s.tag(ctx, caller, "tagMetadataObjects", in)
 }
 
 // tagValues returns the value for each folded name.
@@ -99,16 +72,7 @@ func tagValues(assignments []TagAssignmentInput) (map[string]catalog.TagValue, e
 	return values, nil
 }
 
-// setCarried replaces the tags on an object or column.
-func (c *change) setCarried(ctx context.Context, node *catalog.Node, before, after carried) error {
-	column, err := c.carry(node, before, after)
-	if column == nil {
-		return err
-	}
-	return c.replaceColumn(ctx, node, column)
-}
-
-// carry is setCarried, but returns a column that changes instead of saving it, as a table's columns are one record.
+// carry replaces the tags on an object. It returns a column that changes instead of saving it, as a table's columns are one record.
 func (c *change) carry(node *catalog.Node, before, after carried) (*catalog.ColumnDef, error) {
 	if maps.Equal(before, after) {
 		return nil, nil
@@ -117,7 +81,8 @@ func (c *change) carry(node *catalog.Node, before, after carried) (*catalog.Colu
 		return nil, catalog.Errorf(catalog.LimitExceeded,
 			"%s would carry %d tags; the limit is %d", node, len(after), catalog.MaxTagsPerObject)
 	}
-	c.log(objectItem(node), fields{"tags": before.describe()}, fields{"tags": after.describe()})
+	item := withLinks(objectItem(node), loaders.Each(before.differingFrom(after), tagLink))
+	c.log(item, fields{"tags": before.describe()}, fields{"tags": after.describe()})
 	assignments := loaders.Each(after.byName(), func(tag *catalog.Tag) catalog.Assignment {
 		return catalog.Assignment{Tag: tag.ID, Value: after[tag]}
 	})

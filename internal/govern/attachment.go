@@ -77,7 +77,8 @@ func (c *change) setAttached(node *catalog.Node, before, after []*catalog.Policy
 	object.Policies = loaders.Each(after, policyID)
 	c.batch.SaveObject(node.Object, &object)
 	node.Object = &object // a bundle goes on to its tags
-	c.log(objectItem(node), fields{"policies": policyNames(before)}, fields{"policies": policyNames(after)})
+	item := withLinks(objectItem(node), loaders.Each(differing(before, after), policyLink))
+	c.log(item, fields{"policies": policyNames(before)}, fields{"policies": policyNames(after)})
 	return nil
 }
 

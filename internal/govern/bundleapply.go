@@ -146,29 +146,16 @@ func (d *desiredState) savePlacements(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tables := map[catalog.ID]*catalog.Node{}
-	columns := map[catalog.ID]map[int]*catalog.ColumnDef{}
+	edits := columnEdits{}
 	catalog.SortNodes(nodes)
 	for _, node := range nodes {
 		column, err := d.savePlacement(ctx, d.placements[node.ID()], policies, tags)
 		if err := d.overLimit(node.ID(), err); err != nil {
 			return err
 		}
-		if column != nil {
-			table := node.ID().Object()
-			if tables[table] == nil {
-				tables[table] = node.Parent
-				columns[table] = map[int]*catalog.ColumnDef{}
-			}
-			columns[table][column.Number] = column
-		}
+		edits.add(node, column)
 	}
-	for id, table := range tables {
-		if err := d.replaceColumns(ctx, table, columns[id]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return d.saveColumnEdits(ctx, edits)
 }
 
 // savePlacement returns a column that changes, for the caller to save.

@@ -110,7 +110,8 @@ func (d *desiredState) permitRole(ctx context.Context, stored, wanted *catalog.R
 	if err := d.permit(d.subject.OnRole(stored), authz.Alter, named("role", stored.Name)); err != nil {
 		return err
 	}
-	if wanted == nil {
+	// A condition reads the role's name as it is spelled, so respelling it is like taking it from its members.
+	if wanted == nil || wanted.Name != stored.Name {
 		return d.permitDisbanding(ctx, stored)
 	}
 	return nil
@@ -122,11 +123,6 @@ func (d *desiredState) onPolicy(policy *catalog.Policy) rights.Rights {
 
 func (d *desiredState) judgedTag(tag *catalog.Tag) *catalog.Tag {
 	return cmp.Or(d.judged.tags[tag.ID], tag)
-}
-
-// differing returns the items that are in just one of two lists.
-func differing[T comparable](before, after []T) []T {
-	return append(lacking(before, after), lacking(after, before)...)
 }
 
 func (d *desiredState) permitTagPolicies(tag *catalog.Tag, before, after []tagPolicy) error {
@@ -143,7 +139,7 @@ func (d *desiredState) permitTagPolicies(tag *catalog.Tag, before, after []tagPo
 
 func (d *desiredState) permitPlacement(ctx context.Context, node *catalog.Node, policies []*catalog.Policy, before, after carried) error {
 	for _, policy := range policies {
-		if err := d.permitApplying(ctx, d.onPolicy(policy), named("policy", policy.Name), node); err != nil {
+		if err := d.permitApplying(ctx, d.onPolicy(policy), named("policy", policy.Name), node, policy); err != nil {
 			return err
 		}
 	}

@@ -36,18 +36,19 @@ func (d *desiredState) saveRoles(ctx context.Context) error {
 		if err := d.saveMembers(role, holdings[i].Members, before, after); err != nil {
 			return err
 		}
-		if err := d.saveGrants(ctx, role, holdings[i].Grants, before, after); err != nil {
+		links, err := d.saveGrants(ctx, role, holdings[i].Grants, before, after)
+		if err != nil {
 			return err
 		}
 		switch {
 		case e.stored == nil:
 			d.batch.SaveRole(nil, e.wanted)
-			d.log(roleItem(e.wanted), nil, after)
+			d.log(withLinks(roleItem(e.wanted), links), nil, after)
 		case len(after) > 0:
 			if after["name"] != nil {
 				maps.Copy(before, describeRole(e.stored))
 			}
-			d.updateRole(*e.wanted, before, after)
+			d.updateRole(*e.wanted, before, after, links...)
 		}
 	}
 	return nil
@@ -78,15 +79,15 @@ func (d *desiredState) saveMembers(role *catalog.Role, stored []catalog.Member, 
 	return d.permit(onRole, authz.Assign, named("role", role.Name))
 }
 
-// saveGrants notes in before and after the grants that changed, if any did.
-func (d *desiredState) saveGrants(ctx context.Context, role *catalog.Role, all []loaders.NamedGrant, before, after fields) error {
+// saveGrants notes in before and after the grants that changed, if any did. It returns what they are on.
+func (d *desiredState) saveGrants(ctx context.Context, role *catalog.Role, all []loaders.NamedGrant, before, after fields) ([]catalog.Link, error) {
 	wanted, given := d.grants[role.ID]
 	if !given {
-		return nil
+		return nil, nil
 	}
 	stored, err := d.purview.Grants(ctx, d.view, role, all)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if d.lists != bundle.Replace {
 		wanted = mergedGrants(d.lists, stored, wanted)
@@ -103,7 +104,7 @@ func (d *desiredState) saveGrants(ctx context.Context, role *catalog.Role, all [
 		return cmp.Or(cmp.Compare(a.Securable.Name, b.Securable.Name), cmp.Compare(a.Type, b.Type))
 	})
 	if len(left)+len(came) == 0 {
-		return nil
+		return nil, nil
 	}
 	before["grants"] = describeGrants(left)
 	after["grants"] = describeGrants(came)
@@ -113,7 +114,10 @@ func (d *desiredState) saveGrants(ctx context.Context, role *catalog.Role, all [
 	for _, grant := range came {
 		d.batch.SaveGrant(grant.Grant)
 	}
-	return d.permitGrants(ctx, left, came)
+	linkOf := func(grant loaders.NamedGrant) catalog.Link {
+		return catalog.Link{Securable: grant.Securable, ID: grant.On}
+	}
+	return loaders.Each(slices.Concat(left, came), linkOf), d.permitGrants(ctx, left, came)
 }
 
 func describeGrants(grants []loaders.NamedGrant) []fields {

@@ -13,7 +13,7 @@ import (
 func (d *desiredState) wantTag(at bundle.Pointer, given *bundle.Tag) {
 	known := d.tags.want(given.Name, catalog.Tag{ID: newID(), Name: given.Name, Owner: d.caller.Principal(), Audit: d.created()})
 	if known.hidden {
-		d.problems.Add(at.Key("name"), alreadyExists(named("tag", given.Name)))
+		d.refuseHidden(at, authz.Tag, given.Name)
 	}
 	if given.OnlyNamed() || known.hidden {
 		return
@@ -42,7 +42,7 @@ func (d *desiredState) wantTag(at bundle.Pointer, given *bundle.Tag) {
 func (d *desiredState) wantPolicy(at bundle.Pointer, given *bundle.Policy) {
 	known := d.policies.want(given.Name, catalog.Policy{ID: newID(), Owner: d.caller.Principal(), Audit: d.created()})
 	if known.hidden {
-		d.problems.Add(at.Key("name"), alreadyExists(named("policy", given.Name)))
+		d.refuseHidden(at, authz.Policy, given.Name)
 		return
 	}
 	policy := known.wanted
@@ -101,8 +101,8 @@ func (d *desiredState) wantRole(at bundle.Pointer, given *bundle.Role) {
 	known := d.roles.want(given.Name, catalog.Role{ID: newID(), Owner: d.caller.Principal(), Audit: d.created()})
 	role := known.wanted
 	// As with grantPrivileges, a role need not be seen to be granted something.
-	if known.hidden && (given.Comment != nil || given.Owner != nil || given.Members != nil) {
-		d.problems.Add(at.Key("name"), alreadyExists(named("role", given.Name)))
+	if known.hidden && (given.Comment != nil || given.Owner != nil || given.Members != nil || len(given.Grants) == 0) {
+		d.refuseHidden(at, authz.Role, given.Name)
 		return
 	}
 	if !known.hidden {
@@ -173,4 +173,13 @@ func (d *desiredState) wantGrant(at bundle.Pointer, role catalog.ID, given bundl
 		object := bundle.Object{Type: catalog.ObjectType(kind), FullName: *given.On.Name}
 		d.lookUp(at, object, func(node *catalog.Node) error { return grant(node.ID(), node.Securable()) })
 	}
+}
+
+// refuseHidden answers as creating the thing would, so that only those who may create one learn that its name is taken.
+func (d *desiredState) refuseHidden(at bundle.Pointer, kind authz.Kind, name string) {
+	err := d.permit(d.subject.OnNew(kind), authz.Create, named(string(kind), name))
+	if err == nil {
+		err = alreadyExists(named(string(kind), name))
+	}
+	d.problems.Add(at.Key("name"), err)
 }

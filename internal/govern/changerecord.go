@@ -42,3 +42,16 @@ func (c *change) log(item catalog.ChangedItem, before, after fields) {
 	}
 	c.batch.Log(item)
 }
+
+func withLinks(item catalog.ChangedItem, links []catalog.Link) catalog.ChangedItem {
+	item.Links = distinct(links, itself)
+	return item
+}
+
+func policyLink(policy *catalog.Policy) catalog.Link {
+	return catalog.Link{Securable: catalog.Securable{Type: catalog.PolicySecurable, Name: policy.Name}, ID: policy.ID}
+}
+
+func tagLink(tag *catalog.Tag) catalog.Link {
+	return catalog.Link{Securable: catalog.Securable{Type: catalog.TagSecurable, Name: tag.Name}, ID: tag.ID}
+}

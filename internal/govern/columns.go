@@ -82,6 +82,35 @@ func (c *change) replaceColumns(ctx context.Context, table *catalog.Node, replac
 	return c.permitColumns(ctx, table, columns, edited)
 }
 
+// columnEdits gathers the columns that change by their table, as a table's columns are one record.
+type columnEdits map[catalog.ID]*tableEdit
+
+type tableEdit struct {
+	table   *catalog.Node
+	columns map[int]*catalog.ColumnDef
+}
+
+// add passes over nil.
+func (edits columnEdits) add(node *catalog.Node, next *catalog.ColumnDef) {
+	if next == nil {
+		return
+	}
+	table := node.Parent.ID()
+	if edits[table] == nil {
+		edits[table] = &tableEdit{node.Parent, map[int]*catalog.ColumnDef{}}
+	}
+	edits[table].columns[next.Number] = next
+}
+
+func (c *change) saveColumnEdits(ctx context.Context, edits columnEdits) error {
+	for _, edit := range edits {
+		if err := c.replaceColumns(ctx, edit.table, edit.columns); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // describeColumns lists the columns that the other side lacks or has in another form,
 // or all of them if only their order differs.
 func describeColumns(columns, other *catalog.Columns) []describedColumn {

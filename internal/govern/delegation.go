@@ -2,10 +2,12 @@ package govern
 
 import (
 	"context"
+	"slices"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
+	"github.com/precept-gql/precept/loaders"
 )
 
 // These checks let the steward of a catalog or schema do there what otherwise needs ENFORCE_POLICY on the metalake.
@@ -42,8 +44,8 @@ func (c *change) policiesToAlter(ctx context.Context, names ...string) ([]*catal
 }
 
 // permitApplying checks putting a policy or a tag on an object, or taking it off.
-func (c *change) permitApplying(ctx context.Context, r rights.Rights, what string, object *catalog.Node) error {
-	r, err := c.delegation.ToApply(ctx, r, object)
+func (c *change) permitApplying(ctx context.Context, r rights.Rights, what string, object *catalog.Node, brings ...*catalog.Policy) error {
+	r, err := c.delegation.ToApply(ctx, r, brings, object)
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func (c *change) policiesToApply(ctx context.Context, object *catalog.Node, name
 		return nil, err
 	}
 	for _, policy := range policies {
-		if err := c.permitApplying(ctx, c.subject.OnPolicy(policy), named("policy", policy.Name), object); err != nil {
+		if err := c.permitApplying(ctx, c.subject.OnPolicy(policy), named("policy", policy.Name), object, policy); err != nil {
 			return nil, err
 		}
 	}
@@ -66,12 +68,14 @@ func (c *change) policiesToApply(ctx context.Context, object *catalog.Node, name
 
 // permitTagging checks putting tags on an object, or taking them off.
 func (c *change) permitTagging(ctx context.Context, object *catalog.Node, tags ...*catalog.Tag) error {
-	enforcing, err := c.view.EnforcingTags(ctx, tags...)
-	if err != nil {
-		return err
-	}
 	for _, tag := range tags {
-		if err := c.permitApplying(ctx, c.subject.OnTagToChange(tag, enforcing[tag.ID]), named("tag", tag.Name), object); err != nil {
+		attachments, err := c.policiesOf(ctx, tag)
+		if err != nil {
+			return err
+		}
+		brings := loaders.Each(attachments, func(attachment tagPolicy) *catalog.Policy { return attachment.policy })
+		onTag := c.subject.OnTagToChange(tag, slices.ContainsFunc(brings, (*catalog.Policy).Enforcing))
+		if err := c.permitApplying(ctx, onTag, named("tag", tag.Name), object, brings...); err != nil {
 			return err
 		}
 	}

@@ -27,6 +27,7 @@ type Service struct {
 	Authorizer *authz.Authorizer
 	AnyCase    bool // users and groups match in any letter case
 	Sweeper    *Sweeper
+	Indexer    *Indexer
 	Now        func() time.Time
 
 	simulation *simulation // nil if the changes are real
@@ -114,6 +115,7 @@ func (s *Service) write(
 	name := catalog.Fold(request.Metalake)
 	var result *Result
 	var commit *store.Commit
+	var items int
 	decide := func(reader store.Reader) (_ *store.Commit, err error) {
 		c := s.newChange(loaders.Uncached(reader), caller, request)
 		if err := body(c); err != nil {
@@ -134,6 +136,7 @@ func (s *Service) write(
 			return nil, nil
 		}
 		result.Revision = commit.Head.Revision
+		items = len(c.batch.Items())
 		if commit.Remove {
 			return commit, nil
 		}
@@ -153,6 +156,9 @@ func (s *Service) write(
 	}
 	if commit != nil && (commit.Remove || commit.Head.Untidy) {
 		s.Sweeper.Nudge()
+	}
+	if commit != nil {
+		s.Indexer.Committed(result.Revision, items)
 	}
 	return result, nil
 }

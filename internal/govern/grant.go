@@ -75,6 +75,7 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 			return err
 		}
 		before, after := []fields{}, []fields{}
+		var links []catalog.Link
 		for i, target := range targets {
 			old := catalog.Grant{Role: role.ID, On: target.id, Type: target.Type}
 			assign(&old, stored[i])
@@ -85,12 +86,13 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 					return err
 				}
 				c.batch.SaveGrant(grant)
+				links = append(links, catalog.Link{Securable: target.Securable, ID: target.id})
 				before = describeGrant(before, target.Securable, old)
 				after = describeGrant(after, target.Securable, grant)
 			}
 		}
 		if len(before)+len(after) > 0 {
-			c.updateRole(*role, fields{"grants": before}, fields{"grants": after})
+			c.updateRole(*role, fields{"grants": before}, fields{"grants": after}, links...)
 		}
 		return nil
 	})
@@ -120,7 +122,7 @@ func (grant PrivilegeGrantInput) check(metalake string) error {
 			return err
 		}
 	}
-	return grant.On.check(metalake)
+	return grant.On.Check(metalake)
 }
 
 // gatherGrants sums up what the input names on each securable.

@@ -88,3 +88,8 @@ func lacking[T comparable](items, others []T) []T {
 	}
 	return append([]T{}, without(items, func(item T) bool { return has[item] })...)
 }
+
+// differing returns the items that are in just one of two lists.
+func differing[T comparable](before, after []T) []T {
+	return append(lacking(before, after), lacking(after, before)...)
+}

@@ -3,6 +3,7 @@ package govern
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/precept-gql/precept/authz"
@@ -34,6 +35,7 @@ type offboarder struct {
 	*change
 	Offboarding
 	leaver, heir catalog.Principal
+	given        int // objects so far
 }
 
 // Offboard ends a user's memberships, deletes what is stored about them, and gives away what they own.
@@ -45,7 +47,7 @@ func (s *Service) Offboard(ctx context.Context, caller *catalog.Caller, in Offbo
 	if err := in.NewOwner.Check(); err != nil {
 		return nil, err
 	}
-	if in.NewOwner == leaver {
+	if in.NewOwner == leaver || s.AnyCase && in.NewOwner.Type == leaver.Type && catalog.Fold(in.NewOwner.Name) == catalog.Fold(in.Name) {
 		return nil, catalog.Errorf(catalog.BadInput, "%q is the one who leaves; name another new owner", in.Name)
 	}
 	in.dryRun = in.DryRun
@@ -68,6 +70,11 @@ func (s *Service) Offboard(ctx context.Context, caller *catalog.Caller, in Offbo
 	}
 	o.Plan.Revision = result.Revision
 	return &o.Offboarding, nil
+}
+
+func (o *offboarder) isLeaver(principal catalog.Principal) bool {
+	inAnyCase := principal.Type == catalog.UserPrincipal && catalog.Fold(principal.Name) == catalog.Fold(o.leaver.Name)
+	return principal == o.leaver || o.resolver.AnyCase && inAnyCase
 }
 
 func (o *offboarder) warn(format string, args ...any) {
@@ -121,7 +128,7 @@ func (o *offboarder) leaveRoles(ctx context.Context) error {
 		next := *role
 		before := fields{}
 		after := fields{}
-		if role.Owner == o.leaver {
+		if o.isLeaver(role.Owner) {
 			next.Owner = o.heir
 			before = describeRole(role)
 			after = describeRole(&next)
@@ -157,10 +164,10 @@ func (o *offboarder) givePoliciesAndTags(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	isLeaver := func(name string) bool { return catalog.Fold(name) == catalog.Fold(o.leaver.Name) }
-	namesLeaver := func(audience *catalog.Audience) bool { return slices.ContainsFunc(audience.Users, isLeaver) }
+	isName := func(name string) bool { return catalog.Fold(name) == catalog.Fold(o.leaver.Name) }
+	namesLeaver := func(audience *catalog.Audience) bool { return slices.ContainsFunc(audience.Users, isName) }
 	for _, policy := range policies {
-		if policy.Owner == o.leaver {
+		if o.isLeaver(policy.Owner) {
 			o.givePolicy(policy, o.heir)
 		}
 		if slices.ContainsFunc(policy.Content.Audiences(), namesLeaver) {
@@ -169,7 +176,7 @@ func (o *offboarder) givePoliciesAndTags(ctx context.Context) error {
 	}
 	tags, err := loaders.All(ctx, o.view, record.Tags)
 	for _, tag := range tags {
-		if tag.Owner == o.leaver {
+		if o.isLeaver(tag.Owner) {
 			o.giveTag(tag, o.heir)
 		}
 	}
@@ -178,27 +185,44 @@ func (o *offboarder) givePoliciesAndTags(ctx context.Context) error {
 
 // giveObjects gives the metalake away last, so that its owner can off-board themselves in several revisions.
 func (o *offboarder) giveObjects(ctx context.Context) error {
-	given := 0
-	for entries, err := range loaders.Chunks(ctx, o.view, loaders.Span[catalog.ID]{Prefix: record.Owned(o.leaver)}, catalog.MaxBatch) {
+	owners := []catalog.Principal{o.leaver}
+	if o.resolver.AnyCase {
+		known, err := o.view.Principals(ctx)
 		if err != nil {
 			return err
 		}
-		nodes, err := o.view.Nodes(ctx, loaders.Values(entries))
-		if err != nil {
+		owners = without(slices.Collect(maps.Keys(known.Owners)), func(owner catalog.Principal) bool { return !o.isLeaver(owner) })
+	}
+	for _, owner := range owners {
+		if more, err := o.giveObjectsOf(ctx, owner); more || err != nil {
 			return err
-		}
-		for _, node := range present(nodes) {
-			if given == offboardedAtOnce {
-				o.warn("%q owns more objects than the %d that one revision gives away; the rest takes further revisions", o.leaver.Name, given)
-				return nil
-			}
-			o.giveObject(node, o.heir)
-			given++
 		}
 	}
-	if o.subject.Metalake.Owner == o.leaver {
+	if o.isLeaver(o.subject.Metalake.Owner) {
 		o.giveMetalake(o.heir)
 	}
 	o.Complete = true
 	return nil
+}
+
+// giveObjectsOf reports whether it had to leave some.
+func (o *offboarder) giveObjectsOf(ctx context.Context, owner catalog.Principal) (more bool, _ error) {
+	for entries, err := range loaders.Chunks(ctx, o.view, loaders.Span[catalog.ID]{Prefix: record.Owned(owner)}, catalog.MaxBatch) {
+		if err != nil {
+			return false, err
+		}
+		nodes, err := o.view.Nodes(ctx, loaders.Values(entries))
+		if err != nil {
+			return false, err
+		}
+		for _, node := range present(nodes) {
+			if o.given == offboardedAtOnce {
+				o.warn("%q owns more objects than the %d that one revision gives away; the rest takes further revisions", owner.Name, o.given)
+				return true, nil
+			}
+			o.giveObject(node, o.heir)
+			o.given++
+		}
+	}
+	return false, nil
 }

@@ -23,7 +23,7 @@ type Ownership struct {
 
 // SetOwner gives something to another owner.
 func (s *Service) SetOwner(ctx context.Context, caller *catalog.Caller, in SetSecurableOwnerInput) (*Ownership, error) {
-	if err := in.Securable.check(in.Metalake); err != nil {
+	if err := in.Securable.Check(in.Metalake); err != nil {
 		return nil, err
 	}
 	if err := in.Owner.Check(); err != nil {

@@ -32,8 +32,7 @@ func (c *Changed) Note(item catalog.ChangedItem) {
 	case catalog.TagChanged:
 		c.Tags = append(c.Tags, item.ItemID)
 	case catalog.PolicyChanged:
-		_, id, _ := catalog.ParsePolicyKey(string(item.ItemID))
-		c.Policies = append(c.Policies, id)
+		c.Policies = append(c.Policies, item.ThingID())
 	default:
 	}
 }
@@ -43,7 +42,7 @@ func (c *change) plan(request Request, dryRun bool) *Plan {
 	for i, item := range plan.Items {
 		plan.Changed.Note(item)
 		if !c.subject.OnMetalake().May(authz.Audit) {
-			plan.Items[i] = item.WithoutKept()
+			plan.Items[i] = item.Narrowed(func(catalog.Securable) bool { return true })
 		}
 		if dryRun {
 			plan.Items[i].ItemID = ""

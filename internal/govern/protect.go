@@ -34,10 +34,14 @@ func (c *change) permitColumns(ctx context.Context, table *catalog.Node, before,
 	if err != nil {
 		return err
 	}
-	if reranks {
-		return c.permit(c.subject.OnProtection(table), authz.Lift, "the columns of "+table.String())
+	if !reranks {
+		return nil
 	}
-	return nil
+	permitted, err := protection.MayLift(ctx, c.view, c.subject, table, nil)
+	if permitted || err != nil {
+		return err
+	}
+	return c.permit(c.subject.OnProtection(table), protection.Lacked(c.subject, table), "the columns of "+table.String())
 }
 
 // permitRelinking checks a change that could open data which lies elsewhere.

@@ -171,10 +171,10 @@ func (c *change) role(ctx context.Context, action authz.Action, name string) (*c
 }
 
 // updateRole stamps and saves a role. before and after describe just what changed about it.
-func (c *change) updateRole(role catalog.Role, before, after fields) {
+func (c *change) updateRole(role catalog.Role, before, after fields, links ...catalog.Link) {
 	c.modified(&role.Audit)
 	c.batch.SaveRole(&role, &role) // a role's name never changes
-	c.log(roleItem(&role), before, after)
+	c.log(withLinks(roleItem(&role), links), before, after)
 }
 
 func (c *change) removeRole(role *catalog.Role) {

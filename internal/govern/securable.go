@@ -24,8 +24,8 @@ type securable struct {
 	giveTo            func(catalog.Principal)
 }
 
-// check refuses a reference that cannot name anything in the metalake.
-func (ref SecurableRef) check(metalake string) error {
+// Check refuses a reference that cannot name anything in the metalake.
+func (ref SecurableRef) Check(metalake string) error {
 	_, isObject := ref.Type.ObjectType()
 	switch {
 	case ref.Type == catalog.MetalakeSecurable:

@@ -124,10 +124,10 @@ func (c *change) addTag(tag *catalog.Tag) {
 }
 
 // updateTag stamps and saves a tag. before and after describe what changed about it.
-func (c *change) updateTag(tag *catalog.Tag, next catalog.Tag, before, after fields) {
+func (c *change) updateTag(tag *catalog.Tag, next catalog.Tag, before, after fields, links ...catalog.Link) {
 	c.modified(&next.Audit)
 	c.batch.SaveTag(tag, &next)
-	c.log(tagItem(&next), before, after)
+	c.log(withLinks(tagItem(&next), links), before, after)
 }
 
 func (c *change) removeTag(tag *catalog.Tag) {

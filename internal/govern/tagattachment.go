@@ -101,7 +101,8 @@ func (c *change) setTagPolicies(tag *catalog.Tag, before, after []tagPolicy) err
 	}
 	next := *tag
 	next.Attachments = loaders.Each(after, tagPolicy.stored)
-	c.updateTag(tag, next, describeTagPolicies(before), describeTagPolicies(after))
+	links := loaders.Each(differing(before, after), func(a tagPolicy) catalog.Link { return policyLink(a.policy) })
+	c.updateTag(tag, next, describeTagPolicies(before), describeTagPolicies(after), links...)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access"
+	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/sql"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/loaders"
@@ -91,4 +92,22 @@ func (in AccessRequestInput) request() (access.Request, error) {
 	}
 	request.Destination = &destination
 	return request, nil
+}
+
+// CallerAccess says what the caller would get of a table or view. It is nil for any other object, and logs nothing.
+func (o *Object) CallerAccess(ctx context.Context, dialect sql.Dialect) (*DataAccess, error) {
+	l := o.lake
+	if !o.Type().HasColumns() || l.caller == nil {
+		return nil, nil
+	}
+	subject, err := l.callerSubject.Get(func() (*access.Subject, error) { return access.NewSubject(l.subject, l.caller.Attributes) })
+	if err != nil {
+		return nil, err
+	}
+	d := &decider{lake: l, subject: subject, context: enforce.Context{}, now: l.now, dialect: dialect}
+	decisions, err := d.decide(ctx, []access.Request{{Operation: authz.Read, Path: o.node.Path()}})
+	if decisions == nil {
+		return nil, err
+	}
+	return l.dataAccess(decisions[0]), access.LookBehindViews(ctx, l.view, decisions)
 }

@@ -90,6 +90,11 @@ func (d *AccessDecision) Trace(ctx context.Context) ([]*EvaluationStep, error) {
 // Table returns the full name.
 func (a *DataAccess) Table() string { return a.decision.PathFor(a.lake.subject).FullName() }
 
+// Registered reports whether there is a record of the table, as far as the caller may know.
+func (a *DataAccess) Registered() bool {
+	return a.decision.Object.Registered() && a.decision.KnownTo(a.lake.subject)
+}
+
 // Reason says why the table may not be read, and is nil if it may.
 func (a *DataAccess) Reason() *string { return a.decision.DenialFor(a.lake.subject) }
 

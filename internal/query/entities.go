@@ -120,3 +120,40 @@ func byMetalake[K, L, T any](ctx context.Context, s *Session, keys []K,
 	}
 	return results, errs
 }
+
+// A NamedKey refers to something in a metalake by its name, or by its id.
+type NamedKey struct{ Metalake, Name string }
+
+func (key NamedKey) parse() (string, string, error) {
+	return catalog.Fold(key.Metalake), key.Name, catalog.CheckName("metalake", key.Metalake)
+}
+
+func (key NamedKey) parseName() (string, string, error) {
+	if err := catalog.CheckName("tag's or role's", key.Name); err != nil {
+		return "", "", err
+	}
+	return key.parse()
+}
+
+// ObjectsByID returns a registered object, or an error, for each key.
+func (s *Session) ObjectsByID(ctx context.Context, keys []NamedKey) ([]*Object, []error) {
+	return byMetalake(ctx, s, keys, NamedKey.parse, func(l *lake, ctx context.Context, ids []string) ([]*Object, error) {
+		return l.objectsByID(ctx, loaders.Each(ids, func(id string) catalog.ID { return catalog.ID(id) }))
+	})
+}
+
+// TagsByKey returns a tag, or an error, for each key.
+func (s *Session) TagsByKey(ctx context.Context, keys []NamedKey) ([]*Tag, []error) {
+	return byMetalake(ctx, s, keys, NamedKey.parseName, func(l *lake, ctx context.Context, names []string) ([]*Tag, error) {
+		tags, err := loaders.ByName(ctx, l.view, record.Tags, names...)
+		return loaders.Each(tags, l.tag), err
+	})
+}
+
+// RolesByKey returns a role, or an error, for each key.
+func (s *Session) RolesByKey(ctx context.Context, keys []NamedKey) ([]*Role, []error) {
+	return byMetalake(ctx, s, keys, NamedKey.parseName, func(l *lake, ctx context.Context, names []string) ([]*Role, error) {
+		roles, err := loaders.ByName(ctx, l.view, record.Roles, names...)
+		return loaders.Each(roles, l.role), err
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
+	"github.com/precept-gql/precept/loaders"
 )
 
 // A Feed is one subscriber's place in the record of a metalake. It holds no events: each
@@ -84,7 +85,7 @@ func (m *Metalake) around(ctx context.Context, revision int64) (stamp string, ne
 	for r := max(revision, 1); r <= min(revision+1, m.Revision()); r++ {
 		keys = append(keys, record.Change(r))
 	}
-	headers, err := fetchAll(ctx, m.lake, keys)
+	headers, err := loaders.FetchAll(ctx, m.lake.view, keys)
 	if err != nil {
 		return "", nil, err
 	}

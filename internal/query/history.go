@@ -3,9 +3,8 @@ package query
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strconv"
+	"time"
 
 	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/catalog"
@@ -19,14 +18,16 @@ type PolicyVersion struct{ *catalog.PolicyVersion }
 // A MetalakeChange is the record of a revision, for a caller who may audit.
 type MetalakeChange struct {
 	catalog.Change
-	Stamp string
-	lake  *lake
+	Stamp    string
+	lake     *lake
+	matching []record.ItemRef // the items that a filter asked for, newest first; nil for all
 }
 
 // A ChangedItem is one item of such a record.
 type ChangedItem struct {
 	*catalog.ChangedItem
-	index int
+	index  int
+	change *catalog.Change // nil in a plan
 }
 
 // A ChangedItemConnection is a page of changed items.
@@ -34,18 +35,6 @@ type ChangedItemConnection = Page[*ChangedItem]
 
 // A ChangedItemEdge is one of a page of changed items.
 type ChangedItemEdge = Edge[*ChangedItem]
-
-// fetchAll returns rows that must exist.
-func fetchAll[V any](ctx context.Context, l *lake, keys []record.Key[V]) ([]*V, error) {
-	values, err := loaders.Fetch(ctx, l.view, keys)
-	if err != nil {
-		return nil, err
-	}
-	if slices.Contains(values, nil) {
-		return nil, errors.New("a row of the history is missing")
-	}
-	return values, nil
-}
 
 // Versions returns the policy's versions, newest first.
 func (p *Policy) Versions(ctx context.Context, first int, beforeVersion *int) ([]*PolicyVersion, error) {
@@ -60,7 +49,7 @@ func (p *Policy) Versions(ctx context.Context, first int, beforeVersion *int) ([
 	for ; version > 0 && len(keys) < first; version-- {
 		keys = append(keys, record.Version(p.Policy.ID, version))
 	}
-	versions, err := fetchAll(ctx, p.lake, keys)
+	versions, err := loaders.FetchAll(ctx, p.lake.view, keys)
 	return loaders.Each(versions, func(v *catalog.PolicyVersion) *PolicyVersion { return &PolicyVersion{v} }), err
 }
 
@@ -86,7 +75,7 @@ func (m *Metalake) Changes(ctx context.Context, afterRevision *int64, afterStamp
 	for revision := start; revision < m.Revision() && len(keys) < first; revision++ {
 		keys = append(keys, record.Change(revision+1))
 	}
-	headers, err := fetchAll(ctx, m.lake, keys)
+	headers, err := loaders.FetchAll(ctx, m.lake.view, keys)
 	return loaders.Each(headers, m.lake.change), err
 }
 
@@ -125,12 +114,12 @@ func (c *MetalakeChange) Items(ctx context.Context, first int, after *string) (*
 			for i := range keys {
 				keys[i] = record.Item(c.Revision, next+i)
 			}
-			items, err := fetchAll(ctx, c.lake, keys)
+			items, err := loaders.FetchAll(ctx, c.lake.view, keys)
 			if err != nil {
 				return err
 			}
 			for _, item := range items {
-				if !visit(&ChangedItem{item, next}, true) {
+				if !visit(&ChangedItem{item, next, &c.Change}, true) {
 					return nil
 				}
 				next++
@@ -152,4 +141,36 @@ func (i *ChangedItem) ItemID() *catalog.ID {
 // ChangedItems returns the items of a plan, which its mutation has made fit for the caller.
 func ChangedItems(items []catalog.ChangedItem) []*ChangedItem {
 	return loaders.Each(items, func(item catalog.ChangedItem) *ChangedItem { return &ChangedItem{ChangedItem: &item} })
+}
+
+// Revision returns that of the item's change, or nil in a plan.
+func (i *ChangedItem) Revision() *int64 {
+	if i.change == nil {
+		return nil
+	}
+	return &i.change.Revision
+}
+
+// Time returns that of the item's change, or nil in a plan.
+func (i *ChangedItem) Time() *time.Time {
+	if i.change == nil {
+		return nil
+	}
+	return &i.change.Time
+}
+
+// Author returns that of the item's change, or nil in a plan.
+func (i *ChangedItem) Author() *string {
+	if i.change == nil {
+		return nil
+	}
+	return &i.change.Author
+}
+
+// Reason returns that of the item's change, if it has one.
+func (i *ChangedItem) Reason() *string {
+	if i.change == nil {
+		return nil
+	}
+	return i.change.Reason
 }

@@ -74,11 +74,30 @@ func (s *Session) ObjectByID(ctx context.Context, metalake string, id catalog.ID
 	if l == nil {
 		return nil, err
 	}
-	nodes, err := l.view.Nodes(ctx, []catalog.ID{id})
+	objects, err := l.objectsByID(ctx, []catalog.ID{id})
 	if err != nil {
 		return nil, err
 	}
-	return l.shareScopeLoader(loaders.Each(nodes, l.object))[0], nil
+	return objects[0], nil
+}
+
+// objectsByID takes any text for an id, and gives nil for one that Precept never gave out.
+func (l *lake) objectsByID(ctx context.Context, ids []catalog.ID) ([]*Object, error) {
+	nodes, err := l.view.Nodes(ctx, loaders.Each(ids, func(id catalog.ID) catalog.ID {
+		if catalog.CheckName("", string(id)) != nil {
+			return ""
+		}
+		return id
+	}))
+	if err != nil {
+		return nil, err
+	}
+	for i, node := range nodes {
+		if node != nil && node.ID() != ids[i] {
+			nodes[i] = nil
+		}
+	}
+	return l.shareScopeLoader(loaders.Each(nodes, l.object)), nil
 }
 
 // ID returns the object's identity, or one derived from its name while it is not registered.

@@ -1,127 +1,52 @@
 package query
 
 import (
+	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
-// An ObjectFilter narrows a list of objects.
-type ObjectFilter struct {
-	Types       []catalog.ObjectType
-	Under       *catalog.Ref
-	Search      *string
-	PolicyTypes []catalog.PolicyType
-}
-
 // A MetadataObjectConnection is a page of objects.
-type MetadataObjectConnection = Page[*Object]
+type MetadataObjectConnection struct{ *Page[*Object] }
 
 // A MetadataObjectEdge is one of a page of objects.
 type MetadataObjectEdge = Edge[*Object]
 
-// Objects lists the registered objects that pass the filter: depth first, or by name if it searches.
+// Objects lists the registered objects that pass the filter. Without an order they come depth first, or by name if it searches.
 func (s *Session) Objects(
-	ctx context.Context, metalake string, filter *ObjectFilter, first int, after *string,
+	ctx context.Context, metalake string, filter *ObjectFilter, order *ObjectOrder, first int, after *string,
 ) (*MetadataObjectConnection, error) {
 	if filter == nil {
 		filter = &ObjectFilter{}
 	}
-	list, err := s.objectListing(ctx, metalake, filter)
+	start := catalog.Fold(*cmp.Or(filter.Search, new("")))
+	if order == nil {
+		order = new(treeOrder)
+		if start != "" {
+			order = new(nameOrder)
+		}
+	}
+	t, err := s.filteredTree(ctx, metalake, filter, *order != nameOrder)
+	if err != nil {
+		return nil, err
+	}
+	list, err := t.inOrder(ctx, *order, start)
 	if err != nil {
 		return nil, err
 	}
 	return pageOfObjects(ctx, list, first, after)
 }
 
-func (s *Session) objectListing(ctx context.Context, metalake string, filter *ObjectFilter) (none listing[*Object], err error) {
-	none = emptyListing[*Object](treeListing)
-	searches := filter.Search != nil && *filter.Search != ""
-	if searches {
-		none = emptyListing[*Object](searchListing)
+// ReachedObjects lists the objects that have the policy among their effective ones.
+func (p *Policy) ReachedObjects(ctx context.Context, types []catalog.ObjectType, first int, after *string) (*MetadataObjectConnection, error) {
+	t := p.lake.wholeTree(types)
+	if err := t.keepReachedBy(ctx, []*catalog.Policy{p.Policy}); err != nil {
+		return nil, err
 	}
-	var under []catalog.Path
-	if filter.Under != nil {
-		path, err := filter.Under.Path()
-		if err != nil {
-			return none, err
-		}
-		under = append(under, path)
-	}
-	l, err := s.lake(ctx, metalake)
-	if l == nil {
-		return none, err
-	}
-	t := &tree{lake: l, types: filter.Types, deep: true}
-	if t.types == nil {
-		t.types = catalog.CarrierTypes()
-	}
-	roots, err := l.view.Resolve(ctx, under)
-	if err != nil {
-		return none, err
-	}
-	if under != nil {
-		t.root = roots[0]
-	}
-	if filter.PolicyTypes != nil {
-		if err := t.keepReachedBy(ctx, filter.PolicyTypes); err != nil {
-			return none, err
-		}
-	}
-	if searches {
-		return t.search(ctx, catalog.Fold(*filter.Search))
-	}
-	return t.listing(), nil
-}
-
-// keepReachedBy narrows a tree to what an enabled, readable policy of one of the types reaches.
-func (t *tree) keepReachedBy(ctx context.Context, types []catalog.PolicyType) error {
-	policies, err := loaders.All(ctx, t.lake.view, record.Policies)
-	if err != nil {
-		return err
-	}
-	wanted, global := map[catalog.ID]bool{}, false
-	for _, policy := range policies {
-		if policy.Enabled && slices.Contains(types, policy.PolicyType()) && t.lake.subject.Reads(policy) {
-			wanted[policy.ID] = true
-			global = global || policy.Global
-		}
-	}
-	t.filter = func(ctx context.Context, objects []*Object) error {
-		return filterByScope(ctx, objects, func(scope *catalog.Scope, o *Object) bool {
-			return slices.ContainsFunc(scope.Effective(o.node), func(e catalog.EffectivePolicy) bool { return wanted[e.Policy.ID] })
-		})
-	}
-	if global {
-		return nil
-	}
-	carriers, err := t.lake.view.Carriers(ctx, slices.Collect(maps.Keys(wanted))...)
-	if err != nil {
-		return err
-	}
-	t.focus, err = t.lake.focusOn(ctx, carriers)
-	return err
-}
-
-// filterByScope sets the objects that fail a test of what they inherit to nil.
-func filterByScope(ctx context.Context, objects []*Object, passes func(*catalog.Scope, *Object) bool) error {
-	for i, o := range objects {
-		if o == nil {
-			continue
-		}
-		scope, err := o.scopeLoader.Load(ctx)
-		if err != nil {
-			return err
-		}
-		if !passes(scope, o) {
-			objects[i] = nil
-		}
-	}
-	return nil
+	return pageOfObjects(ctx, t.listing(), first, after)
 }
 
 // Children lists the registered objects directly below.
@@ -153,5 +78,5 @@ func pageOfObjects(ctx context.Context, list listing[*Object], first int, after 
 	if len(page.Nodes) > 0 {
 		page.Nodes[0].lake.shareScopeLoader(page.Nodes)
 	}
-	return page, nil
+	return &MetadataObjectConnection{page}, nil
 }

@@ -131,22 +131,31 @@ func (p *Page[T]) PageInfo() *PageInfo {
 
 // TotalCount counts the whole list. It gives up, with nil, after too many candidates.
 func (p *Page[T]) TotalCount(ctx context.Context) (*int, error) {
-	if !p.hasNext && !p.hasPrevious {
-		return new(len(p.Nodes)), nil
-	}
 	count := 0
+	whole, err := p.visitWhole(ctx, func(T) { count++ })
+	if !whole {
+		return nil, err
+	}
+	return &count, nil
+}
+
+// visitWhole visits the items of the whole list, and reports whether it got through them.
+func (p *Page[T]) visitWhole(ctx context.Context, visit func(T)) (whole bool, _ error) {
+	if !p.hasNext && !p.hasPrevious {
+		for _, item := range p.Nodes {
+			visit(item)
+		}
+		return true, nil
+	}
 	candidates := 0
-	err := p.list.walk(ctx, "", catalog.MaxCounted, func(_ T, shown bool) bool {
+	err := p.list.walk(ctx, "", catalog.MaxCounted, func(item T, shown bool) bool {
 		if shown {
-			count++
+			visit(item)
 		}
 		candidates++
 		return candidates <= catalog.MaxCounted
 	})
-	if err != nil || candidates > catalog.MaxCounted {
-		return nil, err
-	}
-	return &count, nil
+	return err == nil && candidates <= catalog.MaxCounted, err
 }
 
 // sorted lists items that are all at hand, in the order of their positions.

@@ -89,6 +89,9 @@ func (m *Metalake) Roles(ctx context.Context, first int, after *string) (*Metala
 	}).page(ctx, first, after)
 }
 
+// Metalake returns the name of the role's metalake.
+func (r *Role) Metalake() string { return r.lake.subject.Metalake.Name }
+
 // CallerCanAlter reports whether the caller may delete the role or give it away.
 func (r *Role) CallerCanAlter() bool { return r.rights.May(authz.Alter) }
 

@@ -33,27 +33,26 @@ func (t *tree) search(ctx context.Context, start string) (listing[*Object], erro
 		return emptyListing[*Object](searchListing), nil
 	}
 	if slices.Contains(t.types, catalog.Column) {
-		list, _, err := t.searchByWalking(ctx, start, math.MaxInt)
-		return list, err
+		matches, _, err := t.collect(ctx, start, math.MaxInt)
+		return sorted(searchListing, matches, searchPosition), err
 	}
 	index := record.Named + record.Prefix[catalog.ID](start)
 	hidden := func(wanted catalog.ObjectType) bool { return !t.lake.subject.Below(nil, wanted).Visible() }
-	seesAll := t.root == nil && !slices.ContainsFunc(t.types, hidden)
+	seesAll := t.root == nil && t.focus == nil && !slices.ContainsFunc(t.types, hidden)
 	for budget := firstSearchBudget; !seesAll && budget <= lastSearchBudget; budget *= 4 {
 		ids, err := loaders.ScanAll(ctx, t.lake.view, budget, index)
 		if err != nil || len(ids) < budget {
 			return t.searchIndex(index, start), err
 		}
-		if list, whole, err := t.searchByWalking(ctx, start, budget); whole || err != nil {
-			return list, err
+		if matches, whole, err := t.collect(ctx, start, budget); whole || err != nil {
+			return sorted(searchListing, matches, searchPosition), err
 		}
 	}
 	return t.searchIndex(index, start), nil
 }
 
-// searchByWalking looks at about as many objects as the budget, and reports whether those were all.
-func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_ listing[*Object], whole bool, _ error) {
-	var matches []*Object
+// collect looks at about as many objects as the budget, and reports whether those were all.
+func (t *tree) collect(ctx context.Context, start string, budget int) (matches []*Object, whole bool, _ error) {
 	err := t.walk(ctx, "", budget, func(nodes []*catalog.Node) (bool, error) {
 		budget -= len(nodes)
 		objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool {
@@ -63,7 +62,7 @@ func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_
 		matches = append(matches, objects...)
 		if len(matches) > catalog.MaxCounted {
 			return false, catalog.Errorf(catalog.LimitExceeded,
-				"a search among columns may match %d at most; give more of the name, or narrow it with under", catalog.MaxCounted)
+				"a list of columns by name, or one by time, may have %d at most; narrow it with a filter", catalog.MaxCounted)
 		}
 		if err != nil {
 			return false, err
@@ -73,7 +72,7 @@ func (t *tree) searchByWalking(ctx context.Context, start string, budget int) (_
 		}
 		return budget >= 0, nil
 	})
-	return sorted(searchListing, matches, searchPosition), budget >= 0, err
+	return matches, budget >= 0, err
 }
 
 // maxFoldedBytes is more than any name takes once it is folded.

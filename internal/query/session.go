@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/accesslog"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/access/sql"
@@ -55,11 +56,13 @@ type lake struct {
 	service *Service
 	view    *loaders.View
 	subject *rights.Subject
-	now     time.Time // at which memberships are judged
+	caller  *catalog.Caller // nil unless the view is of the present
+	now     time.Time       // at which memberships are judged
 
-	granted   loaders.Lazy[sparseTree] // see loadGranted
-	delegated loaders.Lazy[*rights.Delegation]
-	policies  sync.Map // see sharedPolicy
+	granted       loaders.Lazy[sparseTree] // see loadGranted
+	callerSubject loaders.Lazy[*access.Subject]
+	delegated     loaders.Lazy[*rights.Delegation]
+	policies      sync.Map // see sharedPolicy
 }
 
 // Open returns a session, which must be closed.
@@ -113,7 +116,7 @@ func (s *Session) enter(ctx context.Context, snapshot store.Snapshot) (*lake, er
 	if err != nil {
 		return nil, err
 	}
-	l := &lake{service: s.service, view: view, now: s.service.Now()}
+	l := &lake{service: s.service, view: view, caller: s.Caller, now: s.service.Now()}
 	l.subject, err = l.resolver().Subject(ctx, s.Caller)
 	if err != nil {
 		return nil, err

@@ -65,33 +65,3 @@ func (l *lake) grantedIDs(ctx context.Context, grants []catalog.Grant) ([]catalo
 	owned, err := loaders.ScanAll(ctx, l.view, maxSparse+1, loaders.Each(l.subject.Principals, record.Owned)...)
 	return append(ids, owned...), err
 }
-
-// A focus confines a walk to some objects and what lies below them.
-type focus struct {
-	roots map[catalog.ID]bool
-	ways  sparseTree // down to the roots
-}
-
-// focusOn returns a focus on the objects in some indexes, where a column stands for its
-// table, and on further ones. Every partition is in it, as it may inherit from one of them. It is nil if they are too many to help.
-func (l *lake) focusOn(ctx context.Context, indexes []record.Prefix[catalog.ID], more ...catalog.ID) (*focus, error) {
-	ids, err := loaders.ScanAll(ctx, l.view, maxSparse+1, append(slices.Clip(indexes), record.Partitions)...)
-	if err != nil || len(ids) > maxSparse {
-		return nil, err
-	}
-	nodes, err := l.view.Nodes(ctx, append(ids, more...))
-	if err != nil {
-		return nil, err
-	}
-	nodes = loaders.Each(present(nodes), (*catalog.Node).Judged)
-	f := &focus{roots: map[catalog.ID]bool{}, ways: newSparseTree(nodes)}
-	for _, node := range nodes {
-		f.roots[node.ID()] = true
-	}
-	return f, nil
-}
-
-// covers reports whether all that lies below a container is in focus. With no focus, it is.
-func (f *focus) covers(container *catalog.Node) bool {
-	return f == nil || slices.ContainsFunc(container.Lineage(), func(node *catalog.Node) bool { return f.roots[node.ID()] })
-}

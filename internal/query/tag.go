@@ -158,6 +158,9 @@ func (a *TagAttachment) position(name string) string {
 	return catalog.Fold(name) + levelSeparator + *cmp.Or(a.Value, new(""))
 }
 
+// Metalake returns the name of the tag's metalake.
+func (t *Tag) Metalake() string { return t.lake.subject.Metalake.Name }
+
 // CallerCanAlter reports whether the caller may change the tag.
 func (t *Tag) CallerCanAlter(ctx context.Context) (bool, error) {
 	r, err := t.rightsToChange(ctx)

@@ -26,15 +26,17 @@ type tree struct {
 	types []catalog.ObjectType
 	deep  bool // goes below the root's children
 
-	// filter, if set, turns the objects that fail a further test into nil. It fails all outside the focus.
-	filter func(context.Context, []*Object) error
-	focus  *focus
+	// An object must pass the tests, and then the filters, which turn those that fail into nil. All outside the focus fail.
+	tests   []func(*catalog.Node) bool
+	filters []func(context.Context, []*Object) error
+	focus   *focus
 }
 
 func (t *tree) listing() listing[*Object] {
 	walk := func(ctx context.Context, after string, expected int, visit visitor[*Object]) error {
 		return t.walk(ctx, after, expected, func(nodes []*catalog.Node) (bool, error) {
-			objects, err := t.admit(ctx, nodes)
+			// A name that does not match is no candidate, or a search among columns could never be counted.
+			objects, err := t.admit(ctx, slices.DeleteFunc(nodes, func(node *catalog.Node) bool { return node.Column != nil && t.fails(node) }))
 			if err != nil {
 				return false, err
 			}
@@ -47,7 +49,7 @@ func (t *tree) listing() listing[*Object] {
 // admit returns an object for each node, nil for one that is hidden or not wanted.
 func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, error) {
 	objects := loaders.Each(nodes, func(node *catalog.Node) *Object {
-		if node == nil || !slices.Contains(t.types, node.Type) {
+		if node == nil || !slices.Contains(t.types, node.Type) || t.fails(node) {
 			return nil
 		}
 		return t.lake.object(node)
@@ -55,10 +57,20 @@ func (t *tree) admit(ctx context.Context, nodes []*catalog.Node) ([]*Object, err
 	if err := t.lake.view.Err(); err != nil {
 		return nil, err
 	}
-	if t.filter == nil {
+	if t.filters == nil {
 		return objects, nil
 	}
-	return objects, t.filter(ctx, t.lake.shareScopeLoader(objects))
+	t.lake.shareScopeLoader(objects)
+	for _, filter := range t.filters {
+		if err := filter(ctx, objects); err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
+}
+
+func (t *tree) fails(node *catalog.Node) bool {
+	return slices.ContainsFunc(t.tests, func(passes func(*catalog.Node) bool) bool { return !passes(node) })
 }
 
 // position gives the place of an object among its siblings, at each level below the root.
@@ -137,7 +149,7 @@ func (t *tree) through(ctx context.Context, steps []step, node *catalog.Node) ([
 func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, after string) ([]step, error) {
 	subject := t.lake.subject
 	if node != nil && !node.Type.IsContainer() {
-		if node.Type.HasColumns() && slices.Contains(t.types, catalog.Column) && subject.OnObject(node).Visible() {
+		if node.Type.HasColumns() && slices.Contains(t.types, catalog.Column) && t.focus.holds(node) && subject.OnObject(node).Visible() {
 			steps = append(steps, step{kind: loadColumns, node: node, after: after})
 		}
 		return steps, nil
@@ -146,7 +158,7 @@ func (t *tree) below(ctx context.Context, steps []step, node *catalog.Node, afte
 	if len(possible) == 0 {
 		return steps, nil
 	}
-	if !t.focus.covers(node) {
+	if !t.focus.scans(node) {
 		return t.follow(ctx, steps, t.focus.ways[t.idOf(node)], after)
 	}
 	scan := step{kind: scanChildren, node: node, after: after}

@@ -74,8 +74,8 @@ const smallResponse = 256 << 10
 var errUnsentFull = memory.Busy("large responses that wait for their clients")
 
 // holdUnsent counts a response until sent is called, which it must be even after an error.
-func (a *admission) holdUnsent(response *graphql.Response, anonymous bool) (sent func(), _ error) {
-	size := int64(len(response.Data))
+func (a *admission) holdUnsent(bytes int, anonymous bool) (sent func(), _ error) {
+	size := int64(bytes)
 	if size <= smallResponse {
 		return func() {}, nil
 	}

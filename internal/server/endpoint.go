@@ -10,7 +10,6 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/rs/cors"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/precept-gql/precept/internal/catalog"
@@ -38,7 +37,7 @@ type endpoint struct {
 	times   StreamTimes
 	origins *cors.Cors    // nil if CORS is off
 	closing chan struct{} // closed to end the streams
-	sockets sync.WaitGroup
+	sockets *sync.WaitGroup
 }
 
 // A statusError is a fault of the HTTP request, as opposed to its GraphQL document.
@@ -61,30 +60,36 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	mediaType := negotiate(r.Header.Get("Accept"))
-	response, operation, err := e.answer(ctx, w, r, mediaType)
+	answered, err := e.answer(ctx, w, r, mediaType)
 	switch {
 	case err != nil:
 		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
-	case response == nil:
-		e.streamEvents(ctx, w, r, operation)
+	case answered.subscription != nil:
+		e.streamEvents(ctx, w, r, answered.subscription)
 		return
 	}
-	sent, err := e.admission.holdUnsent(response, r.Header.Get("Authorization") == "")
-	if err != nil && operation.Operation.Operation == ast.Query {
-		sent()
+	sent, err := e.admission.holdUnsent(answered.size(), r.Header.Get("Authorization") == "")
+	defer sent()
+	if err != nil && !answered.mutated {
 		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
 	}
-	defer sent()
-	noteErrors(ctx, response.Errors)
+	for _, response := range answered.responses {
+		noteErrors(ctx, response.Errors)
+	}
+	response := answered.responses[0]
 	switch {
+	case answered.batch:
+		compressing(w, r, func(w http.ResponseWriter) { writeBatch(w, mediaType, answered.responses) })
 	case mediaType == "":
 		e.newEventWriter(w, cancel).last(response)
 	case response.Data == nil && mediaType == graphqlJSON && !executor.IsPersistedMiss(response):
 		write(w, http.StatusBadRequest, mediaType, response)
-	default:
+	case answered.size() < compressedFrom:
 		write(w, http.StatusOK, mediaType, response)
+	default:
+		compressing(w, r, func(w http.ResponseWriter) { write(w, http.StatusOK, mediaType, response) })
 	}
 }
 
@@ -124,46 +129,6 @@ func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err erro
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	}
 	write(w, status, mediaType, response)
-}
-
-// answer returns the response to a request, or none for a subscription, and the operation if it is valid.
-func (e *endpoint) answer(
-	ctx context.Context, w http.ResponseWriter, r *http.Request, mediaType string,
-) (_ *graphql.Response, _ *graphql.OperationContext, err error) {
-	defer recoverAsError(ctx, &err)
-	if mediaType == "" && !acceptsEvents(r.Header.Get("Accept")) {
-		return nil, nil, refuse(http.StatusNotAcceptable, "the Accept header must allow %s, %s or %s",
-			graphqlJSON, plainJSON, eventStream)
-	}
-	caller, err := e.authenticate(ctx, r.Header.Get("Authorization"))
-	if err != nil {
-		return nil, nil, err
-	}
-	admitted := e.admission.general.ticketFor(ctx, r, caller, (*countedBody).asMaps)
-	defer admitted.release()
-	request, err := readRequest(w, r)
-	ctx, err = admitted.enter(err)
-	if err != nil {
-		return nil, nil, err
-	}
-	operation, errs := e.executor.Prepare(ctx, request)
-	if len(errs) > 0 {
-		return &graphql.Response{Errors: errs}, nil, nil
-	}
-	telemetry.RequestOf(ctx).SetOperation(string(operation.Operation.Operation), operation.Operation.Name)
-	switch {
-	case executor.IsSubscription(operation) && acceptsEvents(r.Header.Get("Accept")):
-		return nil, operation, nil
-	case executor.IsSubscription(operation):
-		return nil, nil, refuse(http.StatusNotAcceptable,
-			"a subscription needs the header `Accept: %s`, or a WebSocket with the subprotocol %s", eventStream, subprotocol)
-	case r.Method == http.MethodGet && operation.Operation.Operation != ast.Query:
-		w.Header().Set("Allow", http.MethodPost)
-		return nil, nil, refuse(http.StatusMethodNotAllowed, "a %s must be sent with POST", operation.Operation.Operation)
-	}
-	operation.Headers = r.Header
-	response, err := e.executor.Execute(ctx, caller, operation)
-	return response, operation, err
 }
 
 // noteErrors counts the errors of a response by their codes.

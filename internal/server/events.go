@@ -59,7 +59,7 @@ func (e *endpoint) serveEvents(w http.ResponseWriter, r *http.Request, operation
 	subscribed := e.subscribe(ctx, authorization, operation)
 	events.heartbeat()
 	errs := subscribed.follow(ctx, func(event *graphql.Response) {
-		sent, err := e.admission.holdUnsent(event, false)
+		sent, err := e.admission.holdUnsent(len(event.Data), false)
 		defer sent()
 		if err != nil {
 			release() // the client resumes before this event

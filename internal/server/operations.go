@@ -142,7 +142,7 @@ func (all *operations) finish(id string, op *operation, last result) {
 }
 
 func (all *operations) next(id string, response *graphql.Response) {
-	sent, err := all.socket.endpoint.admission.holdUnsent(response, all.socket.authorization == "")
+	sent, err := all.socket.endpoint.admission.holdUnsent(len(response.Data), all.socket.authorization == "")
 	defer sent()
 	if err != nil {
 		// Leaving the response out would be a gap in a subscription.

@@ -15,14 +15,15 @@ import (
 	"github.com/precept-gql/precept/internal/server/executor"
 )
 
-// readRequest takes a request with an Authorization header to have been authenticated.
-func readRequest(w http.ResponseWriter, r *http.Request) (_ *executor.Request, err error) {
-	parsed := &executor.Request{Anonymous: r.Header.Get("Authorization") == ""}
+// readRequests returns one request, or those of a batch. It takes an Authorization header to have been authenticated.
+func readRequests(w http.ResponseWriter, r *http.Request) (requests []*executor.Request, err error) {
+	anonymous := r.Header.Get("Authorization") == ""
 	switch r.Method {
 	case http.MethodGet:
-		err = readURL(r, parsed)
+		requests = []*executor.Request{{Anonymous: anonymous}}
+		err = readURL(r, requests[0])
 	case http.MethodPost:
-		err = readBody(w, r, parsed)
+		requests, err = readBody(w, r, anonymous)
 	default:
 		w.Header().Set("Allow", "GET, POST")
 		return nil, refuse(http.StatusMethodNotAllowed, "send GraphQL with POST, or a query with GET")
@@ -30,10 +31,13 @@ func readRequest(w http.ResponseWriter, r *http.Request) (_ *executor.Request, e
 	if err != nil {
 		return nil, err
 	}
-	if err := parsed.Check(); err != nil {
-		return nil, statusError{http.StatusBadRequest, err}
+	for _, request := range requests {
+		request.Anonymous = anonymous
+		if err := request.Check(); err != nil {
+			return nil, statusError{http.StatusBadRequest, err}
+		}
 	}
-	return parsed, nil
+	return requests, nil
 }
 
 func readURL(r *http.Request, q *executor.Request) error {
@@ -57,24 +61,49 @@ func readURL(r *http.Request, q *executor.Request) error {
 	return nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, q *executor.Request) error {
+func readBody(w http.ResponseWriter, r *http.Request, anonymous bool) ([]*executor.Request, error) {
 	contentType := r.Header.Get("Content-Type")
 	if contentType != plainJSON {
 		mediaType, parameters, _ := mime.ParseMediaType(contentType)
 		charset := parameters["charset"]
 		if mediaType != plainJSON || charset != "" && !strings.EqualFold(charset, "utf-8") {
-			return refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
+			return nil, refuse(http.StatusUnsupportedMediaType, "the Content-Type is %.80q; send %s, in UTF-8", contentType, plainJSON)
 		}
 	}
-	read := readAll
-	if q.Anonymous && r.ContentLength <= catalog.MaxBodyBytes {
-		read = readAnonymous
+	body, err := readWhole(w, r, anonymous)
+	if err == nil {
+		err = checkValues(body)
 	}
-	body, err := read(w, r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return decodeObject("the body", body, q)
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) {
+		return decodeBatch(body)
+	}
+	request := new(executor.Request)
+	return []*executor.Request{request}, decodeObject("the body", body, request)
+}
+
+func decodeBatch(body []byte) ([]*executor.Request, error) {
+	var items []json.RawMessage
+	if err := decodeObject("the body", body, &items); err != nil {
+		return nil, err
+	}
+	if len(items) == 0 {
+		return nil, refuse(http.StatusBadRequest, "the body must be one JSON object, or a list of some")
+	}
+	if err := catalog.CheckCount("operations in one batch", len(items), catalog.MaxBatchedOperations); err != nil {
+		return nil, err
+	}
+	batch := new(executor.Batch)
+	requests := make([]*executor.Request, len(items))
+	for i, item := range items {
+		requests[i] = &executor.Request{Batch: batch}
+		if err := decodeObject("each item of a batch", item, requests[i]); err != nil {
+			return nil, err
+		}
+	}
+	return requests, nil
 }
 
 // readAll returns a body that is small enough to decode as JSON.
@@ -86,8 +115,11 @@ func readAll(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 	return body, checkValues(body)
 }
 
-func readAnonymous(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	return readUpTo(w, r, catalog.MaxAnonymousBytes, errAnonymousTooLarge)
+func readWhole(w http.ResponseWriter, r *http.Request, anonymous bool) ([]byte, error) {
+	if anonymous && r.ContentLength <= catalog.MaxBodyBytes {
+		return readUpTo(w, r, catalog.MaxAnonymousBytes, errAnonymousTooLarge)
+	}
+	return readUpTo(w, r, catalog.MaxBodyBytes, errBodyTooLarge)
 }
 
 func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge error) ([]byte, error) {
@@ -99,6 +131,10 @@ func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge erro
 	switch {
 	case overflowed:
 		return nil, tooLarge
+	case errors.Is(err, errNotAsEncoded):
+		return nil, statusError{http.StatusBadRequest, errNotAsEncoded}
+	case errors.Is(err, errBodiesFull):
+		return nil, err
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, errBodyTooSlow
 	case err != nil:

@@ -66,6 +66,22 @@ func write(w http.ResponseWriter, status int, mediaType string, response *graphq
 	if !ok {
 		status = http.StatusInternalServerError
 	}
+	writePieces(w, status, mediaType, pieces)
+}
+
+func writeBatch(w http.ResponseWriter, mediaType string, responses []*graphql.Response) {
+	var all [][]byte
+	before := "["
+	for _, response := range responses {
+		pieces, _ := encodeInPieces(response)
+		all = append(all, []byte(before))
+		all = append(all, pieces...)
+		before = ","
+	}
+	writePieces(w, http.StatusOK, mediaType, append(all, []byte("]")))
+}
+
+func writePieces(w http.ResponseWriter, status int, mediaType string, pieces [][]byte) {
 	setContentType(w, mediaType)
 	length := 0
 	for _, piece := range pieces {

@@ -39,6 +39,10 @@ func (s *Server) Serve(ctx context.Context, listeners Listeners) error {
 		return nil
 	})
 	group.Go(func() error {
+		s.Writes.Indexer.Run(ctx, s.config.Log)
+		return nil
+	})
+	group.Go(func() error {
 		s.warmUp(ctx)
 		return nil
 	})
@@ -96,7 +100,12 @@ func (s *Server) loadParser(ctx context.Context) error {
 
 // answer serves a listener in the group, until the server that it returns is shut down.
 func (s *Server) answer(group *errgroup.Group, listener net.Listener, handler http.Handler) *http.Server {
+	// Apollo Router can speak HTTP/2 to a subgraph without TLS.
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
+	protocols.SetUnencryptedHTTP2(true)
 	web := &http.Server{
+		Protocols:         &protocols,
 		Handler:           s.observer.Watch(handler),
 		MaxHeaderBytes:    catalog.MaxHeaderBytes,
 		ReadHeaderTimeout: catalog.HeaderTimeout,

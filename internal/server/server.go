@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
-	"github.com/99designs/gqlgen/graphql/playground"
 	"github.com/rs/cors"
 	"go.opentelemetry.io/otel/trace"
 
@@ -29,6 +29,7 @@ import (
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/loaders"
 	"github.com/precept-gql/precept/resolvers"
+	"github.com/precept-gql/precept/schema"
 )
 
 // Config is what a server is made from.
@@ -46,9 +47,10 @@ type Config struct {
 	Polaris         polaris.Settings
 	AnyCase         bool // users and groups match in any letter case
 	CacheBytes      uint64
-	WorkBytes       int64    // that requests may hold together; 0 for the default
-	MaxRequests     int      // in flight; 0 for the default
-	CORSOrigins     []string // none turns CORS off
+	WorkBytes       int64         // that requests may hold together; 0 for the default
+	MaxRequests     int           // in flight; 0 for the default
+	CORSOrigins     []string      // none turns CORS off
+	SubgraphPrefix  schema.Prefix // of the names at /subgraph; empty for no such route
 	NoIntrospection bool
 	NoConsole       bool
 	Streams         StreamTimes
@@ -82,6 +84,7 @@ func New(config Config) (*Server, error) {
 		Authorizer: authorizer,
 		AnyCase:    config.AnyCase,
 		Sweeper:    govern.NewSweeper(config.Store),
+		Indexer:    govern.NewIndexer(config.Store),
 		Now:        config.Now,
 	}
 	config.Audit.Now = config.Now
@@ -99,7 +102,8 @@ func New(config Config) (*Server, error) {
 		AnyCase:    config.AnyCase,
 		Now:        config.Now,
 	}
-	operations, err := executor.New(resolvers.Root{Reads: s.reads, Writes: s.Writes}, !config.NoIntrospection)
+	root := resolvers.Root{Reads: s.reads, Writes: s.Writes}
+	operations, err := executor.New(root, "", !config.NoIntrospection)
 	if err != nil {
 		return nil, fmt.Errorf("checking the schema's rules: %w", err)
 	}
@@ -110,6 +114,7 @@ func New(config Config) (*Server, error) {
 		watcher:   query.NewWatcher(config.Store),
 		times:     config.Streams.orDefaults(),
 		closing:   make(chan struct{}),
+		sockets:   new(sync.WaitGroup),
 	}
 	routes := http.NewServeMux()
 	routes.Handle("/graphql", s.graphql)
@@ -118,7 +123,7 @@ func New(config Config) (*Server, error) {
 	s.mountBackup(routes)
 	s.mountHealth(routes)
 	if !config.NoIntrospection {
-		routes.Handle("GET /playground", playground.Handler("Precept", "/graphql"))
+		routes.Handle("GET /playground", http.HandlerFunc(servePlayground))
 	}
 	if !config.NoConsole {
 		if err := console.Mount(routes, config.Verifier.SignIn(config.Log)); err != nil {
@@ -134,6 +139,15 @@ func New(config Config) (*Server, error) {
 			MaxAge:         600,
 		})
 		s.handler = s.graphql.origins.Handler(routes)
+	}
+	if config.SubgraphPrefix != "" {
+		// It shares the limits and the streams' shutdown with /graphql.
+		prefixed := *s.graphql
+		prefixed.executor, err = executor.New(root, config.SubgraphPrefix, !config.NoIntrospection)
+		if err != nil {
+			return nil, fmt.Errorf("prefixing the schema: %w", err)
+		}
+		routes.Handle("/subgraph", &prefixed)
 	}
 	return s, nil
 }

@@ -126,8 +126,8 @@ type Snapshot interface {
 // A Commit is one atomic change to a metalake: its new head, and the rows to put and to delete. A store keeps
 // all of it or none. No key appears in it twice. Mutations build theirs with a Batch of package record.
 //
-// A commit that keeps the revision is housekeeping: it may only take away what no
-// reader can see, and a snapshot of that revision reflects all of it or none, for
+// A commit that keeps the revision is housekeeping: it may only take away what no reader
+// can see, or add to an index that changes no answer. A snapshot of that revision reflects all of it or none, for
 // as long as it is open.
 type Commit struct {
 	Head   Head // replaces the head, or creates it; its Name is the one given to Write

@@ -64,6 +64,7 @@ func TestOnlyWithTypePoliciesDoQueriesKeepEachOthersFields(t *testing.T) {
 		{onOrders("effectivePoliciesWhere(filter: {inherited: true}) { name FIELD }"), "inherited", "policy { id }"},
 		{onOrders(`effectivePolicy(name: "retention") { FIELD }`), "inherited", "name"},
 		{onOrders("audit { FIELD }"), "creator", "createTime"},
+		{onRetention("versions { version FIELD }"), "author", "time"},
 		{onRetention("content { FIELD }"), "rules", "properties"},
 		{onRetention("attachedObjects { FIELD }"), "totalCount", "nodes { id }"},
 		{onRetention("attachedObjects { pageInfo { FIELD } }"), "endCursor", "hasNextPage"},

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"regexp"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -119,6 +120,17 @@ func TestGateway(t *testing.T) {
 	t.Run("a hidden table's non-null field makes governance null without an error", func(t *testing.T) {
 		tables := started.as(t, analyst.Token).Query("{ tables { governance { registered } } }", nil)
 		harness.Is(t, tables.Get("#.governance"), `[{"registered": true}, {"registered": true}, null, {"registered": false}]`)
+	})
+
+	t.Run("the page shows each table's masks, from one request to Precept", func(t *testing.T) {
+		admin.In(t).RegisterObjects(harness.Ref("TABLE lake.sales.customers", harness.Columns("<email> text")))
+		admin.In(t).Enforce("hide", "TABLE lake.sales.customers", harness.Mask("@analysts", "NULLIFY"))
+		defer admin.In(t).Detach("TABLE lake.sales.customers", "hide")
+		between.batches()
+		address := regexp.MustCompile(`Paste a token into (\S+)/`).FindStringSubmatch(started.printed)[1]
+		page := (&harness.Caller{Server: &harness.Server{URL: address}}).In(t).Send(http.MethodPost, "/", "token="+analyst.Token).Body
+		harness.Holds(t, page, "<td>customers</td><td>all</td><td>&#60;email&#62; (NULLIFY)</td>", "<td>salaries</td><td>no access</td>")
+		harness.Equal(t, between.batches(), []int{4})
 	})
 
 	t.Run("a mutation runs as the caller and shows in the next query", func(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 var listItems = []string{
 	"AccessDecision", "AccessLogEntry", "AccessReviewRow", "AppliedMask", "ColumnMaskRule", "EnforcementAction", "EvaluationStep",
 	"GovernanceFinding", "GroupedAnswer", "GroupedMask", "GroupedTable",
-	"KmsKey", "PolicySource", "PrivilegeGrant", "ProtectedObject", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
+	"KmsKey", "MetadataFacetCount", "PolicySource", "PrivilegeGrant", "ProtectedObject", "RowFilterRule", "SimulatedAccess", "SimulatedObject", "TagAttachment",
 }
 
 // typePolicies returns the types that the example's cache settings name. It reads them as text, and so needs no Node.js.

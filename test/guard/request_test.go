@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -38,7 +39,8 @@ func (r request) send(caller *harness.Caller) gjson.Result {
 }
 
 // requests returns the walk: a request for each sample of each root field. owner has a furnished metalake.
-func requests(t *testing.T, served types, owner *harness.Caller) []request {
+// With dice, each selects at random.
+func requests(t *testing.T, served types, owner *harness.Caller, dice *rand.Rand) []request {
 	t.Helper()
 	var walk []request
 	for _, root := range []string{"Query", "Mutation", "Subscription"} {
@@ -47,11 +49,13 @@ func requests(t *testing.T, served types, owner *harness.Caller) []request {
 			given := samples[name]
 			if field.Name == "_entities" {
 				given = representations(t, served, owner)
+			} else if field.Name == "metadataObjectById" {
+				given = []harness.M{{"id": owner.Object(table, "id").Get("id").String()}}
 			} else if given == nil {
 				given = []harness.M{nil}
 			}
 			for _, arguments := range given {
-				b := builder{t: t, served: served, variables: harness.M{}}
+				b := builder{t: t, served: served, dice: dice, variables: harness.M{}}
 				body := b.walk(root, field, arguments)
 				if b.declarations != nil {
 					body = "(" + strings.Join(b.declarations, ", ") + ") " + body
@@ -84,6 +88,7 @@ func representations(t *testing.T, served types, owner *harness.Caller) []harnes
 type builder struct {
 	t            *testing.T
 	served       types
+	dice         *rand.Rand
 	declarations []string
 	variables    harness.M
 }
@@ -99,6 +104,10 @@ type selection struct {
 // just the type's scalars, which keeps the document finite and still has every path yield data.
 func (b *builder) walk(root string, field member, arguments harness.M) string {
 	top := b.call(root, field, arguments)
+	if b.dice != nil {
+		b.draw(top, 4)
+		return "{ " + top.String() + " }"
+	}
 	expanded := map[string]bool{}
 	for queue := []*selection{top}; len(queue) > 0; queue = queue[1:] {
 		for _, object := range b.served.objects(queue[0].returns) {
@@ -113,6 +122,26 @@ func (b *builder) walk(root string, field member, arguments harness.M) string {
 		}
 	}
 	return "{ " + top.String() + " }"
+}
+
+// draw selects most scalars of each type, and a few of its other fields.
+func (b *builder) draw(from *selection, depth int) {
+	for _, object := range b.served.objects(from.returns) {
+		fields := []*selection{}
+		all := b.served[object].Fields
+		for _, f := range all {
+			wanted := b.dice.IntN(3) > 0
+			if b.served.objects(f.Type.named()) != nil {
+				wanted = depth > 0 && b.dice.IntN(len(all)) < 3
+			}
+			if wanted {
+				below := b.call(object, f, append(samples[object+"."+f.Name], nil)[0])
+				b.draw(below, depth-1)
+				fields = append(fields, below)
+			}
+		}
+		from.fragments[object] = fields
+	}
 }
 
 func (b *builder) call(object string, field member, given harness.M) *selection {

@@ -144,6 +144,7 @@ var samples = map[string][]harness.M{
 		harness.M{"name": "another", "content": harness.Custom, "attachTo": harness.Ref(table)},
 	),
 
+	"MetadataObjectConnection.facets":       {{"by": "OWNER"}},
 	"Metalake.changes":                      {{"first": 8}},
 	"Metalake.findings":                     {{"kinds": "UNKNOWN_COLUMN"}},
 	"Metalake.role":                         {{"name": "secret_role"}},
@@ -197,6 +198,7 @@ var samples = map[string][]harness.M{
 		harness.M{"object": harness.Ref(column), "tagsToAdd": []harness.M{{"name": "secret_tag"}}},
 		harness.M{"object": harness.Ref(table), "tagsToRemove": []string{"secret_tag"}},
 	),
+	"Mutation.tagMetadataObjects": inputs(harness.M{"objects": harness.Ref(column), "tagsToAdd": harness.M{"name": "secret_tag"}}),
 	"Mutation.associateTagPolicies": inputs(
 		harness.M{"tag": "secret_tag", "policiesToAdd": []string{"secret_spare"}},
 		harness.M{"tag": "secret_tag", "value": "secret_value", "policiesToRemove": []string{"secret_policy"}},
@@ -221,7 +223,13 @@ var samples = map[string][]harness.M{
 var entities = map[string]func(owner *harness.Caller, key string) string{
 	"Metalake":       func(owner *harness.Caller, key string) string { return owner.Lake(key).Raw },
 	"MetadataObject": func(owner *harness.Caller, key string) string { return owner.Object(table, key).Raw },
-	"Policy":         func(owner *harness.Caller, key string) string { return owner.Policy("secret_policy", key).Raw },
+	"MetadataTag": func(owner *harness.Caller, key string) string {
+		return owner.Lake(`tag(name: "secret_tag") {` + key + "}").Get("tag").Raw
+	},
+	"MetalakeRole": func(owner *harness.Caller, key string) string {
+		return owner.Lake(`role(name: "secret_role") {` + key + "}").Get("role").Raw
+	},
+	"Policy": func(owner *harness.Caller, key string) string { return owner.Policy("secret_policy", key).Raw },
 }
 
 func inputs(each ...harness.M) []harness.M {

@@ -23,13 +23,13 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	opened := harness.Embedded(t)
-	return &site{store: opened, owner: furnish(t, harness.Start(t, harness.On(opened)))}
+	return &site{store: opened, owner: furnish(t, harness.Start(t, harness.On(opened), withPrefix))}
 }
 
 func walkedSite(t *testing.T, served types) *site {
 	t.Helper()
 	s := newSite(t)
-	s.walk = requests(t, served, s.owner)
+	s.walk = requests(t, served, s.owner, nil)
 	return s
 }
 
@@ -118,15 +118,11 @@ func TestOwnerOfAnotherMetalakeReadsNoSecretAndChangesNothing(t *testing.T) {
 func TestStreamingTransportsRefuseWhatHTTPRefuses(t *testing.T) {
 	t.Parallel()
 	s := walkedSite(t, introspect(t))
-	// Fields resolve side by side, so their errors come in any order.
-	outcome := func(answer gjson.Result) []string {
-		return append(slices.Sorted(slices.Values(harness.Strings(answer.Get("errors")))), answer.Get("data").Raw)
-	}
 	for _, caller := range []*harness.Caller{s.owner.WithToken(""), s.owner.As(insider)} {
 		s.walkInVain(t, caller, append(refusals, catalog.Unauthenticated), func(r request, answer gjson.Result) {
 			for name, open := range harness.Transports {
 				stream := open(caller, r.document, r.variables)
-				if streamed := stream.Next(); !slices.Equal(outcome(streamed), outcome(answer)) {
+				if streamed := stream.Next(); !slices.Equal(outcomeOf(streamed), outcomeOf(answer)) {
 					t.Errorf("over %s, %s gives\n%s\ninstead of\n%s", name, r.field, streamed.Raw, answer.Raw)
 				}
 				stream.Close()

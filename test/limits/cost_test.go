@@ -8,7 +8,7 @@ import (
 	"github.com/precept-gql/precept/test/support/harness"
 )
 
-const overBudget = "the limit is 5000000"
+const overBudget = "the limit is 20000000"
 
 // wholePolicies selects effective policies with all the content of every type.
 const wholePolicies = `effectivePolicies { name inherited sources { kind object { type fullName } tag { name } }
@@ -54,25 +54,24 @@ var costLimits = []limit{
 		body: document(func(n int) string { return ofTables(n, wholePolicies) })},
 	{name: "representations", below: 10_000, past: 10_001, words: "the limit is 10000", setUp: governed(1000, 5, "x"),
 		body: entities("effectivePolicies { name }")},
-	{name: "cost of representations with whole policies", below: 5000, past: 10_000, words: overBudget, setUp: registerTable, body: entities(wholePolicies)},
-	{name: "cost of representations", below: 10, past: 10_000, words: overBudget, setUp: governed(10, 1, "x"), body: entities("children { nodes { name } }")},
-	{name: "cost of nested pages", below: 452, past: 453, words: overBudget, setUp: registerTable,
+	{name: "cost of representations", below: 10, past: 10_000, words: overBudget, setUp: governed(10, 1, "x"), body: entities("children(first: 200) { nodes { name } }")},
+	{name: "cost of nested pages", below: 949, past: 950, words: overBudget, setUp: registerTable,
 		body: func(c *harness.Caller, n int) any {
 			return c.Body(`query($m: String!, $n: Int!, $all: Int = 1000) {
-				metadataObjects(metalake: $m, first: $all) { nodes { children(first: $n) { nodes { name } } } } }`, M{"n": n})
+				metadataObjects(metalake: $m, first: $all) { nodes { children(first: $n) { nodes { name id type kind fullName comment dataType registered mirrored metalake properties } } } } }`, M{"n": n})
 		}},
-	{name: "cost of default pages", below: 2, past: 3, words: overBudget, setUp: registerTable,
+	{name: "cost of default pages", below: 3, past: 4, words: overBudget, setUp: registerTable,
 		body: func(c *harness.Caller, n int) any {
 			query := ofTable(nested(n, "children(first: $unset) { edges { node {", "name", "} } }"))
 			return c.Body(strings.Replace(query, "(", "($unset: Int, ", 1), nil)
 		}},
-	{name: "cost of aliased counts", below: 494, past: 1000, words: overBudget, setUp: registerTable,
+	{name: "cost of aliased counts", below: 498, past: 499, words: overBudget, setUp: registerTable,
 		body: document(func(n int) string { return ofTable("children {" + repeated(n, "a#: totalCount") + "}") })},
 	{name: "cost of aliased mutations", below: 10, past: 1000, words: overBudget,
 		body: document(func(n int) string {
 			return "mutation($m: String!) {" + repeated(n, `a#: createMetadataTag(input: {metalake: $m, name: "t#"}) { revision }`) + "}"
 		})},
-	{name: "cost of a batch under aliases", below: 2, past: 350, words: overBudget, setUp: registerTable,
+	{name: "cost of a batch under aliases", below: 2, past: 400, words: overBudget, setUp: registerTable,
 		body: func(c *harness.Caller, n int) any {
 			return c.Body("query($i: AccessDecisionsInput!) {"+repeated(n, "a#: accessDecisions(input: $i) { allowed }")+"}",
 				M{"i": M{"metalake": c.Metalake, "requests": reads(1000)}})
@@ -95,7 +94,7 @@ var responseLimits = []limit{
 			return ofTables(n, "effectivePolicies { policy {"+repeated(100, "a#: comment")+"} }")
 		})},
 	{name: "response items", below: 199, past: 1000, words: "items than the limit of 200000", setUp: governed(1000, 1000, "x"),
-		body: document(func(n int) string { return ofTables(n, "effectivePoliciesWhere(filter: {}) { name }") })},
+		traced: true, body: document(func(n int) string { return ofTables(n, "effectivePoliciesWhere(filter: {}) { name }") })},
 	{name: "response bytes of type names", below: 5, past: 220, words: "limit of 4 MiB", anonymous: true,
 		body: document(func(n int) string {
 			return "{ __schema { types { fields {" + repeated(n, strings.Repeat("a", 240)+"#: __typename") + "} } } }"
@@ -121,4 +120,19 @@ func TestErrorsOfRepresentationsCountTowardsTheResponse(t *testing.T) {
 	query := "query($r: [_Any!]!) {" + repeated(7, "a#: _entities(representations: $r) { __typename }") + "}"
 	answer := harness.Serve(t).NewLake(t).Raw(query, M{"r": listOf(10_000, func(int) M { return M{} })})
 	harness.Is(t, answer.Get("[data,errors.#,errors.0.extensions.code]"), `[null, 1, "LIMIT_EXCEEDED"]`)
+}
+
+func TestWhatACatalogUIAsksIsWithinTheLimits(t *testing.T) {
+	t.Parallel()
+	admin := harness.Serve(t).NewLake(t)
+	admin.RegisterObjects(listOf(100, func(i int) M {
+		return harness.Ref(fmt.Sprint("TABLE c.s.t", i), harness.Columns(numbered(40, "c#")...))
+	})...)
+	const governance = "effectiveTags { name value inherited } effectivePolicies { name inherited policy { id policyType } }"
+	page := admin.Query(ofTables(100, governance+" children(first: 1000) { nodes { name dataType "+governance+" } }"), nil)
+	harness.Equal(t, page.Get("nodes.99.children.nodes.#").Int(), 40)
+
+	component := "fragment f# on MetadataObject { id __typename title: name owner { name type } " + governance + " children { totalCount } }"
+	page = admin.Query(ofTables(100, repeated(1000, "...f#"))+repeated(1000, component), nil)
+	harness.Equal(t, page.Get("nodes.0.title").String(), "t0")
 }

@@ -23,6 +23,7 @@ type limit struct {
 	words       string // of the refusal
 	status      int    // of the refusal, if it is not 200
 	anonymous   bool
+	traced      bool // so that gqlgen completes every field
 
 	setUp func(admin *harness.Caller)
 	body  func(admin *harness.Caller, size int) any
@@ -44,7 +45,11 @@ func (l limit) try(t *testing.T, server *harness.Process, watch func(send func()
 	}
 	body := text(t, l.body(admin, l.past))
 	var refusal harness.Response
-	watch(func() { refusal = caller.Send(http.MethodPost, "/graphql", body) })
+	var headers []string
+	if l.traced {
+		headers = []string{"Apollo-Federation-Include-Trace", "ftv1"}
+	}
+	watch(func() { refusal = caller.Send(http.MethodPost, "/graphql", body, headers...) })
 	failure := refusal.JSON().Get("errors.0")
 	if failure.Get("extensions.code").String() != "LIMIT_EXCEEDED" {
 		t.Fatalf("%d gave %.500s", l.past, refusal.Body)
@@ -53,7 +58,7 @@ func (l limit) try(t *testing.T, server *harness.Process, watch func(send func()
 	harness.Equal(t, refusal.Status, max(l.status, http.StatusOK))
 	harness.Equal(t, admin.Lake("name").Get("name").String(), admin.Metalake)
 
-	if answer := caller.Send(http.MethodPost, "/graphql", l.body(admin, l.below)); !strings.HasPrefix(answer.Body, `{"data":{"`) {
+	if answer := caller.Send(http.MethodPost, "/graphql", l.body(admin, l.below)); !strings.HasPrefix(strings.TrimPrefix(answer.Body, "["), `{"data":{"`) {
 		t.Fatalf("%d gave %.500s", l.below, answer.Body)
 	}
 }

@@ -64,9 +64,15 @@ var documentLimits = []limit{
 		})},
 	{name: "aliases", below: 1000, past: 1001, words: "aliases than the limit of 1000",
 		body: document(func(n int) string { return "{" + repeated(n, "a#: __typename") + "}" })},
-	{name: "selections", below: 10_000, past: 10_001, words: "selections than the limit of 10000",
+	{name: "selections", below: 100_000, past: 100_001, words: "selections than the limit of 100000",
+		body: document(func(n int) string { return "{" + strings.Repeat("__typename ", n) + "}" })},
+	{name: "fragments", below: 5000, past: 5001, words: "fragments; the limit is 5000",
+		body: document(func(n int) string {
+			return "{" + repeated(n, "...f#") + "}" + repeated(n, "fragment f# on Query { __typename }")
+		})},
+	{name: "operations in a batch", below: 100, past: 101, words: "limit of 100", status: tooLarge,
 		body: func(_ *harness.Caller, n int) any {
-			return M{"query": repeated(n, "query q# { __typename }"), "operationName": "q0"}
+			return listOf(n, func(int) M { return M{"query": "{ __typename }"} })
 		}},
 	{name: "fragments that multiply", below: 3, past: 60, words: "limit of", anonymous: true,
 		body: document(func(n int) string {
@@ -78,8 +84,6 @@ var documentLimits = []limit{
 			fragment := `fragment f on Query { __typename dataAccess(input: {metalake: "m", table: "t", context: [` + strings.Repeat("0 ", 100_000) + `]}) @skip(if: true) { allowed } }`
 			return M{"query": repeated(n, "query q# { ...f }") + fragment, "operationName": "q0"}
 		}},
-	{name: "one field over and over", below: 316, past: 317, words: "steps than the limit of 100000", anonymous: true,
-		body: document(func(n int) string { return "{" + strings.Repeat("__typename ", n) + "}" })},
 }
 
 func TestInvalidDocumentGetsAShortAnswer(t *testing.T) {

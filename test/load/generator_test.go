@@ -87,6 +87,7 @@ func (g generator) queries() map[string]func() heavy {
 			return asAdmin(g.query(20, "metalake(name: $m) {"+g.pick("policyBundle",
 				"changes(afterRevision: 0, first: 100) { items(first: 100) { nodes { name before after } } }",
 				"roles(first: 10) { nodes { grants(first: 1000) { nodes { on { name } } } } }",
+				"changeLog(first: 1000) { nodes { matchingItems { summary } } }",
 				"findings(first: 1000) { nodes { message } }",
 				"accessLog(first: 1000) { nodes { user object } }",
 				"tags(first: 10) { nodes { attachedObjects(first: 1000) { totalCount nodes { fullName } } } }")+"}"))
@@ -101,10 +102,12 @@ func (g generator) queries() map[string]func() heavy {
 			return g.query(40, fmt.Sprintf("metadataObject(metalake: $m, type: TABLE, fullName: %q) { children(first: 1000) { nodes { name %s } } }", g.widest(), policyFields))
 		},
 		"metadataObjects": func() heavy {
-			filter := g.pick(`types: COLUMN, search: "matches nothing"`, `types: COLUMN, search: "c"`, "types: COLUMN", "policyTypes: COLUMN_MASK")
-			selection := g.pick("totalCount", "nodes { fullName }", "nodes { "+policyFields+" }", "nodes { children(first: 100) { nodes { name } } }")
+			filter := g.pick(`types: COLUMN, search: "matches nothing"`, `types: COLUMN, search: "c"`, "types: COLUMN", "policyTypes: COLUMN_MASK",
+				`types: COLUMN, contains: "name"`, "masked: true")
+			selection := g.pick("totalCount", "facets(by: TAG) { count }", "nodes { fullName }", "nodes { "+policyFields+" }", "nodes { children(first: 100) { nodes { name } } }")
 			return g.query(60, "metadataObjects(metalake: $m, first: 1000, filter: {"+filter+"}) {"+selection+"}")
 		},
+		"metadataObjectById": func() heavy { return g.query(1000, `metadataObjectById(metalake: $m, id: "absent") { name }`) },
 		"_entities": func() heavy {
 			keys := listOf(catalog.MaxRepresentations, func(i int) M {
 				return M{"__typename": "MetadataObject", "metalake": g.metalake, "kind": "TABLE", "path": strings.Split(g.tables[i%len(g.tables)], ".")}
@@ -188,9 +191,13 @@ func (g generator) mutations() map[string]func() heavy {
 		"updateMetadataTag":     func() M { return M{"name": scratch(), "comment": scratch()} },
 		"deleteMetadataTag":     func() M { return M{"name": scratch()} },
 		"associateMetadataTags": func() M { return M{"object": table(), "tagsToAdd": M{"name": scratch()}} },
-		"associateTagPolicies":  func() M { return M{"tag": scratch(), "policiesToAdd": names} },
-		"createMetalakeRole":    func() M { return M{"name": scratch(), "comment": text} },
-		"deleteMetalakeRole":    func() M { return M{"name": scratch()} },
+		"tagMetadataObjects": func() M {
+			tables := g.thousand()
+			return M{"objects": listOf(1000, func(i int) M { return harness.Ref("TABLE " + tables[i]) }), "tagsToAdd": M{"name": scratch()}}
+		},
+		"associateTagPolicies": func() M { return M{"tag": scratch(), "policiesToAdd": names} },
+		"createMetalakeRole":   func() M { return M{"name": scratch(), "comment": text} },
+		"deleteMetalakeRole":   func() M { return M{"name": scratch()} },
 		"assignMetalakeRole": func() M {
 			return M{"role": "busy", g.pick("membersToAdd", "membersToRemove"): listOf(1000, func(i int) M { return harness.Principal(fmt.Sprint("u", i)) })}
 		},

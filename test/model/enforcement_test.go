@@ -104,6 +104,7 @@ func compareEnforcement(t *testing.T, server *harness.Server, seed uint64) []str
 		}
 	})
 	c.install(owner)
+	c.compareMasked()
 	for range inquiriesInWorld {
 		about := c.inquiry()
 		for range readsInInquiry {

@@ -70,6 +70,7 @@ var outcomes = []string{
 	"renameMetadataObject " + string(badInput), "renameMetadataObject " + string(alreadyExists),
 	"dropMetadataObject " + string(conflict), "associateMetadataTags " + string(conflict),
 	"objects found by search", "objects found by policyTypes", "objects found by search and policyTypes",
+	"objects found by contains", "objects found by owner", "objects found by ownedByCaller", "objects found by tags",
 	"grants hidden", "grant from above seen", "grant of a hidden role seen",
 }
 

@@ -27,6 +27,7 @@ func (r reader) compare() {
 	r.compareObjectLookUps()
 	r.compareObjectLists()
 	r.compareSearch()
+	r.compareFilters()
 	r.compareGrants()
 	r.comparePolicies()
 	r.comparePolicyLists()

@@ -44,6 +44,9 @@ func TestStewardChangesHerPolicyOnlyWhileItStaysInside(t *testing.T) {
 	ann.RegisterObjects(harness.Ref("VIEW lake.finance.peek"))
 	refused.RegisterObjects(harness.Ref("VIEW lake.finance.peek", M{"trusted": true}))
 	refused.RegisterObjects(harness.Ref("VIEW lake.finance.peek", M{"dependsOn": []string{}}))
+	admin.RegisterObjects(harness.Ref("VIEW lake.finance.peek", M{"trusted": true, "dependsOn": "lake.sales.orders"}))
+	refused.Attach("VIEW lake.finance.peek", "hers")
+	refused.Attach(finance, "hers")
 	admin.Attach(orders, "hers")
 	refused.Mutate("updatePolicy", M{"name": "hers", "enabled": false})
 	refused.Mutate("deletePolicy", M{"name": "hers"})
@@ -97,4 +100,14 @@ func TestScopedBundleKeepsToItsScope(t *testing.T) {
 	apply(ann.Refused(catalog.BadInput, "outside the scope"), M{"tags": []M{{"name": "pii", "attachedObjects": []M{harness.Ref(ssn)}}}})
 	apply(ann.Refused(catalog.AlreadyExists), M{"policies": []M{{"name": "secret", "content": harness.Custom}}})
 	harness.Holds(t, ann.Run(t, "export", "--scope", "lake.finance").Succeeded(t), "name: keep")
+}
+
+func TestNobodyBecomesOwnerOfACatalogsProceduresByClaimingTheirSchema(t *testing.T) {
+	t.Parallel()
+	admin := newLake(t)
+	admin.Allow("eve", lake, "USE_CATALOG", "CREATE_SCHEMA")
+	eve := admin.As("eve")
+	eve.Register("SCHEMA lake.mine")
+	eve.Refused(catalog.Forbidden).Register("SCHEMA lake.System")
+	eve.Refused(catalog.Forbidden).Rename("SCHEMA lake.mine", "lake.system")
 }

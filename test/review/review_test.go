@@ -152,3 +152,24 @@ func TestBundleCarriesExpiries(t *testing.T) {
 	apply("").Succeeded(t)
 	harness.Is(t, admin.Lake(`role(name: "temps") { members { edges { expiresAt } } }`).Get("role.members.edges"), `[{"expiresAt": null}]`)
 }
+
+func TestGroupThatCompletesWhatAUserHasIsListed(t *testing.T) {
+	t.Parallel()
+	admin := newLake(t)
+	admin.Enforce("hide", lake, maskWith(M{"audience": M{"users": "ann"}, "maskType": "NONE"}, rule("public", "NULLIFY")))
+	harness.Are(t, who(admin, rawSSN), "@analysts?")
+}
+
+func TestReviewReadsTheGrantsOfALargeRole(t *testing.T) {
+	t.Parallel()
+	admin := newLake(t)
+	admin.RegisterTables("wide", 300)
+	var grants []M
+	for _, table := range admin.Objects(M{"under": harness.Ref("SCHEMA wide.s0")}, 1000) {
+		grants = append(grants, M{"on": harness.Securable("TABLE " + table), "privileges": "SELECT_TABLE"})
+	}
+	admin.Mutate("grantPrivileges", M{"role": admin.Allow("@a", "CATALOG wide", "USE_CATALOG", "USE_SCHEMA"), "grants": grants})
+	for range 2 {
+		harness.Are(t, who(admin, M{"object": harness.Ref("TABLE wide.s0.t7")}), "@a", "admin")
+	}
+}

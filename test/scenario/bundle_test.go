@@ -147,7 +147,7 @@ func TestABundleWithProblemsListsThemAllAndChangesNothing(t *testing.T) {
 	harness.Equal(t, revision(admin), before)
 }
 
-func TestBundlesAreForTheOwnerAndThePlannedRevision(t *testing.T) {
+func TestBundleNeedsTheRightsOfItsChangesAndThePlannedRevision(t *testing.T) {
 	t.Parallel()
 	owner := newLake(t)
 	owner.Allow("ann", "METALAKE", "MANAGE_GRANTS", "VIEW_AUDIT", "ENFORCE_POLICY", "CREATE_POLICY")
@@ -155,10 +155,11 @@ func TestBundlesAreForTheOwnerAndThePlannedRevision(t *testing.T) {
 	apply(owner.Refused(badInput, "version 1, not 2"), `{"version": 2}`, nil)
 	apply(owner.As("eve").Refused(notFound), `{"version": 1}`, M{"dryRun": true})
 	owner.Give("METALAKE", "olga")
+	owner.As("olga").Mutate("offboardMetalakeUser", M{"name": harness.Admin, "newOwner": harness.Principal("olga")})
 	for _, other := range []*Caller{owner.As("ann"), owner} {
-		apply(other.Refused(forbidden), `{"version": 1}`, M{"dryRun": true})
-		exported(other.Refused(forbidden))
+		apply(other.Refused(forbidden), `{"version": 1, "tags": [{"name": "new"}]}`, M{"dryRun": true})
 	}
+	is(t, gjson.Parse(exported(owner)), `{"version": 1, "tags": [], "policies": [], "roles": []}`)
 }
 
 func TestABundleCannotPruneARoleThatARuleIsFor(t *testing.T) {

@@ -71,6 +71,9 @@ func spellingsOf(known *loaders.Principals) spellings {
 	for principal := range known.Named {
 		add(principal, true)
 	}
+	for principal := range known.Owners {
+		add(principal, true)
+	}
 	for _, member := range known.Members {
 		add(member.Principal, true)
 	}

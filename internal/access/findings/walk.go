@@ -34,10 +34,7 @@ func (f *finder) checkObjects(ctx context.Context) error {
 	if !f.wants(ViewBypass) {
 		return nil
 	}
-	holdsViews := func(container *catalog.Node) bool {
-		return container.Object.MayHold(catalog.View) || container.Object.MayHold(catalog.Schema)
-	}
-	return f.view.Descend(ctx, nil, loaders.Descent{Visit: f.checkViews, Enters: holdsViews})
+	return f.view.Descend(ctx, nil, loaders.Descent{Visit: f.checkViews, Enters: loaders.MayHoldViews})
 }
 
 func carriesSomething(scope *catalog.Scope, node *catalog.Node) bool {

@@ -19,7 +19,7 @@ func enforcing(policy *catalog.Policy) bool { return policy != nil && policy.Enf
 // Stops reports whether protection keeps a subject from renaming a node, or from
 // dropping it if there is no destination.
 func Stops(ctx context.Context, view *loaders.View, subject *rights.Subject, node, destination *catalog.Node) (bool, error) {
-	permitted, err := mayLift(ctx, view, subject, node, destination)
+	permitted, err := MayLift(ctx, view, subject, node, destination)
 	switch {
 	case permitted || err != nil:
 		return false, err
@@ -37,15 +37,15 @@ func Lacked(subject *rights.Subject, node *catalog.Node) authz.Action {
 	return authz.Lift
 }
 
-// mayLift holds the steward of a catalog or schema to what stays inside it.
-func mayLift(ctx context.Context, view *loaders.View, subject *rights.Subject, node, destination *catalog.Node) (bool, error) {
+// MayLift holds the steward of a catalog or schema to what stays inside it.
+func MayLift(ctx context.Context, view *loaders.View, subject *rights.Subject, node, destination *catalog.Node) (bool, error) {
 	if subject.OnProtection(node).May(authz.Relink) {
 		return true, nil
 	}
 	if destination != nil && !subject.OnProtection(destination).May(authz.Lift) {
 		return false, nil
 	}
-	return subject.Delegation(view).Covers(ctx, node)
+	return subject.Delegation(view).Covers(ctx, node.Judged())
 }
 
 // HangsOnName reports whether an enforcing policy or an enforcing tag is on a node or below

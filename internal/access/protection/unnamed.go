@@ -14,8 +14,8 @@ import (
 // StopsAnyColumn is Stops for a column of a table that is not named. If the table has no
 // registered columns, it could be any that a pattern or an expression names.
 func StopsAnyColumn(ctx context.Context, view *loaders.View, subject *rights.Subject, table *catalog.Node) (bool, error) {
-	if subject.OnProtection(table).May(authz.Lift) {
-		return false, nil
+	if permitted, err := MayLift(ctx, view, subject, table, nil); permitted || err != nil {
+		return false, err
 	}
 	columns, err := columnsOf(ctx, view, table)
 	if err != nil {
@@ -44,8 +44,8 @@ func StopsAnyColumn(ctx context.Context, view *loaders.View, subject *rights.Sub
 
 // StopsAnyName reports whether protection could stop giving a table or view a name that is not said.
 func StopsAnyName(ctx context.Context, view *loaders.View, subject *rights.Subject, renamed *catalog.Node) (bool, error) {
-	if subject.OnProtection(renamed).May(authz.Lift) {
-		return false, nil
+	if permitted, err := MayLift(ctx, view, subject, renamed, nil); permitted || err != nil {
+		return false, err
 	}
 	return anyReaching(ctx, view, renamed, func(s catalog.Selector, m enforce.Mentions) bool {
 		return !s.Tables.MatchAll() || m.FullName

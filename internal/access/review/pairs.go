@@ -6,14 +6,17 @@ import (
 	"strings"
 
 	"github.com/precept-gql/precept/authz"
+	"github.com/precept-gql/precept/internal/access"
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/access/rights"
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
-// A kind is the groups that have the same rights on a table, and look alike to its policies. One stands for them all.
+// A kind is the groups, or the users, that have the same rights on a table and look alike to its policies. One stands for them all.
 type kind struct {
-	groups []int
-	rights rights.Rights
+	people  []int
+	ofUsers bool
+	rights  rights.Rights
 	*sight
 	paired *Terms // what it gets together with another, if that is more
 }
@@ -24,18 +27,21 @@ type sight struct {
 	masked []string // by policies, even if privileges keep them out
 }
 
-// pairedGroups returns the terms of each group that, together with another, reads what neither does alone.
+// pairedGroups returns the terms of each group that, together with another or with a user, reads what neither does alone.
 func (t *tableReview) pairedGroups(ctx context.Context) (map[int]*Terms, error) {
 	kinds := t.kinds(ctx)
 	promising := map[[2]*sight]bool{}
 	for i, a := range kinds {
 		for _, b := range kinds[:i] {
+			if b.ofUsers {
+				break
+			}
 			sights := [2]*sight{a.sight, b.sight}
 			if _, known := promising[sights]; !known {
 				// The mask that wins for two groups wins for one of them, so what both have masked stays so.
 				promising[sights] = t.gains(a.sight, b.sight, shared(a.masked, b.masked))
 			}
-			if !promising[sights] || a.paired != nil && b.paired != nil || !a.rights.With(b.rights).May(authz.Read) {
+			if !promising[sights] || (a.ofUsers || a.paired != nil) && b.paired != nil || !a.rights.With(b.rights).May(authz.Read) {
 				continue
 			}
 			if err := t.tryPair(ctx, a, b); err != nil {
@@ -46,25 +52,26 @@ func (t *tableReview) pairedGroups(ctx context.Context) (map[int]*Terms, error) 
 
 	paired := map[int]*Terms{}
 	for _, k := range kinds {
-		if k.paired == nil {
+		if k.paired == nil || k.ofUsers {
 			continue
 		}
 		terms, err := t.termsOfPaired(ctx, k)
 		if err != nil {
 			return nil, err
 		}
-		for _, group := range k.groups {
+		for _, group := range k.people {
 			paired[group] = terms
 		}
 	}
 	return paired, nil
 }
 
-// kinds leaves out those that read all of the table raw, as no pair can add to that.
+// kinds returns those of groups first. It leaves out those that read all of the table raw, as no pair can add to that.
 func (t *tableReview) kinds(ctx context.Context) []*kind {
 	type kindKey struct {
-		class  int32
-		rights rights.Rights
+		class   int32
+		rights  rights.Rights
+		ofUsers bool
 	}
 	type sightKey struct {
 		reads  bool
@@ -74,21 +81,26 @@ func (t *tableReview) kinds(ctx context.Context) []*kind {
 	byKey := map[kindKey]*kind{}
 	byClass := map[int32]*Terms{}
 	sights := map[sightKey]*sight{}
-	for group := range t.roster.groups {
-		key := kindKey{t.classes.Of[group], t.roster.Rights(ctx, t.view, group).OnObject(t.loaded.Object)}
+	people := make([]int, t.roster.groups)
+	for group := range people {
+		people[group] = group
+	}
+	// Any other user has only what their groups give, which the pairs of groups cover.
+	for _, person := range append(people, t.roster.singled...) {
+		key := kindKey{t.classes.Of[person], t.roster.Rights(ctx, t.view, person).OnObject(t.loaded.Object), person >= t.roster.groups}
 		if byKey[key] == nil {
 			if byClass[key.class] == nil {
-				byClass[key.class] = t.evaluate(t.roster.subjects[group], t.loaded.Touched, enforce.GuessOpen)
+				byClass[key.class] = t.evaluate(t.roster.subjects[person], t.loaded.Touched, enforce.GuessOpen)
 			}
 			open := byClass[key.class]
 			seen := sightKey{open.allowed && key.rights.May(authz.Read), strings.Join(open.Masked, "\n")}
 			if sights[seen] == nil {
 				sights[seen] = &sight{reads: seen.reads, masked: open.Masked}
 			}
-			byKey[key] = &kind{rights: key.rights, sight: sights[seen]}
+			byKey[key] = &kind{ofUsers: key.ofUsers, rights: key.rights, sight: sights[seen]}
 			kinds = append(kinds, byKey[key])
 		}
-		byKey[key].groups = append(byKey[key].groups, group)
+		byKey[key].people = append(byKey[key].people, person)
 	}
 	return slices.DeleteFunc(kinds, func(k *kind) bool { return k.reads && len(k.masked) == 0 })
 }
@@ -121,7 +133,7 @@ func shared(a, b []string) []string {
 }
 
 func (t *tableReview) tryPair(ctx context.Context, a, b *kind) error {
-	both, err := memberOf(ctx, t.resolver, t.roster.Principals[a.groups[0]].Name, t.roster.Principals[b.groups[0]].Name)
+	both, err := t.joined(ctx, t.roster.Principals[a.people[0]], t.roster.Principals[b.people[0]].Name)
 	if err != nil {
 		return err
 	}
@@ -137,11 +149,18 @@ func (t *tableReview) tryPair(ctx context.Context, a, b *kind) error {
 	return nil
 }
 
+func (t *tableReview) joined(ctx context.Context, principal catalog.Principal, group string) (*access.Subject, error) {
+	if principal.Type == catalog.UserPrincipal {
+		return userWith(ctx, t.resolver, principal.Name, group)
+	}
+	return memberOf(ctx, t.resolver, principal.Name, group)
+}
+
 // termsOfPaired keeps a kind's own terms if it has a row anyway. Either way they are conditional.
 func (t *tableReview) termsOfPaired(ctx context.Context, k *kind) (*Terms, error) {
 	terms := *k.paired
 	if k.rights.May(authz.Read) {
-		own, err := t.termsOf(ctx, k.groups[0])
+		own, err := t.termsOf(ctx, k.people[0])
 		if err != nil {
 			return nil, err
 		}

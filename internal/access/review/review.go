@@ -80,7 +80,12 @@ func (r *Review) Visit(ctx context.Context, tables []*catalog.Node, after catalo
 			Operation: authz.Read, Path: table.Path(), Columns: r.Columns, Now: r.resolver.Now, Dialect: sql.PostgreSQL, PoliciesOnly: true,
 		}
 	})
-	loaded, err := access.Decide(scratch, r.view, r.roster.subjects[0], requests)
+	// This reads the tables' columns and policies in one batch, for which any subject will do.
+	anyone, err := access.NewSubject(r.roster.Rights(scratch, r.view, 0), nil)
+	if err != nil {
+		return false, err
+	}
+	loaded, err := access.Decide(scratch, r.view, anyone, requests)
 	if err != nil {
 		return false, err
 	}

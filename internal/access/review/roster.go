@@ -25,6 +25,7 @@ type Roster struct {
 
 	subjects []*access.Subject
 	groups   int                         // how many of the first are groups
+	singled  []int                       // the users who are a member, an owner or in an audience by their own name
 	holders  map[catalog.ID][]int        // by role
 	within   map[catalog.Principal][]int // a user, or a group and all who are in it
 	name     string                      // empty if it is not shared
@@ -39,6 +40,7 @@ func Everyone(ctx context.Context, resolver rights.Resolver) (*Roster, error) {
 	name := fmt.Sprintf("the roster after %d expiries", known.Expired(resolver.Now))
 	roster, err := loaders.Derive(ctx, resolver.View, name, func() (*Roster, int, error) {
 		all := maps.Clone(known.Named)
+		maps.Copy(all, known.Owners)
 		maps.Copy(all, known.InAudiences)
 		for _, member := range known.Members {
 			if !member.ExpiredAt(resolver.Now) {
@@ -46,12 +48,29 @@ func Everyone(ctx context.Context, resolver rights.Resolver) (*Roster, error) {
 			}
 		}
 		roster, err := resolve(ctx, resolver, slices.SortedFunc(maps.Keys(all), Compare), name)
-		return roster, len(all) * personBytes, err
+		if err != nil {
+			return nil, 0, err
+		}
+		roster.singleOut(known)
+		return roster, len(all) * personBytes, nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return roster, memory.Charge(ctx, len(roster.Principals)*personBytes)
+}
+
+func (r *Roster) singleOut(known *loaders.Principals) {
+	isSingled := maps.Clone(known.InAudiences)
+	maps.Copy(isSingled, known.Owners)
+	for _, member := range known.Members {
+		isSingled[member.Principal] = true
+	}
+	for person := r.groups; person < len(r.Principals); person++ {
+		if isSingled[r.Principals[person]] {
+			r.singled = append(r.singled, person)
+		}
+	}
 }
 
 // Only returns the roster of one user.
@@ -108,7 +127,11 @@ func subjectOf(ctx context.Context, resolver rights.Resolver, principal catalog.
 	if principal.Type == catalog.GroupPrincipal {
 		return memberOf(ctx, resolver, principal.Name)
 	}
-	user, err := resolver.Subject(ctx, &catalog.Caller{Identity: catalog.Identity{Name: principal.Name}})
+	return userWith(ctx, resolver, principal.Name)
+}
+
+func userWith(ctx context.Context, resolver rights.Resolver, name string, groups ...string) (*access.Subject, error) {
+	user, err := resolver.Subject(ctx, &catalog.Caller{Identity: catalog.Identity{Name: name, Groups: groups}})
 	if err != nil {
 		return nil, err
 	}

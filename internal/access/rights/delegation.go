@@ -51,9 +51,17 @@ func widen(r Rights, action authz.Action, staysWithin func() (bool, error)) (Rig
 	return r.Delegated(), nil
 }
 
-// ToApply returns the rights on a policy or a tag, for putting it on an object or taking it off.
-func (d *Delegation) ToApply(ctx context.Context, r Rights, object *catalog.Node) (Rights, error) {
-	return widen(r, authz.Apply, func() (bool, error) { return d.Covers(ctx, object) })
+// ToApply returns the rights on a policy or a tag, for putting it on an object or taking it off. It brings some policies.
+func (d *Delegation) ToApply(ctx context.Context, r Rights, brings []*catalog.Policy, object *catalog.Node) (Rights, error) {
+	looksUp := func(policy *catalog.Policy) bool {
+		return policy.PolicyType() == catalog.ColumnMask && enforce.HasSubquery(&policy.Content)
+	}
+	return widen(r, authz.Apply, func() (bool, error) {
+		if slices.ContainsFunc(brings, looksUp) {
+			return false, nil
+		}
+		return d.Covers(ctx, object)
+	})
 }
 
 // ToApplySomewhere is ToApply for an object that is not known yet.
@@ -105,7 +113,34 @@ func (d *Delegation) Covers(ctx context.Context, object *catalog.Node) (bool, er
 	}
 	borders, err := d.borders.Get(func() ([]*catalog.Node, error) { return d.loadBorders(ctx) })
 	holds := func(border *catalog.Node) bool { return border.Within(object.Judged().ID()) }
-	return !slices.ContainsFunc(borders, holds), err
+	if err != nil || slices.ContainsFunc(borders, holds) {
+		return false, err
+	}
+	err = d.view.Descend(ctx, []catalog.ID{object.Judged().ID()}, loaders.Descent{Visit: d.checkViews, Enters: loaders.MayHoldViews})
+	if errors.Is(err, errShowsOutside) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+var errShowsOutside = errors.New("a trusted view may show what lies outside the delegation")
+
+// checkViews looks for a view whose own policies may be all that guards data outside.
+func (d *Delegation) checkViews(ctx context.Context, nodes []*catalog.Node) error {
+	for _, node := range nodes {
+		if !node.Object.Trusted {
+			continue
+		}
+		reads, err := d.view.Nodes(ctx, node.Object.DependsOn)
+		if err != nil {
+			return err
+		}
+		mayBeOutside := func(read *catalog.Node) bool { return read == nil || read.Type == catalog.View || !d.enforcesOn(read) }
+		if node.Object.DependsOn == nil || slices.ContainsFunc(reads, mayBeOutside) {
+			return errShowsOutside
+		}
+	}
+	return nil
 }
 
 func (d *Delegation) coversAll(ctx context.Context, index record.Prefix[catalog.ID]) (covers bool, err error) {

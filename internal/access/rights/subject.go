@@ -136,7 +136,7 @@ func (s *Subject) OnRegistry(node *catalog.Node, operation authz.Action) Rights 
 	if s.OnMetalake().May(authz.Sync) {
 		facts.Standing |= authz.Registrar
 	}
-	if !node.Mirrored() {
+	if !node.Mirrored() && !node.InSystemSchema() {
 		facts.Standing |= authz.Unmirrored
 	}
 	if node.Type != catalog.Catalog {

@@ -219,6 +219,10 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, refusedOnWindows) {
 		return c.errorf(catalog.Unavailable, "nothing listens at %s (connection refused); start `precept serve`, or correct --url", c.endpoint)
 	}
+	// A server that speaks TLS closes on plain HTTP, sometimes before its explanation has arrived.
+	if errors.Is(err, syscall.ECONNRESET) && strings.HasPrefix(c.endpoint, "http:") {
+		return c.errorf(catalog.Unavailable, "no answer from %s (%v); if it speaks TLS, start --url with https://, and otherwise try again", c.endpoint, err)
+	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return c.errorf(catalog.BadInput, "the certificate of %s is not trusted (%v); "+
 			"correct --url, or name its authority with --ca-file", c.endpoint, err)

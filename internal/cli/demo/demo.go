@@ -69,6 +69,7 @@ func (s *seeder) objects() {
 			"id bigint", "name varchar", "email varchar", "region varchar", "born date"),
 		object(catalog.View, "lake.sales.revenue_by_region", "Order totals by region", "region varchar", "revenue decimal(18,2)"),
 		object(catalog.Table, "lake.hr.salaries", "Pay by employee and year", "employee_id bigint", "year integer", "amount decimal(12,2)"),
+		object(catalog.Schema, "lake.marts", "What dbt builds"),
 		object(catalog.Catalog, "kafka", "Event streams"),
 		object(catalog.Topic, `kafka.main."orders.v1"`, "Orders as they are placed"),
 	}})

@@ -94,7 +94,7 @@ func (r *ranger) patterns(resources *mapping, level string, kind int) []string {
 		}
 	}
 	hasWildcard := slices.ContainsFunc(values, func(value string) bool { return strings.ContainsAny(value, "*?") })
-	if hasWildcard && (r.wildcardsOff(level, kind) || r.definition == nil && resources.has("database")) {
+	if hasWildcard && (r.wildcardsOff(level, kind) || r.definition == nil && r.serviceType == "hive") {
 		resources.warn(level, "the wildcard at the level %s works here; in Ranger's own definition of Hive, it matches nothing in a mask or a filter", level)
 	}
 	return values

@@ -16,6 +16,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 
+	"github.com/precept-gql/precept/graph"
 	"github.com/precept-gql/precept/graph/scalar"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/memory"
@@ -35,7 +36,8 @@ const (
 
 // documents parses and validates GraphQL documents, and remembers the valid ones.
 type documents struct {
-	schema *ast.Schema
+	schema *ast.Schema  // on which documents run
+	names  *graph.Names // in which they are written
 	rules  map[string]core.RuleFunc
 	valid  *otter.Cache[string, *document]
 }
@@ -46,9 +48,8 @@ type document struct {
 	costs      map[*ast.OperationDefinition]*operationCost
 	selections int // with the fragments written out
 
-	// neverNull has the variables that an operation uses where null is not allowed. Their own
-	// type may allow it, if that place has a default.
-	neverNull map[variableUse]bool
+	// conditions has the variables that an operation gives to @skip or @include. Their own type may allow null, if they have a default.
+	conditions map[variableUse]bool
 }
 
 type variableUse struct {
@@ -56,14 +57,15 @@ type variableUse struct {
 	name      string
 }
 
-func newDocuments(schema *ast.Schema, introspection bool) *documents {
-	d := &documents{schema: schema, rules: rules.NewDefaultRules().GetInner(), valid: otter.Must(&otter.Options[string, *document]{
+func newDocuments(plain *ast.Schema, names *graph.Names, introspection bool) *documents {
+	d := &documents{schema: plain, names: names, rules: rules.NewDefaultRules().GetInner(), valid: otter.Must(&otter.Options[string, *document]{
 		MaximumWeight: cachedDocumentBytes,
 		Weigher: func(text string, d *document) uint32 {
 			return uint32(max(len(text)+d.selections, cachedDocumentBytes/cachedDocuments))
 		},
 	})}
-	d.rules["ExactNumbers"] = exactNumbers
+	d.rules["ExactNumbers"] = d.exactNumbers
+	d.rules[rules.OverlappingFieldsCanBeMergedRule.Name] = fieldsCanMerge
 	if !introspection {
 		d.rules["NoIntrospection"] = noIntrospection
 	}
@@ -101,17 +103,12 @@ func (d *documents) get(ctx context.Context, text string, anonymous bool) (*docu
 	if len(errs) > 0 {
 		return nil, withCode(errcode.ValidationFailed, errs...)
 	}
-	valid := &document{parsed, map[*ast.OperationDefinition]*operationCost{}, selections, map[variableUse]bool{}}
-	var observers core.Events
-	observers.OnValue(func(walker *core.Walker, value *ast.Value) {
-		if value.Kind == ast.Variable && value.ExpectedType != nil && value.ExpectedType.NonNull {
-			valid.neverNull[variableUse{walker.CurrentOperation, value.Raw}] = true
-		}
-	})
-	core.Walk(d.schema, parsed, &observers)
-	for _, operation := range parsed.Operations {
-		valid.costs[operation] = costOf(d.schema, operation)
+	removePrefix(d.names, parsed)
+	valid, refusal := d.bind(parsed)
+	if refusal != nil {
+		return nil, gqlerror.List{shortened(refusal)}
 	}
+	valid.selections = selections
 	if !anonymous {
 		d.valid.Set(text, valid)
 	}
@@ -147,7 +144,7 @@ func (d *documents) validate(parsed *ast.QueryDocument, longStrings bool) (errs 
 			}
 		})
 	}
-	core.Walk(d.schema, parsed, &observers)
+	core.Walk(d.names.Schema, parsed, &observers)
 	return errs
 }
 
@@ -169,13 +166,13 @@ func noIntrospection(observers *core.Events, addError core.AddErrFunc) {
 // exactNumbers refuses an Int of more than 32 bits, and marks the numbers inside custom
 // scalars so that they keep their digits. A value is visited before what holds it,
 // so no other rule gets to parse them.
-func exactNumbers(observers *core.Events, addError core.AddErrFunc) {
+func (d *documents) exactNumbers(observers *core.Events, addError core.AddErrFunc) {
 	observers.OnValue(func(_ *core.Walker, value *ast.Value) {
 		if value.Definition == nil {
 			return
 		}
 		switch {
-		case value.Definition.OneOf("JSON", "BigInt", "_Any"):
+		case value.Definition.OneOf(d.names.Prefix.Type("JSON"), d.names.Prefix.Type("BigInt"), "_Any"):
 			markNumbers(value)
 		case value.Definition.Name == "Int" && value.Kind == ast.IntValue:
 			number, err := strconv.ParseInt(value.Raw, 10, 64)

@@ -6,18 +6,18 @@
 //  2. [Executor.Prepare] looks a persisted query up (persisted.go), bounds the document's size (shape.go), parses and
 //     validates it (document.go), coerces the variables (variables.go) and bounds the cost (cost.go). It reads no stored data.
 //  3. [Executor.Execute] opens a session and has gqlgen call the resolvers. Every field passes the guard, which checks
-//     its @rule, and the meter (meter.go), which gives up a response that grows too large. Lists of objects
-//     with common fields are written without gqlgen, under the same rules (shortcut.go, plan.go).
+//     its @rule, and the meter (meter.go), which gives up a response that grows too large. What a field
+//     returns is written by package direct where that can, under the same rules (fields.go).
 //
 // Every error then gets its code, and the words that the caller may read (errors.go).
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/errcode"
@@ -26,51 +26,58 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/precept-gql/precept/graph"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/resolvers"
+	"github.com/precept-gql/precept/schema"
 )
 
-// An Executor runs GraphQL operations against the resolvers, whatever transport brought them. A server has one.
+// An Executor runs GraphQL operations against the resolvers, whatever transport brought them. An endpoint has one.
 // It holds what all requests share: the parsed documents and the persisted queries. It is safe for concurrent use.
 type Executor struct {
-	root      resolvers.Root
-	guard     *resolvers.Guard
-	schema    *ast.Schema
-	documents *documents
-	persisted persistedQueries
+	root       resolvers.Root
+	guard      *resolvers.Guard
+	schema     *ast.Schema // with the plain names, on which operations run
+	names      *graph.Names
+	executable graphql.ExecutableSchema
+	documents  *documents
+	persisted  persistedQueries
 
 	// A trace costs something on every field, so only requests that ask for one get it.
 	tracer        *ftv1.Tracer
 	plain, traced *gqlgen.Executor
 }
 
-// New returns the executor of a schema's resolvers. It fails if a field has no rule.
-func New(root resolvers.Root, introspection bool) (*Executor, error) {
-	// Responses come in one piece, so a client must not be told that it can defer parts.
-	schema := *root.Schema(nil).Schema()
-	schema.Directives = maps.Clone(schema.Directives)
-	delete(schema.Directives, "defer")
-
-	guard, err := resolvers.NewGuard(&schema, root.Reads.Authorizer)
+// New returns the executor of a schema's resolvers, which it serves under a prefix. It fails if a field has no rule.
+func New(root resolvers.Root, prefix schema.Prefix, introspection bool) (*Executor, error) {
+	names, err := graph.NewNames(prefix)
 	if err != nil {
 		return nil, err
 	}
+	plain := root.Schema(nil).Schema()
+	guard, err := resolvers.NewGuard(plain, root.Reads.Authorizer)
+	if err != nil {
+		return nil, err
+	}
+	executable := root.Schema(names.Schema)
 	e := &Executor{
-		root:      root,
-		guard:     guard,
-		schema:    &schema,
-		documents: newDocuments(&schema, introspection),
-		persisted: newPersistedQueries(),
-		tracer:    &ftv1.Tracer{},
-		plain:     newEngine(root, &schema),
-		traced:    newEngine(root, &schema),
+		root:       root,
+		guard:      guard,
+		schema:     plain,
+		names:      names,
+		executable: executable,
+		documents:  newDocuments(plain, names, introspection),
+		persisted:  newPersistedQueries(),
+		tracer:     &ftv1.Tracer{},
+		plain:      newEngine(executable),
+		traced:     newEngine(executable),
 	}
 	e.traced.Use(e.tracer)
 	return e, nil
 }
 
-func newEngine(root resolvers.Root, schema *ast.Schema) *gqlgen.Executor {
-	engine := gqlgen.New(root.Schema(schema))
+func newEngine(executable graphql.ExecutableSchema) *gqlgen.Executor {
+	engine := gqlgen.New(executable)
 	engine.SetErrorPresenter(PresentError)
 	engine.SetRecoverFunc(PanicError)
 	return engine
@@ -94,9 +101,9 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	}
 	variables, err := coerceVariables(e.schema, document, operation, r.Variables)
 	if err != nil {
-		return nil, withCode(errcode.ValidationFailed, err)
+		return nil, gqlerror.List{err}
 	}
-	if err := document.costs[operation].check(variables); err != nil {
+	if err := document.costs[operation].check(variables, cmp.Or(r.Batch, new(Batch))); err != nil {
 		return nil, gqlerror.List{err}
 	}
 	prepared := &graphql.OperationContext{
@@ -107,6 +114,9 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	}
 	if operation.Operation == ast.Mutation {
 		prepared.RootResolverMiddleware = e.root.AroundMutation
+	}
+	if err := checkRepresentations(prepared); err != nil {
+		return nil, gqlerror.List{err}
 	}
 	// gqlparser counts names and not aliases, and cannot know what @skip leaves.
 	if IsSubscription(prepared) {
@@ -119,12 +129,27 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	return prepared, nil
 }
 
+// checkRepresentations refuses the whole request, as a gateway adds errors of its own to a list of entities that is too short.
+func checkRepresentations(operation *graphql.OperationContext) *gqlerror.Error {
+	for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet, nil) {
+		if field.Name != "_entities" {
+			continue
+		}
+		representations, _ := field.ArgumentMap(operation.Variables)["representations"].([]any)
+		if len(representations) > catalog.MaxRepresentations {
+			return limitError("%d representations in one request; the limit is %d, so ask the gateway for a smaller page",
+				len(representations), catalog.MaxRepresentations)
+		}
+	}
+	return nil
+}
+
 // Execute runs a query, a mutation, or a subscription as far as its next event: nil if there is none
 // yet. It fails only if ctx ends before there is a response.
 func (e *Executor) Execute(
 	ctx context.Context, caller *catalog.Caller, operation *graphql.OperationContext,
 ) (*graphql.Response, error) {
-	ctx, end := e.root.Begin(ctx, caller)
+	ctx, end := e.root.Begin(graph.WithNames(ctx, e.names), caller)
 	defer end()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -137,13 +162,14 @@ func (e *Executor) Execute(
 		return tooLarge(operation, err), nil
 	}
 	engine := e.plain
-	operation.ResolverMiddleware = meter.Around(withShortcut(e.guard, meter))
+	fields := &execution{Executor: e, meter: meter, variables: operation.Variables}
+	operation.ResolverMiddleware = meter.Around(fields.resolveAndWrite)
 	if operation.Headers.Get("Apollo-Federation-Include-Trace") == "ftv1" {
 		engine = e.traced
 		operation.Stats.OperationStart = graphql.Now()
 		operation.ResolverMiddleware = meter.Around(func(ctx context.Context, next graphql.Resolver) (any, error) {
 			return e.tracer.InterceptField(ctx, func(ctx context.Context) (any, error) {
-				return e.guard.AroundField(ctx, next)
+				return fields.resolve(ctx, next)
 			})
 		})
 	}

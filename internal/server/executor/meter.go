@@ -68,7 +68,7 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 		items := 0
 		if err == nil {
 			bytes, items = resultSize(reflect.ValueOf(result))
-			bytes += max(items, 1) * typenameBytes(field.Selections)
+			bytes += max(items, 1) * typenameBytes(ctx, result, field.Selections)
 		} else {
 			// If the request was refused memory, the whole response says so, once.
 			m.stopIf(m.charge(0))
@@ -83,17 +83,14 @@ func (m *meter) Around(resolve graphql.FieldMiddleware) graphql.FieldMiddleware 
 }
 
 // typenameBytes is the size of the __typename fields of one object, which gqlgen writes without a middleware.
-func typenameBytes(selections ast.SelectionSet) (bytes int) {
-	for _, selection := range selections {
-		switch selected := selection.(type) {
-		case *ast.Field:
-			if selected.Name == "__typename" {
-				bytes += 2*fieldBytes + len(selected.Alias)
-			}
-		case *ast.InlineFragment:
-			bytes += typenameBytes(selected.SelectionSet)
-		case *ast.FragmentSpread:
-			bytes += typenameBytes(selected.Definition.SelectionSet)
+func typenameBytes(ctx context.Context, result any, selections ast.SelectionSet) (bytes int) {
+	_, written := result.(graphql.Marshaler)
+	if written || len(selections) == 0 {
+		return 0
+	}
+	for _, field := range graphql.CollectFields(graphql.GetOperationContext(ctx), selections, nil) {
+		if field.Name == "__typename" {
+			bytes += 2*fieldBytes + len(field.Alias)
 		}
 	}
 	return bytes

@@ -12,6 +12,9 @@ type Request struct {
 	// Anonymous says that the request came without a token, so nothing of it is cached. A client cannot set it.
 	Anonymous bool `json:"-"`
 
+	// Batch is that of the requests which came in the same body, or nil.
+	Batch *Batch `json:"-"`
+
 	hash string // of a persisted query
 }
 
@@ -29,3 +32,6 @@ func (r *Request) Check() error {
 	r.hash = hash
 	return nil
 }
+
+// A Batch adds up the cost of the requests in one body, which share one limit.
+type Batch struct{ cost, schemaCost float64 }

@@ -44,53 +44,31 @@ func scanTokens(text string) (longStrings bool, _ *gqlerror.Error) {
 	}
 }
 
-// A shape adds up a document as it would be with its fragments written out. That bounds
-// the work of validating it, which for some rules grows with the square of the document.
+// A shape adds up a document as it would be with its fragments written out. That bounds the work of validating it.
 type shape struct {
 	fragments map[string]*ast.FragmentDefinition
 	entered   map[string]bool
 
-	selections, values, mergeSteps int
-	aliases                        int // of the definition at hand
-	err                            *gqlerror.Error
+	selections, values int
+	aliases            int // of the definition at hand
+	err                *gqlerror.Error
 }
 
-// A slot is a place in the response. The validator compares each selection for it with every other.
-type slot struct {
-	children        map[string]*slot
-	fields, spreads mergeGroup
-}
-
-// A mergeGroup is the selections that must be merged, as they fill the same slot.
-type mergeGroup struct{ count, size int }
-
-// join adds a selection, and returns the steps of comparing it with those before.
-func (r *mergeGroup) join(size int) (steps int) {
-	steps = r.count*size + r.size
-	r.count++
-	r.size += size
-	return steps
-}
-
-func (s *slot) child(name string) *slot {
-	if s.children == nil {
-		s.children = map[string]*slot{}
-	}
-	if s.children[name] == nil {
-		s.children[name] = new(slot)
-	}
-	return s.children[name]
-}
+// A slot is a place in the response, with the places below it by their keys.
+type slot map[string]slot
 
 // A level is how far down a selection lies.
 type level struct {
 	fields        int
-	inlines       int // the validator checks a selection again for each inline fragment around it
 	introspection bool
 }
 
 // checkShape returns the number of selections in a document that has not been validated, or the first limit that it is past.
 func checkShape(document *ast.QueryDocument) (selections int, _ *gqlerror.Error) {
+	if len(document.Fragments) > catalog.MaxFragments {
+		return 0, limitError("the document has %d fragments; the limit is %d, so ask for less at once",
+			len(document.Fragments), catalog.MaxFragments)
+	}
 	s := &shape{fragments: map[string]*ast.FragmentDefinition{}, entered: map[string]bool{}}
 	for _, fragment := range document.Fragments {
 		s.fragments[fragment.Name] = cmp.Or(s.fragments[fragment.Name], fragment)
@@ -116,56 +94,49 @@ func checkShape(document *ast.QueryDocument) (selections int, _ *gqlerror.Error)
 func (s *shape) definition(directives ast.DirectiveList, set ast.SelectionSet, at level) {
 	s.aliases = 0
 	s.directives(directives)
-	s.walk(set, new(slot), at)
+	s.walk(set, slot{}, at)
 }
 
-func (s *shape) walk(set ast.SelectionSet, into *slot, at level) {
+func (s *shape) walk(set ast.SelectionSet, into slot, at level) {
 	for _, selection := range set {
 		if s.err != nil {
 			return
 		}
-		before := s.size()
 		s.selections++
-		var among *mergeGroup
 		switch selected := selection.(type) {
 		case *ast.Field:
-			child := into.child(selected.Alias)
-			s.field(selected, child, at)
-			among = &child.fields
+			s.field(selected, into, at)
 		case *ast.FragmentSpread:
 			s.spread(selected, into, at)
-			among = &into.spreads
 		case *ast.InlineFragment:
 			s.directives(selected.Directives)
-			s.walk(selected.SelectionSet, into, level{at.fields, at.inlines + 1, at.introspection})
-		}
-		if among != nil {
-			s.mergeSteps += (1 + at.inlines) * (1 + among.join(s.size()-before))
+			s.walk(selected.SelectionSet, into, at)
 		}
 		s.check()
 	}
 }
 
-func (s *shape) size() int { return s.selections + s.values }
-
-func (s *shape) field(field *ast.Field, into *slot, at level) {
+func (s *shape) field(field *ast.Field, into slot, at level) {
 	below := level{fields: at.fields + 1, introspection: at.introspection || introspects(field)}
 	if below.fields > catalog.MaxSelectionDepth && !below.introspection {
 		s.err = limitError(
 			"the selection of %s lies deeper than the limit of selection depth, %d; ask for it in a request of its own",
 			field.Name, catalog.MaxSelectionDepth)
 	}
-	if field.Alias != field.Name {
-		s.aliases++
+	if into[field.Alias] == nil {
+		into[field.Alias] = slot{}
+		if field.Alias != field.Name {
+			s.aliases++
+		}
 	}
 	s.arguments(field.Arguments)
 	s.directives(field.Directives)
-	s.walk(field.SelectionSet, into, below)
+	s.walk(field.SelectionSet, into[field.Alias], below)
 }
 
 func introspects(field *ast.Field) bool { return field.Name == "__schema" || field.Name == "__type" }
 
-func (s *shape) spread(spread *ast.FragmentSpread, into *slot, at level) {
+func (s *shape) spread(spread *ast.FragmentSpread, into slot, at level) {
 	s.directives(spread.Directives)
 	fragment := s.fragments[spread.Name]
 	switch {
@@ -232,9 +203,5 @@ func (s *shape) check() {
 		s.err = limitError(
 			"with its fragments written out, the document has more values than the limit of %d; send large ones as variables",
 			catalog.MaxInlineValues)
-	case s.mergeSteps > catalog.MaxMergeSteps:
-		s.err = limitError(
-			"merging the document's repeated selections takes more steps than the limit of %d; select each field once",
-			catalog.MaxMergeSteps)
 	}
 }

@@ -1,13 +1,18 @@
 package executor
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
 	"strings"
 
+	"github.com/99designs/gqlgen/graphql/errcode"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/precept-gql/precept/graph/scalar"
+	"github.com/precept-gql/precept/internal/catalog"
 )
 
 // coerceVariables checks the variables against their types, as the GraphQL specification
@@ -32,11 +37,13 @@ func coerceVariables(
 		default:
 			continue
 		}
-		if wrong == nil && value == nil && source.neverNull[variableUse{operation, definition.Variable}] {
-			wrong = &mismatch{problem: "is null, but is used where null is not allowed; leave it out to get the default"}
+		if wrong == nil && value == nil && source.conditions[variableUse{operation, definition.Variable}] {
+			wrong = &mismatch{problem: nullNotAllowed}
 		}
 		if wrong != nil {
-			return nil, gqlerror.ErrorPosf(definition.Position, "variable $%s%s %s", definition.Variable, wrong.path, wrong.problem)
+			err := gqlerror.ErrorPosf(definition.Position, "variable $%s%s %s", definition.Variable, wrong.path, wrong.problem)
+			errcode.Set(err, cmp.Or(wrong.code, errcode.ValidationFailed))
+			return nil, err
 		}
 		variables[definition.Variable] = value
 	}
@@ -44,9 +51,14 @@ func coerceVariables(
 }
 
 // A mismatch says what is wrong, and where inside a value.
-type mismatch struct{ path, problem string }
+type mismatch struct {
+	path, problem string
+	code          string // of the error, unless that is a failed validation
+}
 
-func (m *mismatch) within(step string) *mismatch { return &mismatch{step + m.path, m.problem} }
+const nullNotAllowed = "is null, but is used where null is not allowed; leave it out to get the default"
+
+func (m *mismatch) within(step string) *mismatch { return &mismatch{step + m.path, m.problem, m.code} }
 
 // coerce returns a decoded JSON value as its type has it. It may change the value in place.
 func coerce(schema *ast.Schema, wanted *ast.Type, value any) (any, *mismatch) {
@@ -59,10 +71,15 @@ func coerce(schema *ast.Schema, wanted *ast.Type, value any) (any, *mismatch) {
 		return coerceList(schema, wanted.Elem, value)
 	}
 	definition := schema.Types[wanted.NamedType]
-	if members, ok := value.(map[string]any); ok && definition.Kind == ast.InputObject {
+	members, isObject := value.(map[string]any)
+	if isObject && definition.Kind == ast.InputObject {
 		return members, coerceMembers(schema, definition, members)
 	}
-	if coerced, ok := coerceLeaf(definition, value); ok {
+	if err := scalar.Check(definition.Name, value); err != nil {
+		return nil, &mismatch{problem: "is wrong: " + err.Error(), code: string(catalog.CodeOf(err))}
+	}
+	coerced, fits := coerceLeaf(definition, value)
+	if fits {
 		return coerced, nil
 	}
 	text, _ := json.Marshal(value)

@@ -83,6 +83,15 @@ func (r *Request) Failed(code string) {
 	}
 }
 
+// Completed counts the result of a field, which a direct writer either wrote whole or left to gqlgen.
+func (r *Request) Completed(directly bool) {
+	if directly {
+		r.observer.written.Inc()
+	} else {
+		r.observer.givenUp.Inc()
+	}
+}
+
 // Log writes a line with the ids of the request and its trace.
 func (r *Request) Log(ctx context.Context, level slog.Level, message string, attributes ...slog.Attr) {
 	ids := []slog.Attr{slog.String("request", r.ID)}

@@ -27,6 +27,7 @@ type Observer struct {
 
 	requests, errors, storeFailures, storeDamage *prometheus.CounterVec
 	requestSeconds, storeSeconds, batch          *prometheus.HistogramVec
+	written, givenUp                             prometheus.Counter
 }
 
 // New returns an observer. With nil for traces it records no spans, but still logs the caller's trace id.
@@ -54,6 +55,9 @@ func New(log *slog.Logger, traces trace.TracerProvider) *Observer {
 		storeSeconds:   histogram("precept_store_command_seconds", "How long commands to the store took.", seconds, "command"),
 		batch:          histogram("precept_store_batch_size", "Keys or ranges in one command.", sizes, "command"),
 	}
+	results := counter("precept_graphql_results_total", "Objects and lists that were offered to the direct writers.", "completed_by")
+	o.written = results.WithLabelValues("direct")
+	o.givenUp = results.WithLabelValues("gqlgen")
 	o.storeDamage.WithLabelValues() // so that an alert sees it rise from 0
 	o.Gauge("precept_build_info", "Always 1.", prometheus.Labels{"version": version.String()}, func() int64 { return 1 })
 	return o

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/bolt"
@@ -19,6 +20,7 @@ const LostLogWarning = "the access log's file was missing, so the log starts emp
 type Location struct {
 	Dir      string
 	MongoURI string
+	Lease    *time.Duration // for MongoDB; nil keeps the stored one
 }
 
 // An Opened is an open store, with what an operator should be told of it.
@@ -33,6 +35,9 @@ func (l Location) File() string { return filepath.Join(l.Dir, "precept.db") }
 
 // Open opens the store, and makes it if there is none.
 func (l Location) Open(ctx context.Context) (Opened, error) {
+	if l.MongoURI != "" && l.Lease != nil {
+		return openedMongo(mongo.OpenWithLease(ctx, l.MongoURI, *l.Lease))
+	}
 	if l.MongoURI != "" {
 		return openedMongo(mongo.Open(ctx, l.MongoURI))
 	}

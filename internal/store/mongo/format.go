@@ -100,7 +100,7 @@ func (s *Store) indexNames(ctx context.Context) error {
 }
 
 func (s *Store) postDoorkeeper(ctx context.Context) error {
-	sealed, err := sealHead(headDocument{Name: doorkeeper})
+	sealed, err := sealHead(headDocument{Name: doorkeeper, leaseTerms: leaseTerms{Lease: s.firstLease, Delay: s.firstLease}})
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ type headDocument struct {
 
 	// Commits also counts housekeeping, so equal documents mean equal rows.
 	Commits int64 `bson:"commits" json:"commits"`
+
+	leaseTerms `bson:"-"` // only the doorkeeper has them
 }
 
 func (d headDocument) head() store.Head {

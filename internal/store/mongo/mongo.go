@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -49,7 +50,8 @@ const (
 )
 
 // Store implements store.Store. A snapshot is a cluster time at which all its reads are made, so it holds nothing
-// on the server (read.go). A Write is a transaction that first writes to the metalake's head, which locks out
+// on the server (read.go). Reads share a short lease on the head (lease.go).
+// A Write is a transaction that first writes to the metalake's head, which locks out
 // every other writer. It is tried again after a conflict or an election (write.go, transaction.go).
 type Store struct {
 	client       *mongo.Client
@@ -70,6 +72,11 @@ type Store struct {
 	rounds  *rounds
 	journal *journal
 	writers writerQueue
+
+	timelines  *otter.Cache[string, *timeline]
+	terms      atomic.Pointer[knownTerms]
+	termsAsked atomic.Bool
+	firstLease time.Duration // for a database that has none yet
 
 	abandonedAfter time.Duration
 }
@@ -114,10 +121,12 @@ func open(ctx context.Context, uri string, opts []*options.ClientOptions, steps 
 		appName:        *target.options.AppName,
 		location:       fmt.Sprintf("database %q of MongoDB at %s", target.database, strings.Join(target.options.Hosts, ",")),
 		pins:           otter.Must(&otter.Options[string, pin]{MaximumSize: maxPins}),
+		timelines:      otter.Must(&otter.Options[string, *timeline]{MaximumSize: maxPins}),
+		firstLease:     DefaultLease,
 		journal:        newJournal(db),
 		abandonedAfter: abandonedAfter,
 	}
-	s.rounds = newRounds(s.pinLatest)
+	s.rounds = newRounds(s.look)
 
 	if err := s.setUp(ctx, steps); err != nil {
 		return nil, errors.Join(target.explain(err), s.Close())

@@ -1,6 +1,7 @@
 package mongo
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -27,12 +28,16 @@ type pin struct {
 	head  headDocument
 	at    bson.Timestamp
 	taken time.Time
+	first instant // see sighting
 }
 
-// Read implements store.Store. It takes one command when the metalake is as it was
+// Read implements store.Store. It takes no command within a lease, one when the metalake is as it was
 // at a Read in the last minute, and otherwise two; see journal for the flushes.
 func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
-	pinned, err := s.rounds.await(ctx, name)
+	if name == doorkeeper {
+		return nil, cmp.Or(s.Ping(ctx), store.ErrNoMetalake)
+	}
+	pinned, err := s.pinShown(ctx, name)
 	if err != nil {
 		return nil, classify(err)
 	}
@@ -76,7 +81,7 @@ func (s *Store) Heads(ctx context.Context) ([]store.Head, error) {
 		}
 		heads = append(heads, head.head())
 	}
-	return heads, nil
+	return heads, classify(s.outwaitLeases(ctx, clock()))
 }
 
 // now returns a cluster time that no acknowledged write comes after. The doorkeeper
@@ -177,6 +182,7 @@ func (s *snapshot) read(ctx context.Context, read func(context.Context, rowSet) 
 	if s.closed.Load() {
 		return errSnapshotClosed
 	}
+	store.NoteTrip(ctx)
 	// A reply can take 16 MiB, which must not be held while the request waits for memory.
 	ctx, _ = memory.Scratch(ctx)
 	err := memory.WithoutWaiting(ctx, func() error {
@@ -187,6 +193,7 @@ func (s *snapshot) read(ctx context.Context, read func(context.Context, rowSet) 
 	if err != nil && ctx.Err() == nil {
 		// The server may have lost the history of this time; later readers get another.
 		s.store.pins.Invalidate(s.pin.head.Name)
+		s.store.timelines.Invalidate(s.pin.head.Name)
 	}
 	if hasCode(err, codeSnapshotTooOld) {
 		return unavailable(fmt.Errorf(

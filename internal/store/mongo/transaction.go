@@ -109,7 +109,7 @@ func (t *transaction) apply(commit *store.Commit) error {
 	if commit.Remove {
 		return t.deleteHead()
 	}
-	return t.putHead(commit.Head)
+	return t.putHead(t.headAfter(commit))
 }
 
 func (t *transaction) leaveToReclaim() error {
@@ -119,15 +119,26 @@ func (t *transaction) leaveToReclaim() error {
 	return err
 }
 
-func (t *transaction) putHead(head store.Head) error {
-	sealed, err := sealHead(headDocument{
+// headAfter returns the head that a commit leaves, which may be nil.
+func (t *transaction) headAfter(commit *store.Commit) headDocument {
+	if commit == nil {
+		return t.head
+	}
+	if commit.Remove {
+		return headDocument{Name: t.head.Name}
+	}
+	return headDocument{
 		Name:     t.head.Name,
-		ID:       head.ID,
-		Revision: head.Revision,
-		Stamp:    head.Stamp,
-		Untidy:   head.Untidy,
+		ID:       commit.Head.ID,
+		Revision: commit.Head.Revision,
+		Stamp:    commit.Head.Stamp,
+		Untidy:   commit.Head.Untidy,
 		Commits:  t.head.Commits + 1,
-	})
+	}
+}
+
+func (t *transaction) putHead(head headDocument) error {
+	sealed, err := sealHead(head)
 	if err != nil {
 		return err
 	}

@@ -17,18 +17,29 @@ func (s *Store) Write(ctx context.Context, name string, decide func(store.Reader
 	if err := s.requireCurrent(); err != nil {
 		return err
 	}
-	leave, err := s.writers.enter(ctx, name)
+	w := &write{store: s, name: name, decide: decide}
+	if err := w.settle(ctx); err != nil {
+		return err
+	}
+	// A refusal waits too, as it can tell of a revision that is not yet shown.
+	s.outwaitForWrite(ctx, w.left)
+	return w.decideErr
+}
+
+// settle returns nil once w.decideErr is confirmed.
+func (w *write) settle(ctx context.Context) error {
+	s := w.store
+	leave, err := s.writers.enter(ctx, w.name)
 	if err != nil {
 		return unavailable(err)
 	}
 	defer leave()
 
-	w := &write{store: s, name: name, decide: decide}
 	reaper := s.newReaper()
 	for tries := 0; ; tries++ {
 		err := w.attempt(ctx)
 		if err == nil {
-			return w.decideErr
+			return nil
 		}
 		if !isTransient(err) || s.rounds.stopped() {
 			return w.giveUp(err)
@@ -49,7 +60,8 @@ type write struct {
 	name   string
 	decide func(store.Reader) (*store.Commit, error)
 
-	decideErr error // what decide returned in the latest attempt
+	decideErr error        // what decide returned in the latest attempt
+	left      headDocument // the head after it
 
 	// Each commit that was sent and not confirmed stays in doubt until another is
 	// confirmed: a primary that never saw it can lose an election to one that did.
@@ -87,6 +99,7 @@ func (w *write) attempt(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	w.left = tx.headAfter(commit)
 	err = tx.commit()
 	if err != nil && commit != nil {
 		w.noteDoubt(tx.rowsID(commit), commit)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/event"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -13,24 +14,28 @@ import (
 	"github.com/precept-gql/precept/internal/store/mongo"
 )
 
+// shortLease spares tests most of each write's wait.
+const shortLease = 3 * time.Millisecond
+
 // Open returns an empty store on the shared server, and closes it when the test ends.
 func Open(t testing.TB) store.Store {
 	t.Helper()
-	return open(t)
+	return open(t, shortLease)
 }
 
 // OpenCounting is Open, with a count of the commands that the store sends once open.
+// It has no lease, so that the count does not depend on timing.
 func OpenCounting(t testing.TB) (store.Store, *Counter) {
 	t.Helper()
 	counter := &Counter{}
-	s := open(t, options.Client().SetMonitor(&event.CommandMonitor{Started: counter.record}))
+	s := open(t, 0, options.Client().SetMonitor(&event.CommandMonitor{Started: counter.record}))
 	counter.Reset()
 	return s, counter
 }
 
-func open(t testing.TB, opts ...*options.ClientOptions) store.Store {
+func open(t testing.TB, lease time.Duration, opts ...*options.ClientOptions) store.Store {
 	t.Helper()
-	s, err := mongo.Open(t.Context(), URI(t), opts...)
+	s, err := mongo.OpenWithLease(t.Context(), URI(t), lease, opts...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +48,7 @@ func open(t testing.TB, opts ...*options.ClientOptions) store.Store {
 }
 
 // A Counter records MongoDB commands. It leaves out the journal flushes that go with
-// a slow linearizable read, as their number depends on timing. It is safe for concurrent use.
+// a slow linearizable read, and the reads of the lease's terms, as their number depends on timing. It is safe for concurrent use.
 type Counter struct {
 	mu    sync.Mutex
 	names []string
@@ -70,6 +75,10 @@ func (c *Counter) Reset() {
 
 func (c *Counter) record(_ context.Context, started *event.CommandStartedEvent) {
 	if comment, _ := started.Command.Lookup("comment").StringValueOK(); comment == mongo.FlushComment {
+		return
+	}
+	name, byName := started.Command.Lookup("filter", "_id").StringValueOK()
+	if byName && name == "" {
 		return
 	}
 	c.mu.Lock()

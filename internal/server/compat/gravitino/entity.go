@@ -99,7 +99,7 @@ func getCatalog(ctx context.Context, r *request) (*answer, error) {
 	loaded.Type = "relational"
 	types := map[catalog.ObjectType]string{catalog.Table: "relational", catalog.Topic: "messaging", catalog.Model: "model", catalog.Fileset: "fileset"}
 	filter := &query.ObjectFilter{Under: &catalog.Ref{Type: catalog.Catalog, FullName: found.FullName()}, Types: slices.Collect(maps.Keys(types))}
-	first, err := r.session.Objects(ctx, r.metalake, filter, 1, nil)
+	first, err := r.session.Objects(ctx, r.metalake, filter, nil, 1, nil)
 	if err == nil && len(first.Nodes) > 0 {
 		loaded.Type = types[first.Nodes[0].Type()]
 	}
@@ -120,7 +120,7 @@ func getTable(ctx context.Context, r *request) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, err := everyPage(func(first int, after *string) (*query.MetadataObjectConnection, error) {
+	columns, err := everyObject(func(first int, after *string) (*query.MetadataObjectConnection, error) {
 		return found.Children(ctx, nil, first, after)
 	})
 	loaded.Partitioning = []struct{}{}

@@ -155,3 +155,13 @@ func everyPage[T any](page func(first int, after *string) (*query.Page[T], error
 		after = info.EndCursor
 	}
 }
+
+func everyObject(read func(first int, after *string) (*query.MetadataObjectConnection, error)) ([]*query.Object, error) {
+	return everyPage(func(first int, after *string) (*query.Page[*query.Object], error) {
+		page, err := read(first, after)
+		if page == nil {
+			return nil, err
+		}
+		return page.Page, err
+	})
+}

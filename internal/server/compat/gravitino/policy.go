@@ -37,7 +37,7 @@ func listObjects(ctx context.Context, r *request) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	objects, err := everyPage(func(first int, after *string) (*query.MetadataObjectConnection, error) {
+	objects, err := everyObject(func(first int, after *string) (*query.MetadataObjectConnection, error) {
 		return found.AttachedObjects(ctx, nil, first, after)
 	})
 	if err != nil {

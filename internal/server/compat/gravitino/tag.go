@@ -124,7 +124,7 @@ func listTagged(ctx context.Context, r *request) (*answer, error) {
 	if r.Request.URL.Query().Has("value") {
 		value = new(r.Request.URL.Query().Get("value"))
 	}
-	objects, err := everyPage(func(first int, after *string) (*query.MetadataObjectConnection, error) {
+	objects, err := everyObject(func(first int, after *string) (*query.MetadataObjectConnection, error) {
 		return found.AttachedObjects(ctx, value, first, after)
 	})
 	return &answer{Objects: each(objects, objectOf)}, err

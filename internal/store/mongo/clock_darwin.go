@@ -1,0 +1,5 @@
+package mongo
+
+import "golang.org/x/sys/unix"
+
+const countsSuspension = unix.CLOCK_MONOTONIC
