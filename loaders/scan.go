@@ -4,7 +4,10 @@ import (
 	"context"
 	"iter"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/record"
 )
@@ -19,6 +22,8 @@ const (
 type Entry[V any] struct {
 	Position string // the part of the key after the prefix
 	Value    *V
+
+	bytes int // about what it takes in the cache
 }
 
 // A Span is the rows under a prefix that come after a position. An empty one is the start.
@@ -70,6 +75,29 @@ func ScanInTurn[V any](ctx context.Context, v *View, spans []Span[V], limit int)
 	return entries, loadGrantsFor(ctx, v, valuesIn(entries...))
 }
 
+// ScanPage is ScanInTurn for what many requests list alike. They share the rows until the next write, unless those are more than a page.
+func ScanPage[V any](ctx context.Context, v *View, spans []Span[V], limit int) ([][]Entry[V], error) {
+	if limit > catalog.MaxPageSize+1 {
+		return ScanInTurn(ctx, v, spans, limit)
+	}
+	var name strings.Builder
+	name.WriteString("page of " + strconv.Itoa(limit))
+	for _, span := range spans {
+		name.WriteString("\x00" + string(span.Prefix) + strconv.Itoa(len(span.After)) + ":" + span.After)
+	}
+	entries, err := Derive(ctx, v, name.String(), func() (_ [][]Entry[V], bytes int, _ error) {
+		found, err := ScanInTurn(ctx, v, spans, limit)
+		for _, entry := range slices.Concat(found...) {
+			bytes += entry.bytes
+		}
+		return found, bytes, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return entries, loadGrantsFor(ctx, v, valuesIn(entries...))
+}
+
 func valuesIn[V any](lists ...[]Entry[V]) []*V {
 	var values []*V
 	for _, entries := range lists {
@@ -117,7 +145,7 @@ func decodeEntries[V any](prefix string, rows []store.Row) ([]Entry[V], error) {
 		if err != nil {
 			return nil, err
 		}
-		entries[i] = Entry[V]{row.Key[len(prefix):], value}
+		entries[i] = Entry[V]{row.Key[len(prefix):], value, len(row.Key) + decodedBytes(row.Value)}
 	}
 	return entries, nil
 }

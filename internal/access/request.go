@@ -55,6 +55,14 @@ func NewRequest(operation authz.Action, object catalog.Ref, columns []string) (R
 	return request, request.checkColumns()
 }
 
+// Check refuses a request that was put together from parts, if no object could have those names.
+func (r *Request) Check() error {
+	if _, err := catalog.NewPath(r.Path.Type, r.Path.Parts); err != nil {
+		return err
+	}
+	return r.checkColumns()
+}
+
 // checkColumns refuses columns that the object could not have.
 func (r *Request) checkColumns() error {
 	if len(r.Columns) > catalog.MaxColumns {

@@ -59,12 +59,10 @@ func (e *Engine) Record(ctx context.Context, decisions []*access.Decision) error
 
 // Try answers each request, and logs nothing. Nothing may be allowed on its word before Record has been called.
 func (e *Engine) Try(ctx context.Context, requests []access.Request) ([]*access.Decision, error) {
-	for i, request := range requests {
-		checked, err := access.NewRequest(request.Operation, request.Path.Ref(), request.Columns)
-		if err != nil {
+	for i := range requests {
+		if err := requests[i].Check(); err != nil {
 			return nil, err
 		}
-		requests[i].Path = checked.Path
 	}
 	return e.decider.decide(ctx, requests)
 }

@@ -117,7 +117,7 @@ func (f *frontier) upcoming(kind stepKind, most, horizon int) []int {
 func (f *frontier) scan(ctx context.Context) error {
 	f.chunk = loaders.NextChunk(f.chunk, f.expected)
 	indexes := f.upcoming(scanChildren, containersAtOnce, 2*f.chunk)
-	found, err := loaders.ScanInTurn(ctx, f.tree.lake.view, loaders.Each(indexes, func(i int) loaders.Span[catalog.Object] {
+	found, err := loaders.ScanPage(ctx, f.tree.lake.view, loaders.Each(indexes, func(i int) loaders.Span[catalog.Object] {
 		return loaders.Span[catalog.Object]{Prefix: record.Children(f.tree.idOf(f.steps[i].node)), After: f.steps[i].after}
 	}), f.chunk)
 	if err != nil {

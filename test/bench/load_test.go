@@ -34,6 +34,9 @@ type load struct {
 	requests [][]byte
 	proof    []byte // every good answer holds this
 	sent     atomic.Int64
+
+	mu    sync.Mutex
+	waits []time.Duration // of the latest round
 }
 
 func newLoad(b *testing.B, url, token, proof string, bodies []M) *load {
@@ -62,6 +65,10 @@ func newLoad(b *testing.B, url, token, proof string, bodies []M) *load {
 
 // policyLoad asks, as the reader, for the effective policies of each page of tables.
 func policyLoad(b *testing.B, admin *harness.Caller, pages [][]string) *load {
+	return entityLoad(b, admin, pages, "effectivePolicies { name inherited }")
+}
+
+func entityLoad(b *testing.B, admin *harness.Caller, pages [][]string, selection string) *load {
 	bodies := make([]M, len(pages))
 	for i, page := range pages {
 		keys := make([]M, len(page))
@@ -69,9 +76,9 @@ func policyLoad(b *testing.B, admin *harness.Caller, pages [][]string) *load {
 			keys[j] = M{"__typename": "MetadataObject", "metalake": admin.Metalake, "kind": "TABLE", "path": strings.Split(table, ".")}
 		}
 		bodies[i] = admin.Body(`query($keys: [_Any!]!) {
-			_entities(representations: $keys) { ... on MetadataObject { effectivePolicies { name inherited } } } }`, M{"keys": keys})
+			_entities(representations: $keys) { ... on MetadataObject { `+selection+` } } }`, M{"keys": keys})
 	}
-	return newLoad(b, admin.Server.URL+"/graphql", admin.As(reader).Token, `"effectivePolicies":[`, bodies)
+	return newLoad(b, admin.Server.URL+"/graphql", admin.As(reader).Token, `"_entities":[{`, bodies)
 }
 
 // A line is a connection that is kept alive.
@@ -129,6 +136,7 @@ func (l *load) once(b *testing.B, index int) (gjson.Result, time.Duration) {
 func (l *load) rate(b *testing.B) float64 {
 	var failures [connections]error
 	var senders sync.WaitGroup
+	l.waits = nil
 	before, start := l.sent.Load(), time.Now()
 	for i := range failures {
 		senders.Go(func() { failures[i] = l.sendUntil(start.Add(*roundTime)) })
@@ -146,9 +154,13 @@ func (l *load) sendUntil(end time.Time) error {
 		return err
 	}
 	defer on.Close()
+	var waits []time.Duration
 	for err == nil && time.Now().Before(end) {
-		err = l.exchange(on, int(l.sent.Add(1)))
+		waits = append(waits, timed(func() { err = l.exchange(on, int(l.sent.Add(1))) }))
 	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.waits = append(l.waits, waits...)
 	return err
 }
 

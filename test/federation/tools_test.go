@@ -14,13 +14,12 @@ func TestExampleRunsThroughHiveGateway(t *testing.T) {
 	admin := lakehouse(t, server)
 	answers := script(t, "hive.js", M{"url": server.URL + "/graphql", "metalake": admin.Metalake, "token": admin.As("ana", "analysts").Token, "queries": []string{
 		"{ tables { name governance { effectivePolicies { name inherited } } } }",
-		"{ tables { name effectivePolicies { name inherited } } }",
-		"{ tables { name governance { effectivePolicies { name inherited policy { id } } } effectivePolicies { name inherited } } }",
+		"{ tables { governance { callerAccess { allowed masks { column } } } } }",
 	}})
 	want := map[string][]string{"orders": {"retention*"}, "customers": {"retention*"}, "salaries": {"null"}, "returns": {"retention*"}}
 	harness.Equal(t, answers.Get("#.errors").Raw, "[]")
 	harness.Equal(t, byTable(answers.Get("0.data.tables"), "governance.effectivePolicies"), want)
-	t.Log(answers.Raw)
+	harness.Is(t, answers.Get("1.data.tables.#.governance.callerAccess.allowed"), `[true, true, true]`)
 }
 
 func TestPrefixedSubgraphComposesBesideAnotherPolicyType(t *testing.T) {

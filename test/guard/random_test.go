@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
@@ -42,7 +43,10 @@ func eachRandomQuery(t *testing.T, ask func(*harness.Caller, request)) {
 
 // outcomeOf gives the bytes of the data and of each error. Fields resolve side by side, so their errors come in any order.
 func outcomeOf(answer gjson.Result) []string {
-	return append(slices.Sorted(slices.Values(harness.Strings(answer.Get("errors")))), answer.Get("data").Raw)
+	// A response with a trace goes through encoding/json, which escapes some characters.
+	var data bytes.Buffer
+	json.HTMLEscape(&data, []byte(answer.Get("data").Raw))
+	return append(slices.Sorted(slices.Values(harness.Strings(answer.Get("errors")))), data.String())
 }
 
 var resultCounts = regexp.MustCompile(`precept_graphql_results_total\{completed_by="(\w+)"\} (\S+)`)
@@ -81,8 +85,8 @@ func TestDirectWritersGiveTheBytesOfGqlgen(t *testing.T) {
 }
 
 var (
-	typeInDocument = regexp.MustCompile(`(on |\$v\d+: \[*)(\w+)`)
-	rootInDocument = regexp.MustCompile(`(Query__\w+: )(\w+)`)
+	typeInDocument = regexp.MustCompile(`(\.\.\. on |\$v\d+: \[*)(\w+)`)
+	rootInDocument = regexp.MustCompile(`(\bQuery__\w+: )(\w+)`)
 	typeInAnswer   = regexp.MustCompile(`("__typename":")(\w+)`)
 )
 
@@ -108,6 +112,9 @@ func TestPrefixedSubgraphAnswersAsThePlainOneButForTheNames(t *testing.T) {
 			"variables": json.RawMessage(rename(string(variables), typeInAnswer, prefix.Type)),
 		}).JSON()
 		plain := r.send(caller)
+		if !prefixed.Get("data").Exists() {
+			t.Fatalf("%s was not run: %s", r.field, prefixed.Raw)
+		}
 		harness.Equal(t, prefixed.Get("data").Raw, rename(plain.Get("data").Raw, typeInAnswer, prefix.Type))
 		harness.Equal(t, errorsOf(prefixed), errorsOf(plain))
 	})

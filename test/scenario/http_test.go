@@ -102,12 +102,12 @@ func TestNullVariableIsRefusedWhereOnlyADefaultMakesItOptional(t *testing.T) {
 	admin.CreatePolicy("keep")
 	admin.Attach(lake, "keep")
 	const remove = `mutation($m: String!, $v: Boolean) { deletePolicy(input: {metalake: $m, name: "keep", onlyIfUnattached: $v}) { revision } }`
-	for _, document := range []string{
-		remove,
-		`query($v: Boolean = true) { __typename @skip(if: $v) }`,
-		`query($m: String!, $v: Int) { ...page } fragment page on Query { policies(metalake: $m, first: $v) { totalCount } }`,
+	for document, code := range map[string]catalog.Code{
+		remove: catalog.BadInput,
+		`query($v: Boolean = true) { __typename @skip(if: $v) }`:                                                              "GRAPHQL_VALIDATION_FAILED",
+		`query($m: String!, $v: Int) { ...page } fragment page on Query { policies(metalake: $m, first: $v) { totalCount } }`: catalog.BadInput,
 	} {
-		admin.Refused("GRAPHQL_VALIDATION_FAILED", "$v is null").Query(document, M{"v": nil})
+		admin.Refused(code, "$v is null").Query(document, M{"v": nil})
 	}
 	are(t, admin.Effective(orders), "keep*")
 	admin.Query(remove, nil)

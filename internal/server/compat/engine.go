@@ -1,10 +1,16 @@
 package compat
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/query"
@@ -27,17 +33,28 @@ func EngineRoute[I EngineInput, R any](answer func(context.Context, *query.Engin
 	}
 }
 
+// lenient reads members as encoding/json does. That package is not used here, as it would take two fifths of a batch's time.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsonv1.MatchCaseSensitiveDelimiter(true),
+	jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // ReadEngineInput decodes the body of a call.
 func ReadEngineInput[I EngineInput](call *Call) (none I, _ error) {
-	var body struct{ Input *I }
-	err := json.Unmarshal(call.Body, &body)
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Field != "" {
-		return none, Malformed("%s cannot be a JSON %s", mistyped.Field, mistyped.Value)
+	var body struct {
+		Input *I `json:"input"`
+	}
+	err := json.Unmarshal(call.Body, &body, lenient)
+	mistyped, isMistyped := errors.AsType[*json.SemanticError](err)
+	if isMistyped && mistyped.JSONPointer != "" {
+		return none, Malformed("%.200s cannot be a JSON %s", strings.Join(slices.Collect(mistyped.JSONPointer.Tokens()), "."), kindOf(mistyped.JSONKind))
 	}
 	if err != nil || body.Input == nil {
 		return none, Malformed(`the body must be a JSON object with the member "input"`)
 	}
 	return *body.Input, nil
+}
+
+func kindOf(kind jsontext.Kind) string {
+	return cmp.Or(map[jsontext.Kind]string{'{': "object", '[': "array", 't': "bool", 'f': "bool"}[kind], kind.String())
 }
 
 // AnswerEngine checks that the caller may ask about the input's subject, and returns the body with the answer.

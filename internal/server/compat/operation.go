@@ -56,7 +56,7 @@ func (c Check) passes(d *access.Decision) bool {
 
 // Decide reports for each operation whether it is allowed. It asks about them all in one call.
 func Decide(ctx context.Context, engine *query.Engine, operations ...Operation) ([]bool, error) {
-	var requests []access.Request
+	requests := make([]access.Request, 0, len(operations))
 	allowed := make([]bool, len(operations))
 	for i, operation := range operations {
 		if operation.Denied || slices.ContainsFunc(operation.Checks, Check.unnameable) {
@@ -71,7 +71,7 @@ func Decide(ctx context.Context, engine *query.Engine, operations ...Operation) 
 	if err != nil {
 		return nil, err
 	}
-	var logged []*access.Decision
+	logged := make([]*access.Decision, 0, len(decisions))
 	for i, operation := range operations {
 		if !allowed[i] {
 			continue

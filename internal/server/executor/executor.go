@@ -129,9 +129,14 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	return prepared, nil
 }
 
+// rootFields returns the queries of an operation. gqlgen asks in the same words, and so finds them collected.
+func rootFields(operation *graphql.OperationContext) []graphql.CollectedField {
+	return graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{"Query"})
+}
+
 // checkRepresentations refuses the whole request, as a gateway adds errors of its own to a list of entities that is too short.
 func checkRepresentations(operation *graphql.OperationContext) *gqlerror.Error {
-	for _, field := range graphql.CollectFields(operation, operation.Operation.SelectionSet, nil) {
+	for _, field := range rootFields(operation) {
 		if field.Name != "_entities" {
 			continue
 		}
@@ -155,8 +160,7 @@ func (e *Executor) Execute(
 	defer cancel()
 	meter := newMeter(ctx, caller, cancel)
 	if operation.Operation.Operation == ast.Query {
-		roots := graphql.CollectFields(operation, operation.Operation.SelectionSet, []string{e.schema.Query.Name})
-		meter.addRootFields(len(roots), operation.Variables)
+		meter.addRootFields(len(rootFields(operation)), operation.Variables)
 	}
 	if err := meter.Err(); err != nil {
 		return tooLarge(operation, err), nil

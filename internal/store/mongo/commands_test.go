@@ -156,7 +156,7 @@ func TestURICannotWeakenReadsOrWrites(t *testing.T) {
 
 	mu.Lock()
 	defer mu.Unlock()
-	want := []string{"majority", "majority", "snapshot", `{"w": "majority","j": true}`, "linearizable", "snapshot", "snapshot"}
+	want := []string{"majority", "majority", "snapshot", `{"w": "majority","j": true}`, "linearizable", "linearizable", "snapshot", "snapshot"}
 	if !slices.Equal(concerns, want) {
 		t.Errorf("got concerns %q, want %q", concerns, want)
 	}
@@ -175,7 +175,7 @@ func TestSnapshotMatchesItsHeadWhenAWriteLandsDuringRead(t *testing.T) {
 			}
 		},
 	}))
-	wantCount(t, s, 3) // Open's looks at the format and for a restore made the other two
+	wantCount(t, s, 4) // the looks at the format, for a restore and at the lease made the other three
 }
 
 func TestSlowReadHasTheJournalFlushed(t *testing.T) {

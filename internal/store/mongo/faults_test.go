@@ -16,6 +16,7 @@ import (
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
+	"github.com/precept-gql/precept/internal/store/mongo"
 	"github.com/precept-gql/precept/internal/store/mongotest"
 	"github.com/precept-gql/precept/internal/store/storetest"
 )
@@ -175,6 +176,7 @@ func TestInjectedFaults(t *testing.T) {
 		s, _ := start(t)
 		wantCount(t, s, 1)
 		set.Members[0].Kill()
+		time.Sleep(mongo.DefaultLease)
 		_, err := s.Read(briefly(t), lake)
 		wantError(t, err, store.ErrUnavailable)
 		wantError(t, storetest.Increment(briefly(t), s, lake, "a"), store.ErrUnavailable)

@@ -7,6 +7,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"github.com/precept-gql/precept/internal/store"
 )
@@ -92,9 +93,11 @@ func (s *Store) openHead(document bson.Raw) (headDocument, error) {
 	return head, nil
 }
 
+type findOption = options.Lister[options.FindOneOptions]
+
 // findHead returns a head without an ID if there is none of that name.
-func (s *Store) findHead(ctx context.Context, metalakes *mongo.Collection, name string) (headDocument, error) {
-	document, err := metalakes.FindOne(ctx, byID(name)).Raw()
+func (s *Store) findHead(ctx context.Context, metalakes *mongo.Collection, name string, opts ...findOption) (headDocument, error) {
+	document, err := metalakes.FindOne(ctx, byID(name), opts...).Raw()
 	if errors.Is(err, mongo.ErrNoDocuments) {
 		return headDocument{}, nil
 	}

@@ -79,16 +79,14 @@ func (s *Store) timelineOf(name string) *timeline {
 // look reads a head linearizably, and takes note of it.
 func (s *Store) look(ctx context.Context, name string) (pin, error) {
 	began := clock()
+	if name == termsRound {
+		return s.lookAtTerms(ctx, began)
+	}
 	found, err := s.pinLatest(ctx, name)
-	switch {
-	case err != nil:
-		return pin{}, err
-	case name == doorkeeper:
-		s.noteTerms(found.head.leaseTerms, began)
-	default:
+	if err == nil && name != doorkeeper {
 		found.first = s.timelineOf(name).note(found, began)
 	}
-	return found, nil
+	return found, err
 }
 
 // pinShown returns a head that may be shown now. While there are requests, it seldom waits.

@@ -32,20 +32,32 @@ type knownTerms struct {
 	confirmed instant
 }
 
-func (s *Store) noteTerms(terms leaseTerms, began instant) {
-	s.terms.Store(&knownTerms{terms, began})
-	s.termsAsked.Store(false)
+// termsRound stands for a name in the rounds that read the terms. No name is like it, as it is not valid UTF-8.
+const termsRound = "\xff"
+
+// TermsComment marks those reads, for whoever profiles the database.
+const TermsComment = "precept: the terms of the lease"
+
+func (s *Store) lookAtTerms(ctx context.Context, began instant) (pin, error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	defer s.termsAsked.Store(false)
+	found, err := s.readLinearizably(ctx, doorkeeper, options.FindOne().SetComment(TermsComment))
+	if err == nil {
+		s.terms.Store(&knownTerms{found.head.leaseTerms, began})
+	}
+	return found, err
 }
 
 func (s *Store) currentTerms(ctx context.Context) (leaseTerms, error) {
 	known := s.terms.Load()
 	now := clock()
 	if known == nil || now > known.confirmed+termsLife {
-		found, err := s.rounds.await(ctx, doorkeeper)
+		found, err := s.rounds.await(ctx, termsRound)
 		return found.head.leaseTerms, err
 	}
 	if now > known.confirmed+termsLife/2 && s.termsAsked.CompareAndSwap(false, true) {
-		_, err := s.rounds.join(doorkeeper)
+		_, err := s.rounds.join(termsRound)
 		return known.leaseTerms, err
 	}
 	return known.leaseTerms, nil

@@ -34,7 +34,7 @@ type pin struct {
 // Read implements store.Store. It takes no command within a lease, one when the metalake is as it was
 // at a Read in the last minute, and otherwise two; see journal for the flushes.
 func (s *Store) Read(ctx context.Context, name string) (store.Snapshot, error) {
-	if name == doorkeeper {
+	if name == doorkeeper || name == termsRound {
 		return nil, cmp.Or(s.Ping(ctx), store.ErrNoMetalake)
 	}
 	pinned, err := s.pinShown(ctx, name)
@@ -118,7 +118,7 @@ func (s *Store) pinLatest(ctx context.Context, name string) (pin, error) {
 
 // readLinearizably returns a head and a time that are each current, but may not match.
 // A majority read would not do: a primary cut off from its peers still answers those.
-func (s *Store) readLinearizably(ctx context.Context, name string) (pin, error) {
+func (s *Store) readLinearizably(ctx context.Context, name string, opts ...findOption) (pin, error) {
 	session, err := s.client.StartSession(options.Session().SetCausalConsistency(false))
 	if err != nil {
 		return pin{}, err
@@ -130,7 +130,7 @@ func (s *Store) readLinearizably(ctx context.Context, name string) (pin, error) 
 	s.rounds.alongside(func(ctx context.Context) { s.journal.hurry(ctx, answered) })
 
 	taken := time.Now()
-	head, err := s.findHead(mongo.NewSessionContext(ctx, session), s.linearizable, name)
+	head, err := s.findHead(mongo.NewSessionContext(ctx, session), s.linearizable, name, opts...)
 	if err != nil {
 		return pin{}, err
 	}

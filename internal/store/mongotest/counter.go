@@ -74,11 +74,8 @@ func (c *Counter) Reset() {
 }
 
 func (c *Counter) record(_ context.Context, started *event.CommandStartedEvent) {
-	if comment, _ := started.Command.Lookup("comment").StringValueOK(); comment == mongo.FlushComment {
-		return
-	}
-	name, byName := started.Command.Lookup("filter", "_id").StringValueOK()
-	if byName && name == "" {
+	comment, _ := started.Command.Lookup("comment").StringValueOK()
+	if comment == mongo.FlushComment || comment == mongo.TermsComment {
 		return
 	}
 	c.mu.Lock()

@@ -20,6 +20,7 @@ if (composed.errors) throw new Error(composed.errors.join("\n"));
 const gateway = createGatewayRuntime({
   supergraph: composed.supergraphSdl,
   logging: false,
+  maskedErrors: false,
   propagateHeaders: {
     fromClientToSubgraphs: ({ request, subgraphName }) => (subgraphName === "precept" ? { authorization: request.headers.get("authorization") } : {}),
   },

@@ -6,7 +6,7 @@ import { keys } from "./urql-keys.js";
 const { url, token, metalake, document } = JSON.parse(process.env.INPUT);
 async function run(settings) {
   let warnings = 0;
-  const cache = cacheExchange({ ...settings, logger: () => warnings++ });
+  const cache = cacheExchange({ ...settings, logger: (severity) => severity === "debug" || warnings++ });
   const client = new Client({ url, exchanges: [cache, fetchExchange], fetchOptions: { headers: { authorization: `Bearer ${token}` } } });
   const { data } = await client.query(document, { m: metalake });
   return { warnings, policies: data.metadataObject.effectivePolicies.length };

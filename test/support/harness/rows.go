@@ -10,7 +10,7 @@ import (
 )
 
 // Rows waits until the sweeper has nothing left to do in a metalake, and returns its
-// rows but for the change records and the past, which are kept for good.
+// rows but for the change records, their indexes and the past, which are kept for good.
 func Rows(t T, s store.Store, metalake string) []store.Row {
 	t.Helper()
 	var rows []store.Row
@@ -31,7 +31,8 @@ func Rows(t T, s store.Store, metalake string) []store.Row {
 		return true
 	})
 	return slices.DeleteFunc(rows, func(row store.Row) bool {
-		return strings.HasPrefix(row.Key, "change\x1f") || strings.HasPrefix(row.Key, "item\x1f") || strings.HasPrefix(row.Key, record.Past)
+		kept := []string{"change\x1f", "item\x1f", "about\x1f", "renamed\x1f", "gram\x1f", record.Indexed().Text, record.Past}
+		return slices.ContainsFunc(kept, func(prefix string) bool { return strings.HasPrefix(row.Key, prefix) })
 	})
 }
 

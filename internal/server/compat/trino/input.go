@@ -8,34 +8,42 @@ import (
 	"github.com/precept-gql/precept/internal/server/compat"
 )
 
-// input is what the plugin sends, as far as it is used.
+// input is what the plugin sends, as far as it is used. The tags spare the decoder a search in any letter case.
 type input struct {
 	Context struct {
 		Identity struct {
-			User   string
-			Groups []string
-		}
-		Properties catalog.JSON // from the plugin's context file
-	}
+			User   string   `json:"user"`
+			Groups []string `json:"groups"`
+		} `json:"identity"`
+		Properties catalog.JSON `json:"properties"` // from the plugin's context file
+	} `json:"context"`
 	Action struct {
-		Operation                string
-		Resource, TargetResource resource
-		FilterResources          []resource
-	}
+		Operation       string     `json:"operation"`
+		Resource        resource   `json:"resource"`
+		TargetResource  resource   `json:"targetResource"`
+		FilterResources []resource `json:"filterResources"`
+	} `json:"action"`
 }
 
+// A resource has one of its members set. Most are pointers, as a batch can have 100,000 resources.
 type resource struct {
-	User    struct{ User string }
-	Catalog struct{ Name string }
-
-	Schema, Table, Function, Column *name // one is set, and a batch can have 100,000 resources
+	User     struct{ User string }
+	Catalog  struct{ Name string }
+	Schema   *name `json:"schema"`
+	Table    *name `json:"table"`
+	Function *name `json:"function"`
+	Column   *name `json:"column"`
 }
 
 // A name has the members that its kind of resource has.
 type name struct {
-	CatalogName, SchemaName, TableName, FunctionName string
-	ColumnName, ColumnType                           string
-	Columns                                          []string
+	CatalogName  string   `json:"catalogName"`
+	SchemaName   string   `json:"schemaName"`
+	TableName    string   `json:"tableName"`
+	FunctionName string   `json:"functionName"`
+	ColumnName   string   `json:"columnName"`
+	ColumnType   string   `json:"columnType"`
+	Columns      []string `json:"columns"`
 }
 
 // given returns the name, which is empty if the resource is of another kind.
