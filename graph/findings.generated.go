@@ -522,6 +522,25 @@ func (ec *executionContext) marshalNGovernanceFindingKind2githubᚗcomᚋprecept
 	return res
 }
 
+func (ec *executionContext) marshalOGovernanceFinding2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFindingᚄ(ctx context.Context, sel ast.SelectionSet, v []*query.GovernanceFinding) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := marshalList(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNGovernanceFinding2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFinding(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalOGovernanceFindingConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*query.GovernanceFinding]) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null

@@ -480,7 +480,7 @@ func (ec *executionContext) unmarshalInputChangePrivilegesInput(ctx context.Cont
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "role", "grants", "reason"}
+	fieldsInOrder := [...]string{"metalake", "role", "grants", "reason", "expectedEffect"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -515,6 +515,13 @@ func (ec *executionContext) unmarshalInputChangePrivilegesInput(ctx context.Cont
 				return it, err
 			}
 			it.Reason = data
+		case "expectedEffect":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedEffect"))
+			data, err := ec.unmarshalOPrivilegeEffect2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEffect(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedEffect = data
 		}
 	}
 	return it, nil
@@ -1096,6 +1103,25 @@ func (ec *executionContext) marshalNSecurableType2githubᚗcomᚋpreceptᚑgql�
 func (ec *executionContext) unmarshalNSetSecurableOwnerInput2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋgovernᚐSetSecurableOwnerInput(ctx context.Context, v any) (govern.SetSecurableOwnerInput, error) {
 	res, err := ec.unmarshalInputSetSecurableOwnerInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalOPrivilegeEffect2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEffect(ctx context.Context, v any) (*catalog.Effect, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := catalog.Effect(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOPrivilegeEffect2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐEffect(ctx context.Context, sel ast.SelectionSet, v *catalog.Effect) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
+	return res
 }
 
 func (ec *executionContext) marshalOPrivilegeGrantConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(ctx context.Context, sel ast.SelectionSet, v *query.Page[*query.PrivilegeGrant]) graphql.Marshaler {

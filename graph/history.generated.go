@@ -1230,7 +1230,7 @@ func (ec *executionContext) unmarshalInputRollbackPolicyInput(ctx context.Contex
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "toVersion", "expectedVersion", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "toVersion", "expectedVersion", "expectedId", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1265,6 +1265,13 @@ func (ec *executionContext) unmarshalInputRollbackPolicyInput(ctx context.Contex
 				return it, err
 			}
 			it.ExpectedVersion = data
+		case "expectedId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedID = data
 		case "reason":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)

@@ -19,6 +19,10 @@ type UpdateMetadataTagInput struct {
 	Comment graphql.Omittable[*string] `json:"comment,omitempty"`
 	// Why, for the change record.
 	Reason *string `json:"reason,omitempty"`
+	// The `id` that the tag is thought to have. If another has taken its name, the answer is CONFLICT.
+	ExpectedID *string `json:"expectedId,omitempty"`
+	// The comment that it is thought to have, empty for none. If it has another, the answer is CONFLICT.
+	ExpectedComment *string `json:"expectedComment,omitempty"`
 }
 
 // Changes to a policy. A member that is left out stays as it is.
@@ -41,6 +45,8 @@ type UpdatePolicyInput struct {
 	Content *catalog.PolicyContent `json:"content,omitempty"`
 	// The version that was edited. If the policy has moved on, the update is CONFLICT.
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
+	// The `id` that the policy is thought to have. If another has taken its name, the answer is CONFLICT.
+	ExpectedID *string `json:"expectedId,omitempty"`
 	// Why, for the change record.
 	Reason *string `json:"reason,omitempty"`
 }

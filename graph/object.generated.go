@@ -170,6 +170,28 @@ func (ec *executionContext) field_MetadataObject_history_args(ctx context.Contex
 	return args, nil
 }
 
+func (ec *executionContext) field_MetadataObject_partitions_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 // endregion ***************************** args.gotpl *****************************
 
 // region    **************************** field.gotpl *****************************
@@ -1033,6 +1055,50 @@ func (ec *executionContext) fieldContext_MetadataObject_dependsOn(_ context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataObject_partitions(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_partitions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Partitions(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *query.MetadataObjectConnection) graphql.Marshaler {
+			return ec.marshalOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_partitions(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "MetadataObject",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_MetadataObjectConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_MetadataObject_partitions_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _MetadataObject_trusted(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1408,7 +1474,7 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"types", "under", "search", "contains", "policyTypes", "tags", "owner", "ownedByCaller", "masked"}
+	fieldsInOrder := [...]string{"types", "under", "search", "contains", "policyTypes", "tags", "owner", "ownedByCaller", "masked", "tagged"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1478,6 +1544,13 @@ func (ec *executionContext) unmarshalInputMetadataObjectFilter(ctx context.Conte
 				return it, err
 			}
 			it.Masked = data
+		case "tagged":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("tagged"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Tagged = data
 		}
 	}
 	return it, nil
@@ -1743,6 +1816,12 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_dependsOn(ctx, field, obj)
+				})
+		case "partitions":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._MetadataObject_partitions(ctx, field, obj)
 				})
 		case "trusted":
 			out.Values[i] = ec._MetadataObject_trusted(ctx, field, obj)

@@ -1229,7 +1229,7 @@ func (ec *executionContext) unmarshalInputDeletePolicyInput(ctx context.Context,
 		asMap["onlyIfUnattached"] = false
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "onlyIfUnattached", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "onlyIfUnattached", "expectedId", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1257,6 +1257,13 @@ func (ec *executionContext) unmarshalInputDeletePolicyInput(ctx context.Context,
 				return it, err
 			}
 			it.OnlyIfUnattached = data
+		case "expectedId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedID = data
 		case "reason":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
@@ -1369,7 +1376,7 @@ func (ec *executionContext) unmarshalInputPolicyFilter(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"search", "types", "enabled", "notAppliedTo"}
+	fieldsInOrder := [...]string{"search", "types", "enabled", "notAppliedTo", "searchComments"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1404,6 +1411,13 @@ func (ec *executionContext) unmarshalInputPolicyFilter(ctx context.Context, obj 
 				return it, err
 			}
 			it.NotAppliedTo = data
+		case "searchComments":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("searchComments"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SearchComments = data
 		}
 	}
 	return it, nil
@@ -1495,7 +1509,7 @@ func (ec *executionContext) unmarshalInputUpdatePolicyInput(ctx context.Context,
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "newName", "comment", "enabled", "priority", "global", "content", "expectedVersion", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "newName", "comment", "enabled", "priority", "global", "content", "expectedVersion", "expectedId", "reason"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1565,6 +1579,13 @@ func (ec *executionContext) unmarshalInputUpdatePolicyInput(ctx context.Context,
 				return it, err
 			}
 			it.ExpectedVersion = data
+		case "expectedId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedID = data
 		case "reason":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("reason"))
 			data, err := ec.unmarshalOString2ᚖstring(ctx, v)

@@ -1394,6 +1394,8 @@ input ChangePrivilegesInput {
   grants: [PrivilegeGrantInput!]!
   "Why, for the change record."
   reason: String
+  "If the role has one of these privileges there with the other effect, the answer is CONFLICT. With ALLOW, no denial is lifted unawares."
+  expectedEffect: PrivilegeEffect
 }
 
 "A change of owner."
@@ -1600,6 +1602,8 @@ input RollbackPolicyInput {
   toVersion: Int!
   "The version that the policy is thought to be at. If it has moved on, the rollback is CONFLICT."
   expectedVersion: Int
+  "The ` + "`" + `id` + "`" + ` that the policy is thought to have. If another has taken its name, the answer is CONFLICT."
+  expectedId: ID
   "Why, for the change record."
   reason: String
 }
@@ -1993,6 +1997,8 @@ input MetadataObjectFilter {
   ownedByCaller: Boolean
   "Whether a policy that the caller may read masks the column for someone, patterns and all; or one of the table's columns."
   masked: Boolean
+  "Whether the object has any tag that the caller may read, directly or by inheritance."
+  tagged: Boolean
 }
 
 "The ways to sort objects."
@@ -2240,6 +2246,8 @@ input PolicyFilter {
   enabled: Boolean
   "The policy does not reach this object, directly or by inheritance. Nothing passes if the caller cannot see the object."
   notAppliedTo: MetadataObjectRef
+  "Whether ` + "`" + `search` + "`" + ` also looks in the comment."
+  searchComments: Boolean
 }
 
 "A policy to create."
@@ -2282,6 +2290,8 @@ input UpdatePolicyInput {
   content: PolicyContentInput
   "The version that was edited. If the policy has moved on, the update is CONFLICT."
   expectedVersion: Int
+  "The ` + "`" + `id` + "`" + ` that the policy is thought to have. If another has taken its name, the answer is CONFLICT."
+  expectedId: ID
   "Why, for the change record."
   reason: String
 }
@@ -2306,6 +2316,8 @@ input DeletePolicyInput {
   name: String!
   "Refuses with CONFLICT while the policy is attached to anything."
   onlyIfUnattached: Boolean! = false
+  "The ` + "`" + `id` + "`" + ` that the policy is thought to have. If another has taken its name, the answer is CONFLICT."
+  expectedId: ID
   "Why, for the change record."
   reason: String
 }
@@ -2797,6 +2809,8 @@ type PolicySimulation @rule(needs: "parent") {
     "A cursor from this list; the page starts after it."
     after: String
   ): SimulatedAccessConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
+  "The findings about the policy that there would be after the change. It looks through the whole metalake."
+  findings: [GovernanceFinding!] @cost(weight: 100) @listSize(assumedSize: 5)
 }
 
 "An object that a change affects. Seen by whoever may see the simulation."
@@ -2872,6 +2886,13 @@ type SimulatedAccessEdge @rule(needs: "parent") {
   partitionOf: MetadataObject
   "What a view reads, as far as the caller may see it. Null if that is not known."
   dependsOn: [MetadataObject!] @listSize(assumedSize: 5)
+  "The tables that are partitions of this one, or inherit from it, and that the caller may see."
+  partitions(
+    "The size of the page, from 0 to 1,000."
+    first: Int! = 100
+    "A cursor from this list; the page starts after it."
+    after: String
+  ): MetadataObjectConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
   "Whether this view may be read although something that it reads is restricted. Null for anything but a registered view."
   trusted: Boolean
   "Whether the source no longer has it. It keeps what it carries, in case it comes back."
@@ -3176,6 +3197,10 @@ input UpdateMetadataTagInput {
   comment: String
   "Why, for the change record."
   reason: String
+  "The ` + "`" + `id` + "`" + ` that the tag is thought to have. If another has taken its name, the answer is CONFLICT."
+  expectedId: ID
+  "The comment that it is thought to have, empty for none. If it has another, the answer is CONFLICT."
+  expectedComment: String
 }
 
 "A tag to delete."
@@ -3186,6 +3211,8 @@ input DeleteMetadataTagInput {
   name: String!
   "Why, for the change record."
   reason: String
+  "The ` + "`" + `id` + "`" + ` that the tag is thought to have. If another has taken its name, the answer is CONFLICT."
+  expectedId: ID
 }
 
 "A tag to put on an object. If the object carries it already, this sets the value."
@@ -3964,6 +3991,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_partitionOf(ctx, field)
 	case "dependsOn":
 		return ec.fieldContext_MetadataObject_dependsOn(ctx, field)
+	case "partitions":
+		return ec.fieldContext_MetadataObject_partitions(ctx, field)
 	case "trusted":
 		return ec.fieldContext_MetadataObject_trusted(ctx, field)
 	case "missing":
@@ -4454,6 +4483,8 @@ func (ec *executionContext) childFields_PolicySimulation(ctx context.Context, fi
 		return ec.fieldContext_PolicySimulation_affectedColumnCount(ctx, field)
 	case "accessChanges":
 		return ec.fieldContext_PolicySimulation_accessChanges(ctx, field)
+	case "findings":
+		return ec.fieldContext_PolicySimulation_findings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PolicySimulation", field.Name)
 }

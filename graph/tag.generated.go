@@ -1288,7 +1288,7 @@ func (ec *executionContext) unmarshalInputDeleteMetadataTagInput(ctx context.Con
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "reason", "expectedId"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1316,6 +1316,13 @@ func (ec *executionContext) unmarshalInputDeleteMetadataTagInput(ctx context.Con
 				return it, err
 			}
 			it.Reason = data
+		case "expectedId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedID = data
 		}
 	}
 	return it, nil
@@ -1463,7 +1470,7 @@ func (ec *executionContext) unmarshalInputUpdateMetadataTagInput(ctx context.Con
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "newName", "comment", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "newName", "comment", "reason", "expectedId", "expectedComment"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -1505,6 +1512,20 @@ func (ec *executionContext) unmarshalInputUpdateMetadataTagInput(ctx context.Con
 				return it, err
 			}
 			it.Reason = data
+		case "expectedId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedID = data
+		case "expectedComment":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedComment"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedComment = data
 		}
 	}
 	return it, nil

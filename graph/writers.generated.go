@@ -413,6 +413,11 @@ func resultWriter(object, field string) func(*executionContext, *direct.Output, 
 				v, ok := result.([]*query.Object)
 				return ok && ec.writeOMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(out, selection, v)
 			}
+		case "partitions":
+			return func(ec *executionContext, out *direct.Output, selection *direct.Selection, result any) bool {
+				v, ok := result.(*query.MetadataObjectConnection)
+				return ok && ec.writeOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(out, selection, v)
+			}
 		case "origin":
 			return func(ec *executionContext, out *direct.Output, selection *direct.Selection, result any) bool {
 				v, ok := result.(*catalog.Origin)
@@ -1006,6 +1011,11 @@ func resultWriter(object, field string) func(*executionContext, *direct.Output, 
 			return func(ec *executionContext, out *direct.Output, selection *direct.Selection, result any) bool {
 				v, ok := result.(*query.Page[*query.SimulatedAccess])
 				return ok && ec.writeOSimulatedAccessConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(out, selection, v)
+			}
+		case "findings":
+			return func(ec *executionContext, out *direct.Output, selection *direct.Selection, result any) bool {
+				v, ok := result.([]*query.GovernanceFinding)
+				return ok && ec.writeOGovernanceFinding2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFindingᚄ(out, selection, v)
 			}
 		}
 	case "PolicySource":
@@ -2694,6 +2704,13 @@ func (ec *executionContext) write_MetadataObject(out *direct.Output, selection *
 		case "dependsOn":
 			v, err := obj.DependsOn(ctx)
 			ok = err == nil && ec.writeOMetadataObject2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐObjectᚄ(out, &field.Below, v)
+		case "partitions":
+			fc := field.Arguments(ctx, ec.Variables, ec.field_MetadataObject_partitions_args)
+			if fc == nil {
+				return false
+			}
+			v, err := obj.Partitions(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
+			ok = err == nil && ec.writeOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(out, &field.Below, v)
 		case "trusted":
 			ok = ec.writeOBoolean2ᚖbool(out, &field.Below, obj.Trusted())
 		case "missing":
@@ -3849,6 +3866,9 @@ func (ec *executionContext) write_PolicySimulation(out *direct.Output, selection
 			}
 			v, err := obj.AccessChanges(ctx, fc.Args["first"].(int), fc.Args["after"].(*string))
 			ok = err == nil && ec.writeOSimulatedAccessConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(out, &field.Below, v)
+		case "findings":
+			v, err := obj.Findings(ctx)
+			ok = err == nil && ec.writeOGovernanceFinding2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFindingᚄ(out, &field.Below, v)
 		default:
 			return false
 		}
@@ -5776,6 +5796,19 @@ func (ec *executionContext) writeOGovernanceCaller2ᚖgithubᚗcomᚋpreceptᚑg
 		return out.Null()
 	}
 	return ec.write_GovernanceCaller(out, selection, v)
+}
+
+func (ec *executionContext) writeOGovernanceFinding2ᚕᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFindingᚄ(out *direct.Output, selection *direct.Selection, v []*query.GovernanceFinding) bool {
+	if v == nil {
+		return out.Null()
+	}
+	list := out.OpenList()
+	for i := range v {
+		if !list.Next() || !ec.writeNGovernanceFinding2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐGovernanceFinding(out, selection, v[i]) {
+			return false
+		}
+	}
+	return list.Close()
 }
 
 func (ec *executionContext) writeOGovernanceFindingConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(out *direct.Output, selection *direct.Selection, v *query.Page[*query.GovernanceFinding]) bool {

@@ -27,6 +27,7 @@ func (m mutations) UpdatePolicy(ctx context.Context, input graph.UpdatePolicyInp
 		Request:         govern.Request{Metalake: input.Metalake, Reason: input.Reason},
 		Name:            input.Name,
 		ExpectedVersion: input.ExpectedVersion,
+		ExpectedID:      input.ExpectedID,
 		NewName:         input.NewName,
 		Enabled:         input.Enabled,
 		Priority:        input.Priority,

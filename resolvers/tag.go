@@ -14,9 +14,11 @@ func (m mutations) CreateMetadataTag(ctx context.Context, input govern.CreateMet
 
 func (m mutations) UpdateMetadataTag(ctx context.Context, input graph.UpdateMetadataTagInput) (*govern.Result, error) {
 	update := govern.TagUpdate{
-		Request: govern.Request{Metalake: input.Metalake, Reason: input.Reason},
-		Name:    input.Name,
-		NewName: input.NewName,
+		Request:         govern.Request{Metalake: input.Metalake, Reason: input.Reason},
+		Name:            input.Name,
+		NewName:         input.NewName,
+		ExpectedID:      input.ExpectedID,
+		ExpectedComment: input.ExpectedComment,
 	}
 	if comment, given := input.Comment.ValueOK(); given {
 		update.Comment = &comment

@@ -28,7 +28,10 @@ func demoCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				welcome := demo.Welcome{URL: listen.LocalURL(listeners), User: admin.Name, Token: token, HasConsole: !flags.server.NoConsole}
+				welcome := demo.Welcome{URL: listen.LocalURL(listeners), User: admin.Name, Token: token}
+				if !flags.server.NoConsole {
+					welcome.LinkCode = s.Links.CodeFor(token)
+				}
 				return welcome.Write(command.OutOrStdout())
 			})
 		},

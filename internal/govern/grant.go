@@ -12,8 +12,9 @@ import (
 // ChangePrivilegesInput lists privileges to grant to, or revoke from, one role.
 type ChangePrivilegesInput struct {
 	Request
-	Role   string
-	Grants []PrivilegeGrantInput
+	Role           string
+	Grants         []PrivilegeGrantInput
+	ExpectedEffect *catalog.Effect
 }
 
 // PrivilegeGrantInput lists privileges on one securable.
@@ -79,6 +80,9 @@ func (s *Service) changePrivileges(ctx context.Context, caller *catalog.Caller, 
 		for i, target := range targets {
 			old := catalog.Grant{Role: role.ID, On: target.id, Type: target.Type}
 			assign(&old, stored[i])
+			if err := expectEffect(target.Securable, old, wanted[target.id], in.ExpectedEffect); err != nil {
+				return err
+			}
 			grant := old
 			edit(&grant, wanted[target.id])
 			if grant != old {

@@ -28,6 +28,7 @@ type PolicyUpdate struct {
 	Global          *bool
 	Content         *catalog.PolicyContent
 	ExpectedVersion *int
+	ExpectedID      *string
 }
 
 // SetPoliciesEnabledInput names policies to enable or disable.
@@ -42,6 +43,7 @@ type DeletePolicyInput struct {
 	Request
 	Name             string
 	OnlyIfUnattached bool
+	ExpectedID       *string
 }
 
 // CreatePolicy creates a policy that the caller owns.
@@ -89,7 +91,7 @@ func (s *Service) UpdatePolicy(ctx context.Context, caller *catalog.Caller, in P
 		if err != nil {
 			return err
 		}
-		if err := checkVersion(policy, in.ExpectedVersion); err != nil {
+		if err := expectPolicy(in.Metalake, policy, in.ExpectedID, in.ExpectedVersion); err != nil {
 			return err
 		}
 		definition := policy.Definition
@@ -141,6 +143,9 @@ func (s *Service) DeletePolicy(ctx context.Context, caller *catalog.Caller, in D
 		if err != nil {
 			return err
 		}
+		if err := expectPolicy(in.Metalake, policy, in.ExpectedID, nil); err != nil {
+			return err
+		}
 		attachments, err = c.view.CountAttachments(ctx, policy.ID)
 		if err != nil {
 			return err
@@ -178,14 +183,6 @@ func (c *change) ifOfKnownType(policy *catalog.Policy) *catalog.Policy {
 		return nil
 	}
 	return policy
-}
-
-func checkVersion(policy *catalog.Policy, expected *int) error {
-	if expected != nil && *expected != policy.Version {
-		return catalog.Errorf(catalog.Conflict,
-			"policy %q is at version %d, not %d; read it again and redo the change", policy.Name, policy.Version, *expected)
-	}
-	return nil
 }
 
 // redefine gives a policy a normalized definition as its next version, unless it has that one already.

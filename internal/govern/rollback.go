@@ -14,6 +14,7 @@ type RollbackPolicyInput struct {
 	Name            string
 	ToVersion       int
 	ExpectedVersion *int
+	ExpectedID      *string
 }
 
 // RollbackPolicy updates a policy to all that an old version had but its name.
@@ -26,7 +27,7 @@ func (s *Service) RollbackPolicy(ctx context.Context, caller *catalog.Caller, in
 		if err != nil {
 			return err
 		}
-		if err := checkVersion(policy, in.ExpectedVersion); err != nil {
+		if err := expectPolicy(in.Metalake, policy, in.ExpectedID, in.ExpectedVersion); err != nil {
 			return err
 		}
 		old, err := one(loaders.Fetch(ctx, c.view, []record.Key[catalog.PolicyVersion]{record.Version(policy.ID, in.ToVersion)}))

@@ -25,12 +25,15 @@ type TagUpdate struct {
 	Name    string
 	NewName *string
 	Comment **string // points to nil to clear the comment
+
+	ExpectedID, ExpectedComment *string
 }
 
 // DeleteMetadataTagInput names a tag to delete.
 type DeleteMetadataTagInput struct {
 	Request
-	Name string
+	Name       string
+	ExpectedID *string
 }
 
 // CreateTag creates a tag that the caller owns.
@@ -65,6 +68,9 @@ func (s *Service) UpdateTag(ctx context.Context, caller *catalog.Caller, in TagU
 		if err != nil {
 			return err
 		}
+		if err := expectTag(tag, in.ExpectedID, in.ExpectedComment); err != nil {
+			return err
+		}
 		c.ids = append(c.ids, tag.ID)
 		next := *tag
 		assign(&next.Name, in.NewName)
@@ -95,6 +101,9 @@ func (s *Service) DeleteTag(ctx context.Context, caller *catalog.Caller, in Dele
 	return deletion(s.commit(ctx, caller, "deleteMetadataTag", in.Request, func(c *change) error {
 		tag, err := one(c.tags(ctx, authz.Alter, in.Name))
 		if err != nil {
+			return err
+		}
+		if err := expectTag(tag, in.ExpectedID, nil); err != nil {
 			return err
 		}
 		c.ids = append(c.ids, tag.ID)

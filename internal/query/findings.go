@@ -52,6 +52,16 @@ func (m *Metalake) Findings(ctx context.Context, kinds []findings.Kind, tags []s
 	return sorted("findings", present(wanted), (*GovernanceFinding).Position).page(ctx, first, after)
 }
 
+// Findings returns those about the policy that the change would leave.
+func (s *PolicySimulation) Findings(ctx context.Context) ([]*GovernanceFinding, error) {
+	all, err := s.after.sharedFindings(ctx, findings.Question{})
+	if err != nil {
+		return nil, err
+	}
+	isChanged := func(policy *catalog.Policy) bool { return policy.ID == s.policy }
+	return present(keep(loaders.Each(all, s.after.finding), func(f *GovernanceFinding) bool { return slices.ContainsFunc(f.Policies, isChanged) })), nil
+}
+
 func (l *lake) sharedFindings(ctx context.Context, question findings.Question) ([]*findings.Finding, error) {
 	known, err := l.view.Principals(ctx)
 	if err != nil {

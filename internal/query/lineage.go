@@ -8,6 +8,7 @@ import (
 	"github.com/precept-gql/precept/internal/access/protection"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/memory"
+	"github.com/precept-gql/precept/internal/store/record"
 )
 
 // PartitionOf returns the table that the object is a partition of, or the first that it inherits from.
@@ -16,6 +17,13 @@ func (o *Object) PartitionOf() *Object {
 		return nil
 	}
 	return o.above(o.node.PartitionOf[0])
+}
+
+// Partitions lists the tables directly below this one in its line of partitions.
+func (o *Object) Partitions(ctx context.Context, first int, after *string) (*MetadataObjectConnection, error) {
+	isThis := func(table *catalog.Node) bool { return table.ID() == o.node.ID() }
+	list := o.lake.referrers(record.Partitions, func(other *Object) bool { return slices.ContainsFunc(other.node.PartitionOf, isThis) })
+	return pageOfObjects(ctx, list, first, after)
 }
 
 // DependsOn returns what a view reads, as far as the caller may see it. It is nil if that is not known.

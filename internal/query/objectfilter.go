@@ -19,7 +19,7 @@ type ObjectFilter struct {
 	Tags             []*TagTargetInput
 	Owner            *catalog.Principal
 	OwnedByCaller    *bool
-	Masked           *bool
+	Masked, Tagged   *bool
 }
 
 func (l *lake) wholeTree(types []catalog.ObjectType) *tree {
@@ -63,7 +63,7 @@ func (s *Session) filteredTree(ctx context.Context, metalake string, filter *Obj
 	if err := t.keepNamed(ctx, filter.Contains, strings.Contains); err != nil {
 		return nil, err
 	}
-	for _, keep := range []func(context.Context, *ObjectFilter) error{t.keepOwned, t.keepTagged, t.keepByPolicyTypes, t.keepMasked} {
+	for _, keep := range []func(context.Context, *ObjectFilter) error{t.keepOwned, t.keepTagged, t.keepAnyTagged, t.keepByPolicyTypes, t.keepMasked} {
 		if err := keep(ctx, filter); err != nil {
 			return nil, err
 		}
@@ -136,6 +136,31 @@ func (t *tree) keepTagged(ctx context.Context, filter *ObjectFilter) error {
 		}
 	}
 	return nil
+}
+
+func (t *tree) keepAnyTagged(ctx context.Context, filter *ObjectFilter) error {
+	if filter.Tagged == nil {
+		return nil
+	}
+	tags, err := loaders.All(ctx, t.lake.view, record.Tags)
+	if err != nil {
+		return err
+	}
+	readable := map[catalog.ID]bool{}
+	var carriers []record.Prefix[catalog.ID]
+	for _, tag := range tags {
+		if t.lake.tag(tag) != nil {
+			readable[tag.ID] = true
+			carriers = append(carriers, record.Tagged(tag.ID))
+		}
+	}
+	t.keepByScope(func(scope *catalog.Scope, node *catalog.Node) bool {
+		return slices.ContainsFunc(scope.EffectiveTags(node), func(e catalog.EffectiveTag) bool { return readable[e.Tag.ID] }) == *filter.Tagged
+	})
+	if !*filter.Tagged {
+		return nil
+	}
+	return t.narrow(t.lake.focusOn(ctx, carriers))
 }
 
 // readablePolicies returns the enabled ones of some types that the caller may read.

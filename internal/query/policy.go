@@ -21,10 +21,11 @@ type Policy struct {
 
 // A PolicyFilter narrows a list of policies.
 type PolicyFilter struct {
-	Search       *string
-	Types        []catalog.PolicyType
-	Enabled      *bool
-	NotAppliedTo *catalog.Ref
+	Search         *string
+	SearchComments *bool
+	Types          []catalog.PolicyType
+	Enabled        *bool
+	NotAppliedTo   *catalog.Ref
 }
 
 // A PolicyConnection is a page of policies.
@@ -120,7 +121,7 @@ func (s *Session) policyTest(ctx context.Context, metalake string, filter *Polic
 	}
 	return func(p *Policy) bool {
 		return among(filter.Types, p.PolicyType()) && equals(filter.Enabled, p.Enabled) &&
-			strings.Contains(catalog.Fold(p.Name), search) && !applied[p.Policy.ID]
+			filter.finds(p, search) && !applied[p.Policy.ID]
 	}, nil
 }
 
@@ -177,3 +178,9 @@ func (p *Policy) AttachedObjects(
 func (p *Policy) Rights() rights.Rights { return p.rights }
 
 func (p *Policy) String() string { return fmt.Sprintf("policy %q", p.Name) }
+
+// finds reports whether a folded text is in a policy's name, or in its comment if that is asked for.
+func (f *PolicyFilter) finds(p *Policy, text string) bool {
+	inComments := f.SearchComments != nil && *f.SearchComments && p.Comment != nil
+	return strings.Contains(catalog.Fold(p.Name), text) || inComments && strings.Contains(catalog.Fold(*p.Comment), text)
+}

@@ -61,6 +61,7 @@ type Config struct {
 // [Server.Serve] listens, and runs the work that goes on between requests.
 type Server struct {
 	Writes *govern.Service
+	Links  console.Links
 
 	config   Config
 	observer *telemetry.Observer
@@ -126,7 +127,7 @@ func New(config Config) (*Server, error) {
 		routes.Handle("GET /playground", http.HandlerFunc(servePlayground))
 	}
 	if !config.NoConsole {
-		if err := console.Mount(routes, config.Verifier.SignIn(config.Log)); err != nil {
+		if err := console.Mount(routes, config.Verifier.SignIn(config.Log), &s.Links); err != nil {
 			return nil, fmt.Errorf("loading the console: %w", err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -81,6 +82,7 @@ func BenchmarkReview(b *testing.B) {
 		mutateAll(b, admin, "setMetalakeUser", listOf(*pastRevisions, func(i int) M {
 			return M{"name": fmt.Sprint("u", i%10_000), "attributes": M{"region": fmt.Sprint("r", i%5), "round": fmt.Sprint(i)}}
 		}))
+		server.Stop(os.Interrupt)
 		server.Restart()
 		coldNow := timed(ask(M{"object": column}))
 		now := medianOf(ask(M{"object": column}))

@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -40,6 +41,7 @@ func BenchmarkSearch(b *testing.B) {
 		measure := func(size string) {
 			time.Sleep(10 * time.Second) // the index of names is made in the background
 			for _, name := range slices.Sorted(maps.Keys(filters)) {
+				server.Stop(os.Interrupt)
 				server.Restart()
 				cold := timed(ask(filters[name]))
 				b.Logf("%s, %s: %d ms cold, %.1f ms warm", size, name, cold.Milliseconds(), medianOf(ask(filters[name])))

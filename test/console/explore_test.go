@@ -10,6 +10,7 @@ import (
 func TestTheTreeWorksByKeyboard(t *testing.T) {
 	t.Parallel()
 	v := signIn(t, newLake(t))
+	v.open("explore")
 	v.Fill("Search the catalog", "")
 	for _, step := range [][2]string{{"Tab", "catalog1"}, {"ArrowRight", "catalog1"}, {"ArrowRight", "sales"}, {"ArrowRight", "sales"}, {"End", "returns"}, {"ArrowUp", "orders"}} {
 		v.Press(step[0])
@@ -37,8 +38,9 @@ func TestLongListsComeInPages(t *testing.T) {
 	v.open("explore", "table", "big.s0.t99")
 	harness.Equal(t, v.Text("aside [aria-current]"), "t99")
 	for text, want := range map[string]string{
-		"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name starts with that.",
-		`catalog1."sales".orders."em`: "email catalog1 / sales / orders", "a..b": "No name starts with that.",
+		"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name has that in it.",
+		"mai": "email catalog1 / sales / orders", "sales.orders": "orders catalog1 / sales", "turn": "returns catalog1 / sales",
+		`catalog1."sales".orders."em`: "email catalog1 / sales / orders", "a..b": "No name has that in it.",
 	} {
 		v.Fill("Search the catalog", text)
 		v.Settle()
@@ -146,4 +148,5 @@ func TestWhatLiesBelowAHiddenLevelOrIsOnlyOwnedCanBeReached(t *testing.T) {
 	v = signIn(t, admin.As("bob"))
 	v.open("explore", "table", "catalog1.sales.orders")
 	v.See("You see only what you own.", "email")
+	v.offersNone("+ Grant", "Tags", "Roles")
 }

@@ -15,7 +15,7 @@ func TestSavingAnUneditedPolicyChangesNothing(t *testing.T) {
 	audience := M{"users": "ann", "groups": []string{"cn=a,ou=b", "public"}, "condition": `"x" in user.groups`}
 	test := M{"attribute": "level", "operator": "REGEX", "value": "", "condition": "true"}
 	contents := M{
-		"custom": M{"supportedObjectTypes": "TOPIC", "properties": M{"a": "1", "b": "two\r\nlines"}, "customRules": json.RawMessage(
+		"custom": M{"supportedObjectTypes": []string{"TOPIC", "CATALOG"}, "properties": M{"a": "1", "b": "two\r\nlines"}, "customRules": json.RawMessage(
 			`{"big": 12345678901234567890123, "exact": 1.10, "text": "30", "plain": "a b", "": "", "__proto__": {"n": [1e400, null]}}`)},
 		"rowFilter":  M{"tables": []string{"a*", "b?"}, "filters": []M{{"audience": audience, "expression": "id > 1"}, {"audience": M{"groups": "all"}}}},
 		"columnMask": M{"columns": "e*", "masks": []M{{"audience": audience, "maskType": "CUSTOM", "expression": "upper({col})"}, {"audience": audience, "maskType": "NONE"}}},
@@ -46,7 +46,7 @@ func TestEveryTypeCanBeCreated(t *testing.T) {
 		fields     []string
 		path, want string
 	}{
-		"Row filter":         {[]string{"Groups", "eu\nus", "Filter", "id > 1"}, "filters.0.audience.groups.1", "us"},
+		"Row filter":         {[]string{"Groups", "eu, us", "Filter", "id > 1"}, "filters.0.audience.groups.1", "us"},
 		"Column mask":        {[]string{"Columns", "e*", "Groups", "public"}, "masks.0.maskType", "REDACT"},
 		"Access control":     {[]string{"Most rows in one read", "7"}, "maxRows", "7"},
 		"Iceberg compaction": {[]string{"Most partitions in one job", "9"}, "max-partition-num", "9"},

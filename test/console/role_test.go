@@ -47,9 +47,6 @@ func TestARoleIsGivenGrantsAndMembers(t *testing.T) {
 	harness.Equal(t, admin.As("sam").Sees(orders), true)
 
 	v.Click("Change log")
-	harness.Holds(t, v.Text("details"), "Revoke privileges reader")
-	v.See("joined the team")
-	v.Eval(`document.querySelectorAll("summary")[2].focus()`)
-	v.Press("Enter")
-	v.See(`"sam"`)
+	harness.Holds(t, v.Text("details"), "SELECT_TABLE on catalog1.sales.orders", "reader")
+	v.See("joined the team", "sam")
 }

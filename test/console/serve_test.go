@@ -87,21 +87,24 @@ func demoWelcome(t *testing.T, flags ...string) (*harness.Process, string) {
 func TestLinkThatTheDemoPrintsSignsIn(t *testing.T) {
 	t.Parallel()
 	demo, welcome := demoWelcome(t)
-	link := regexp.MustCompile(regexp.QuoteMeta(demo.URL) + `/#token=\S+`).FindString(welcome)
+	link := regexp.MustCompile(regexp.QuoteMeta(demo.URL) + `/#code=\S+`).FindString(welcome)
 	if link == "" {
 		t.Fatalf("no link in:\n%s", welcome)
 	}
 	page := browser.Open(t, link)
 	wantSignedInAs(t, page, harness.Admin)
-	if url := page.URL(); strings.Contains(url, "token=") {
+	if url := page.URL(); strings.Contains(url, "code=") {
 		t.Fatalf("the token is still in the address bar: %s", url)
 	}
+	page.Click("Sign out")
+	page.Go(link)
+	page.See("works only once")
 }
 
 func TestNoConsoleServesNoPageAndPrintsNoLink(t *testing.T) {
 	t.Parallel()
 	demo, welcome := demoWelcome(t, "--no-console")
-	if strings.Contains(welcome, "#token=") || strings.Contains(welcome, "console") {
+	if strings.Contains(welcome, "#code=") || strings.Contains(welcome, "console") {
 		t.Errorf("the welcome offers the console:\n%s", welcome)
 	}
 	for url, want := range map[string]int{"/": http.StatusNotFound, "/console/oidc.js": http.StatusNotFound, "/healthz": http.StatusOK} {

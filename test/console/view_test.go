@@ -8,32 +8,48 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/precept-gql/precept/internal/cli/demo"
 	"github.com/precept-gql/precept/test/support/browser"
 	"github.com/precept-gql/precept/test/support/harness"
 )
 
 var screenshots = flag.String("screenshots", "", "a `folder` for pictures of every view")
 
-func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
+const seriousViolations = `axe.run({preload: false}).then(({violations}) => violations
+	.filter(({impact}) => impact === "serious" || impact === "critical").map(({id, nodes}) => [id, nodes[0].html, nodes[0].failureSummary]))`
+
+func axeSource(t *testing.T) string {
+	t.Helper()
+	source, err := os.ReadFile(filepath.Join(harness.Root(t), "internal", "server", "console", "node_modules", "axe-core", "axe.min.js"))
+	if err != nil {
+		t.Skip("this test needs axe-core: run `npm ci` in internal/server/console")
+	}
+	return string(source)
+}
+
+// The narrow window is dark, and the wide one light.
+func TestEveryViewIsAccessibleAndFitsANarrowWindow(t *testing.T) {
 	t.Parallel()
+	axe := axeSource(t)
 	const customers = "lake.sales.customers"
-	admin := harness.Start(t, func(s *harness.Settings) { s.Demo = true }).Caller(t, demo.Metalake, harness.Admin)
+	admin := demoAdmin(t)
 	admin.Enforce("own_region", "SCHEMA lake.sales", harness.Filter("@analysts", "region = 'EU'"), M{"comment": "Analysts see their region"})
 	admin.Enforce("log_reads", "TABLE "+customers, harness.Control(M{"requirements": M{"name": "staff", "test": M{"condition": `user.name != "guest"`}}}, "LOG"),
 		M{"comment": "Record who reads customers"})
+	admin.Enforce("long", "TABLE lake.hr.salaries", harness.Filter("@public", "year <> "+strings.Repeat("1", 400)))
 	admin.CreateTag("tier")
 	admin.Tag("TABLE "+customers, "tier=gold")
 	admin.Mutate("updatePolicy", M{"name": "mask_pii", "priority": 10, "reason": "It should win over older masks"})
 	admin.As("ann", "analysts").Ask("dataAccess", M{"table": customers}, "allowed")
 	v := signIn(t, admin)
 	for i, path := range []string{
+		"overview", "findings", "users", "users contractor", "review", "review ?by=TABLE&name=" + customers, "explore ?tagged=1&type=COLUMN",
 		"explore", "explore schema lake.sales", "explore table " + customers, "explore column " + customers + ".email",
-		"access", "access ?table=" + customers + "&user=ann&groups=analysts",
+		"access ?table=lake.hr.salaries", "policies long versions", "access", "access ?table=" + customers + "&user=ann&groups=analysts",
 		"policies", "policies ?new=1", "policies retention_30d", "policies mask_pii", "policies log_reads", "policies mask_pii attachments", "policies mask_pii versions",
 		"tags", "tags pii", "roles", "roles analyst", "changes", "access-log",
 	} {
 		v.open(strings.Fields(path)...)
+		v.Eval(axe + "; null")
 		for _, narrow := range []bool{true, false} {
 			width := map[bool]int{true: 380, false: 1400}[narrow]
 			v.Resize(width, 860)
@@ -41,6 +57,9 @@ func TestEveryViewOpensByItsURLAndFitsANarrowWindow(t *testing.T) {
 			const state = `[document.querySelectorAll("h1").length, document.querySelectorAll("[role=alert]").length, document.documentElement.scrollWidth > innerWidth]`
 			if got := v.Eval(state); got != "[1,0,false]" {
 				t.Errorf("%s at a width of %d: [headings, errors, overflows] is %s", path, width, got)
+			}
+			if violations := v.Eval(seriousViolations); violations != "[]" {
+				t.Errorf("%s at a width of %d: axe-core finds %s", path, width, violations)
 			}
 			if *screenshots != "" {
 				if err := os.MkdirAll(*screenshots, 0o755); err != nil {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -55,7 +56,7 @@ func (v visit) open(path ...string) {
 			address += "/" + url.PathEscape(part)
 		}
 	}
-	v.Go(address)
+	v.Eval(fmt.Sprintf(`history.pushState(null, "", %q)`, address))
 	v.Reload()
 	v.See("Sign out")
 	v.Settle()

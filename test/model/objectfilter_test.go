@@ -32,6 +32,12 @@ var filterMembers = map[string]func(r reader) (any, func(*thing) bool){
 		wanted := r.chance(70)
 		return wanted, func(x *thing) bool { return r.as.owns(x.judgedAs()) == wanted }
 	},
+	"tagged": func(r reader) (any, func(*thing) bool) {
+		wanted := r.chance(70)
+		return wanted, func(x *thing) bool {
+			return slices.ContainsFunc(r.effectiveTags(x), func(l label) bool { return r.as.sees(l.tag) }) == wanted
+		}
+	},
 	"tags": func(r reader) (any, func(*thing) bool) {
 		var targets []harness.M
 		var wanted []valued

@@ -1,5 +1,7 @@
 package sql
 
+import "strings"
+
 // CheckFilter refuses, with the position and the cause, anything but one expression that is safe to hand to an engine.
 func CheckFilter(expression string) error { return check(expression, false) }
 
@@ -16,8 +18,28 @@ func check(expression string, isMask bool) error {
 			return s.refuse(t.start, "{col} stands for the masked column, and a row filter has none")
 		}
 	}
+	if err := s.checkSlips(expression, isMask); err != nil {
+		return err
+	}
 	_, err = s.checkExpression()
 	return err
+}
+
+// checkSlips refuses what PostgreSQL's grammar takes but its engine and Trino's do not run.
+func (s *source) checkSlips(expression string, isMask bool) error {
+	var starts []int
+	for _, t := range s.tokens {
+		if strings.HasPrefix(expression[t.start:], "==") {
+			return s.refuse(t.start, "SQL has no ==; compare with a single =")
+		}
+		if !t.opens() && !t.closes() {
+			starts = append(starts, t.start)
+		}
+	}
+	if !isMask && len(starts) == 1 && strings.ContainsAny(expression[starts[0]:starts[0]+1], "'$.0123456789") {
+		return s.refuse(starts[0], "this is a value, and a row filter must be true or false; compare a column with it, as in region = 'EU'")
+	}
+	return nil
 }
 
 // expressionPrefix opens a call. Only expressions can stand in it, and matching brackets cannot leave it.

@@ -27,6 +27,7 @@ func Seed(ctx context.Context, writes *govern.Service, admin *catalog.Caller) er
 	s.policies()
 	s.tags()
 	s.roles()
+	s.workInProgress()
 	return s.err
 }
 
@@ -98,11 +99,7 @@ func (s *seeder) policies() {
 
 func (s *seeder) tags() {
 	do(s, s.writes.CreateTag, govern.CreateMetadataTagInput{Request: request, Name: "pii", Comment: new("Identifies a person")})
-	for _, column := range []string{"name", "email", "born"} {
-		do(s, s.writes.AssociateTags, govern.AssociateMetadataTagsInput{
-			Request: request, Object: ref(catalog.Column, "lake.sales.customers."+column), TagsToAdd: []govern.TagAssignmentInput{{Name: "pii"}},
-		})
-	}
+	s.tagColumns("pii", "lake.sales.customers.name", "lake.sales.customers.email", "lake.sales.customers.born")
 	s.policy(catalog.Definition{Name: "mask_pii", Comment: new("Only support sees personal data"), Content: catalog.PolicyContent{
 		ColumnMask: &catalog.ColumnMaskContent{Masks: []*catalog.ColumnMaskRule{
 			{Audience: catalog.Audience{Groups: []string{"support"}}, MaskType: catalog.NoMask},

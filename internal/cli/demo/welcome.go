@@ -24,9 +24,9 @@ Browse the schema at %[2]s/playground. Ctrl-C stops the server.
 `
 
 const signInLink = `
-Open the console, signed in as %s:
+Open the console, signed in as %s (the link works once):
 
-  %s/#token=%s
+  %s/#code=%s
 `
 
 const trustNote = `
@@ -35,10 +35,10 @@ Use a host name that the certificate has. If its authority is your own, give cur
 
 // A Welcome tells someone who has started the demo what to try first.
 type Welcome struct {
-	URL        string // the server's base URL
-	User       string
-	Token      string // of that user
-	HasConsole bool
+	URL      string // the server's base URL
+	User     string
+	Token    string // of that user
+	LinkCode string // that the console exchanges for the token; empty without a console
 }
 
 // Write prints a link to the console, a query and some commands, all ready to paste.
@@ -52,8 +52,8 @@ func (w Welcome) Write(to io.Writer) error {
 		note = trustNote
 	}
 	link := ""
-	if w.HasConsole {
-		link = fmt.Sprintf(signInLink, w.User, w.URL, w.Token)
+	if w.LinkCode != "" {
+		link = fmt.Sprintf(signInLink, w.User, w.URL, w.LinkCode)
 	}
 	_, err = fmt.Fprintf(to, welcomeText, Metalake, w.URL, w.Token, body, note, link)
 	return err

@@ -35,12 +35,13 @@ var contentTypes = map[string]string{
 }
 
 // Mount adds the page at / and its files under /console/. Without OIDC sign-in, signIn is nil.
-func Mount(routes *http.ServeMux, signIn *identity.SignIn) error {
+func Mount(routes *http.ServeMux, signIn *identity.SignIn, links *Links) error {
 	index, err := template.ParseFS(assets, "assets/index.html")
 	if err != nil {
 		return err
 	}
 	routes.Handle("GET /{$}", page{index, signIn})
+	routes.Handle("POST /console/link", links)
 	return fs.WalkDir(assets, "assets", func(name string, entry fs.DirEntry, err error) error {
 		contentType := contentTypes[path.Ext(name)]
 		if err != nil || entry.IsDir() || contentType == "" {

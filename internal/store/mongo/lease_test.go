@@ -17,7 +17,7 @@ func TestReaderWithALeaseSeesWhatAnotherHasAcknowledged(t *testing.T) {
 	must(t, err)
 	t.Cleanup(func() { must(t, reader.Close()) })
 	writer := open(t, uri)
-	for count := 1; count <= 4; count++ {
+	for count := int64(1); count <= 4; count++ {
 		must(t, storetest.Increment(t.Context(), writer, lake, fmt.Sprint(count)))
 		wantCount(t, reader, count)
 		wantCount(t, reader, count) // this one leaves a fresh lease

@@ -57,10 +57,10 @@ func Open(t testing.TB, url string, alsoAllowed ...string) *Page {
 	return p
 }
 
-// dismiss closes dialogs until the tab closes, as an open one would stall every step.
+// dismiss closes dialogs until the tab closes, as an open one would stall every step. It agrees to leave a page.
 func dismiss(ctx context.Context, dialogs iter.Seq2[page.EventJavascriptDialogOpening, error]) {
-	for _, err := range dialogs {
-		if err != nil || chromedp.Do(ctx, command(page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})) != nil {
+	for dialog, err := range dialogs {
+		if err != nil || chromedp.Do(ctx, command(page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Type == page.DialogTypeBeforeunload})) != nil {
 			return
 		}
 	}
@@ -84,6 +84,9 @@ func (p *Page) Reload() {
 	p.t.Helper()
 	p.do("reloading", chromedp.Reload())
 }
+
+// LeaveWarnings returns how often the page has had the browser ask before it was left.
+func (p *Page) LeaveWarnings() int { return int(p.watch.leaveWarnings.Load()) }
 
 // URL returns what the address bar shows.
 func (p *Page) URL() string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -20,7 +21,8 @@ const tripwires = "addEventListener('securitypolicyviolation', (e) => reportErro
 
 // A watch collects what a page must not do, and the browser's errors that may explain a failure.
 type watch struct {
-	origins []string
+	origins       []string
+	leaveWarnings atomic.Int64
 
 	mu     sync.Mutex
 	faults []string
@@ -55,6 +57,10 @@ func (w *watch) note(event any) {
 	case *runtime.EventExceptionThrown:
 		w.faults = append(w.faults, fmt.Sprint("uncaught in the page: ", &chromedp.ExceptionError{ExceptionDetails: event.ExceptionDetails}))
 	case *page.EventJavascriptDialogOpening:
+		if event.Type == page.DialogTypeBeforeunload {
+			w.leaveWarnings.Add(1)
+			return
+		}
 		w.faults = append(w.faults, fmt.Sprintf("the page opened a JavaScript dialog: %s %q", event.Type, event.Message))
 	case *network.EventRequestWillBeSent:
 		w.request(event.Request.URL)

@@ -13,9 +13,12 @@
  */
 
 /** @typedef {{ verifier: string, state: string, nonce: string, hash: string }} Attempt */
-/** @typedef {{ id_token?: string, access_token?: string, error?: string, error_description?: string }} TokenAnswer */
+/** @typedef {{ id_token?: string, access_token?: string, refresh_token?: string, error?: string, error_description?: string }} TokenAnswer */
 
 const ATTEMPT = "precept.oidc";
+const REFRESH = "precept.refresh";
+/** Starts the state of a sign-in that runs in a window of its own. */
+const IN_WINDOW = "window.";
 const TOKEN_TIMEOUT_MS = 30_000;
 
 const settings = document.querySelector('meta[name="oidc"]')?.getAttribute("content");
@@ -28,12 +31,41 @@ export function offered() {
 
 /** Leaves the page for the issuer's. */
 export async function begin() {
+  const { attempt, url } = await prepare("");
+  sessionStorage.setItem(ATTEMPT, JSON.stringify(attempt));
+  location.assign(url);
+}
+
+/** Signs in in another window, so that this page stays as it is, and returns the bearer token. */
+export async function beginInWindow() {
+  const { attempt, url } = await prepare(IN_WINDOW);
+  const channel = new BroadcastChannel(attempt.state);
+  /** @type {Promise<string>} */
+  const answered = new Promise((resolve) => channel.addEventListener("message", (event) => resolve(event.data)));
+  open(url, "_blank", "popup,noopener");
+  const answer = new URLSearchParams(await answered);
+  channel.close();
+  return accept(answer, attempt);
+}
+
+/** In the window of such a sign-in, this passes the issuer's answer on and returns true. */
+export function handToOpener() {
+  const state = new URLSearchParams(location.search).get("state");
+  if (!state?.startsWith(IN_WINDOW)) return false;
+  new BroadcastChannel(state).postMessage(location.search);
+  document.body.append("You can close this window.");
+  close();
+  return true;
+}
+
+/** @param {string} statePrefix */
+async function prepare(statePrefix) {
   if (!isSecureContext) {
     throw new Error(`Signing in with your organization needs HTTPS, and this page is at ${location.origin}. Use HTTPS, or paste a token.`);
   }
   const flow = discovered();
   /** @type {Attempt} */
-  const attempt = { verifier: random(), state: random(), nonce: random(), hash: location.hash };
+  const attempt = { verifier: random(), state: statePrefix + random(), nonce: random(), hash: location.hash };
   const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(attempt.verifier));
   const url = new URL(flow.authorizationEndpoint);
   const parameters = {
@@ -48,8 +80,7 @@ export async function begin() {
     code_challenge_method: "S256",
   };
   for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
-  sessionStorage.setItem(ATTEMPT, JSON.stringify(attempt));
-  location.assign(url);
+  return { attempt, url };
 }
 
 /**
@@ -63,7 +94,14 @@ export async function finish() {
   const attempt = JSON.parse(sessionStorage.getItem(ATTEMPT) ?? "null");
   sessionStorage.removeItem(ATTEMPT);
   history.replaceState(null, "", redirectUri() + (attempt?.hash ?? ""));
+  return accept(answer, attempt);
+}
 
+/**
+ * @param {URLSearchParams} answer
+ * @param {Attempt | null} attempt
+ */
+async function accept(answer, attempt) {
   // The state comes first: until it matches, anyone may have written the rest, an error's text too.
   if (!attempt || answer.get("state") !== attempt.state) {
     throw new Error("This answer does not belong to a sign-in that began in this tab. Sign in again.");
@@ -75,11 +113,43 @@ export async function finish() {
   const code = answer.get("code");
   if (answer.has("error") || !code) throw refusal(answer.get("error") || "no code", answer.get("error_description"));
 
-  const tokens = await redeem(flow, code, attempt.verifier);
+  const tokens = await redeem(flow, {
+    grant_type: "authorization_code",
+    redirect_uri: redirectUri(),
+    code,
+    code_verifier: attempt.verifier,
+  });
   checkIdToken(flow, tokens.id_token, attempt.nonce);
+  return keep(flow, tokens);
+}
+
+/**
+ * Keeps the refresh token, if there is one, and returns the bearer.
+ * @param {Flow} flow
+ * @param {TokenAnswer} tokens
+ */
+function keep(flow, tokens) {
   const bearer = flow.useIdToken ? tokens.id_token : tokens.access_token;
   if (!bearer) throw refusal("no access token");
+  if (tokens.refresh_token) sessionStorage.setItem(REFRESH, tokens.refresh_token);
   return bearer;
+}
+
+/** When a token was last renewed. One that is refused at once will not get better by renewing. */
+let refreshed = Number.NEGATIVE_INFINITY;
+
+/** Returns a new bearer token without asking the user, or null if the issuer gives none. */
+export async function refresh() {
+  const refreshToken = sessionStorage.getItem(REFRESH);
+  if (refreshToken === null || Date.now() - refreshed < 5000) return null;
+  try {
+    const flow = discovered();
+    const bearer = keep(flow, await redeem(flow, { grant_type: "refresh_token", refresh_token: refreshToken }));
+    refreshed = Date.now();
+    return bearer;
+  } catch {
+    return null;
+  }
 }
 
 /** @returns {Required<Flow>} */
@@ -94,19 +164,12 @@ function discovered() {
 
 /**
  * @param {Required<Flow>} flow
- * @param {string} code
- * @param {string} verifier
+ * @param {Record<string, string>} grant
  */
-async function redeem(flow, code, verifier) {
+async function redeem(flow, grant) {
   const response = await fetch(flow.tokenEndpoint, {
     method: "POST",
-    body: new URLSearchParams({
-      grant_type: "authorization_code",
-      client_id: flow.clientId,
-      redirect_uri: redirectUri(),
-      code,
-      code_verifier: verifier,
-    }),
+    body: new URLSearchParams({ ...grant, client_id: flow.clientId }),
     credentials: "omit",
     redirect: "error",
     signal: AbortSignal.timeout(TOKEN_TIMEOUT_MS),

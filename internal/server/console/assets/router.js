@@ -48,3 +48,26 @@ export function href(path, params = {}) {
 export function go(path) {
   location.hash = href(path);
 }
+
+/** The new address of each thing that was renamed here, by its old one. @type {Map<string, string>} */
+const renames = new Map();
+
+/**
+ * Goes to a thing under its new name, in place of the step in the history that has the old one.
+ * @param {string[]} from
+ * @param {string[]} to
+ */
+export function goRenamed(from, to) {
+  renames.delete(href(to));
+  renames.set(href(from), href(to));
+  location.replace(href(to));
+}
+
+/** If the URL names something that has since been renamed here, this goes to its new name and returns true. */
+export function followRename() {
+  const { path } = current();
+  const old = href(path.slice(0, 3));
+  const renamed = renames.get(old);
+  if (renamed) location.replace(renamed + href(path).slice(old.length));
+  return renamed !== undefined;
+}

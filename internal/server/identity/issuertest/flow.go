@@ -18,6 +18,7 @@ type Client struct {
 	RedirectURI string
 	User        Claims            // who signs in; if nil, the issuer answers access_denied
 	IDToken     Claims            // overrides claims of the ID token alone
+	Renews      bool              // it gets refresh tokens
 	Callback    map[string]string // overrides parameters of the redirect back
 }
 
@@ -67,15 +68,19 @@ func (i *Issuer) authorize(w http.ResponseWriter, r *http.Request) {
 func (i *Issuer) redeem(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Access-Control-Allow-Origin", "*")
 	code, verifier := r.PostFormValue("code"), r.PostFormValue("code_verifier")
+	renewing := r.PostFormValue("grant_type") == "refresh_token"
+	if renewing {
+		code = r.PostFormValue("refresh_token")
+	}
 	i.mu.Lock()
 	granted, found := i.grants[code]
 	delete(i.grants, code)
 	i.mu.Unlock()
 
 	digest, client := sha256.Sum256([]byte(verifier)), granted.client
-	if !found || r.PostFormValue("grant_type") != "authorization_code" ||
-		r.PostFormValue("client_id") != client.ID || r.PostFormValue("redirect_uri") != client.RedirectURI ||
-		len(verifier) < 43 || len(verifier) > 128 || base64.RawURLEncoding.EncodeToString(digest[:]) != granted.challenge {
+	proven := r.PostFormValue("grant_type") == "authorization_code" && r.PostFormValue("redirect_uri") == client.RedirectURI &&
+		len(verifier) >= 43 && len(verifier) <= 128 && base64.RawURLEncoding.EncodeToString(digest[:]) == granted.challenge
+	if !found || r.PostFormValue("client_id") != client.ID || !proven && (!renewing || !client.Renews) {
 		w.WriteHeader(http.StatusBadRequest)
 		_ = json.NewEncoder(w).Encode(map[string]string{"error": "invalid_grant"})
 		return
@@ -83,5 +88,12 @@ func (i *Issuer) redeem(w http.ResponseWriter, r *http.Request) {
 	id, access := maps.Clone(client.User), maps.Clone(client.User)
 	id["aud"], id["nonce"], access["scope"] = client.ID, granted.nonce, granted.scope
 	maps.Copy(id, client.IDToken)
-	_ = json.NewEncoder(w).Encode(map[string]string{"token_type": "Bearer", "id_token": i.Token(id), "access_token": i.Token(access)})
+	tokens := map[string]string{"token_type": "Bearer", "id_token": i.Token(id), "access_token": i.Token(access)}
+	if client.Renews {
+		tokens["refresh_token"] = rand.Text()
+		i.mu.Lock()
+		i.grants[tokens["refresh_token"]] = granted
+		i.mu.Unlock()
+	}
+	_ = json.NewEncoder(w).Encode(tokens)
 }

@@ -1,7 +1,7 @@
 /** @import { Page, Place } from "../types.js" */
-import { found, pageInfo, request } from "../api.js";
+import { request } from "../api.js";
 import { place, refOf } from "../types.js";
-import { fetchObject } from "./object.js";
+import { fetchObject, fetchObjects, fetchPageOf } from "./object.js";
 
 /** @param {string} type */
 export function isContainer(type) {
@@ -23,20 +23,10 @@ export function hasColumns(type) {
  * @returns {Promise<Page<T>>}
  */
 export async function childrenOf(metalake, parent, selection, window) {
-  if (!parent) {
-    const query = `query($metalake: String!, $first: Int!, $after: String) {
-      page: metadataObjects(metalake: $metalake, filter: {types: [CATALOG]}, first: $first, after: $after) { ${pageInfo} totalCount nodes { ${selection} } }
-    }`;
-    return /** @type {{page: Page<T>}} */ (await request(query, { metalake, ...window })).page;
-  }
-  const query = `query($metalake: String!, $type: MetadataObjectType!, $fullName: String!, $first: Int!, $after: String) {
-    object: metadataObject(metalake: $metalake, type: $type, fullName: $fullName) {
-      children(first: $first, after: $after) { ${pageInfo} totalCount nodes { ${selection} } }
-    }
-  }`;
-  /** @type {{object: {children: Page<T>} | null}} */
-  const { object } = await request(query, { metalake, ...refOf(parent), ...window });
-  const page = found(object, parent.fullName).children;
+  const items = `totalCount nodes { ${selection} }`;
+  if (!parent) return fetchObjects(metalake, { types: ["CATALOG"] }, items, window);
+  /** @type {Page<T>} */
+  const page = await fetchPageOf(metalake, parent, "children", items, window);
   if (page.pageInfo.hasNextPage || !isContainer(parent.type)) return page;
   return { ...page, nodes: [...page.nodes, ...(await belowHiddenLevels(metalake, parent, selection))] };
 }

@@ -1,37 +1,41 @@
 /** @import { Page, Place } from "../types.js" */
 /** @import { Field } from "../ui/fields.js" */
-import { pageInfo, request } from "../api.js";
 import { place } from "../types.js";
 import { fill, h, newId } from "../ui/dom.js";
 import { labelledControl } from "../ui/fields.js";
-import { fetchObject } from "./object.js";
+import { allTypes, carrierTypes } from "../ui/words.js";
+import { fetchObject, fetchObjects } from "./object.js";
 
-const query = `query($metalake: String!, $filter: MetadataObjectFilter, $after: String) {
-  metadataObjects(metalake: $metalake, filter: $filter, first: 50, after: $after) { ${pageInfo} nodes { ${place} } }
-}`;
+/** @param {string} part of a full name */
+const unquoted = (part) => part.replace(/^"|"$/g, "").replaceAll('""', '"');
 
 /**
- * Finds objects by the start of their name. In lake.sales.ord, what comes before the last dot says where to look.
+ * Finds objects by any part of their name. In lake.sales.ord or sales.ord, what comes before the last dot says where to look.
  * @param {string} metalake
  * @param {string} text
- * @param {string[] | null} types
+ * @param {string[]} types
  * @param {string | null} after
+ * @returns {Promise<Page<Place>>}
  */
-export async function findObjects(metalake, text, types, after = null) {
-  const [, above = "", start = ""] = /^((?:"[^"]*"|[^"])+)[.:]((?:"[^"]*")*"[^"]*"?|[^.:"]*)$/.exec(text) ?? [];
+export async function findObjects(metalake, text, types = allTypes, after = null) {
+  const [, above = "", last = ""] = /^((?:"[^"]*"|[^"])+)[.:]((?:"[^"]*")*"[^"]*"?|[^.:"]*)$/.exec(text) ?? [];
   const type = ["CATALOG", "SCHEMA", "TABLE"][above.replace(/"[^"]*"/g, "").split(".").length - 1];
   const under = above && type && { type, fullName: above };
-  /** @param {object} filter */
-  const find = async (filter) =>
-    /** @type {{metadataObjects: Page<Place>}} */ (await request(query, { metalake, filter: { types, ...filter }, after })).metadataObjects;
+  /** @type {(filter: object, first?: number) => Promise<Page<Place>>} */
+  const find = (filter, first = 50) => fetchObjects(metalake, { types, ...filter }, `nodes { ${place} }`, { first, after });
   // What is not a name is no place to look in, and any other failure shows again in the search.
   /** @type {{registered: boolean} | null} */
   const there = under ? await fetchObject(metalake, under, "registered").catch(() => null) : null;
   if (there?.registered) {
-    const search = start.replace(/^"|"$/g, "").replaceAll('""', '"') || null;
-    return find({ under, search, ...(type === "TABLE" && !types && { types: ["COLUMN"] }) });
+    const directly = { CATALOG: ["SCHEMA"], TABLE: ["COLUMN"] }[type ?? ""] ?? carrierTypes;
+    const below = types.filter((wanted) => directly.includes(wanted));
+    return find({ under, types: below.length > 0 ? below : types, contains: unquoted(last) });
   }
-  return find({ search: text || null });
+  if (!above || !last) return find({ contains: text });
+  // The text may be the end of a full name, or a name with a dot in it.
+  const page = await find({ contains: unquoted(last) }, 1000);
+  const wanted = text.replaceAll('"', "").replaceAll(":", ".").toLowerCase();
+  return { ...page, nodes: page.nodes.filter(({ path }) => path.join(".").toLowerCase().includes(wanted)) };
 }
 
 /**

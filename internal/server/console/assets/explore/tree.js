@@ -9,11 +9,17 @@ import { icon } from "../ui/icons.js";
 import { pagedList } from "../ui/lists.js";
 import { described, objectLink } from "../ui/parts.js";
 import { empty, failure } from "../ui/states.js";
-import { childrenOf, isContainer } from "./children.js";
+import { childrenOf, hasColumns, isContainer } from "./children.js";
 import { findObjects } from "./search.js";
 import { makeTabStop, onTreeKey } from "./treekeys.js";
 
 const pageSize = 200;
+
+/** The addresses of the open branches. The tree is made anew after each change, and opens them again. @type {Set<string>} */
+const opened = new Set();
+
+/** The text in the search box, likewise. */
+let sought = "";
 
 /** How many pages of a branch are fetched to show where an object is. */
 const pagesToReveal = 5;
@@ -73,15 +79,19 @@ class Branch {
 
   /**
    * Opens the way to an object, and returns the nearest twig to it.
-   * @param {string[]} path
+   * @param {Place} wanted
    * @returns {Promise<Twig | undefined>}
    */
-  async find(path) {
-    const next = () => this.twigs.find(({ object }) => object.path.every((part, i) => part === path[i]));
+  async find(wanted) {
+    const { path, type } = wanted;
+    /** @param {Place} object */
+    const fits = (object) =>
+      object.path.length === path.length ? object.type === type : isContainer(object.type) || hasColumns(object.type);
+    const next = () => this.twigs.find(({ object }) => object.path.every((part, i) => part === path[i]) && fits(object));
     for (let tries = this.pages; !next() && !this.exhausted && tries < pagesToReveal; tries++) await this.more();
     const twig = next();
     twig?.open(true);
-    return (twig && twig.object.path.length < path.length && (await twig.branch?.find(path))) || twig;
+    return (twig && twig.object.path.length < path.length && (await twig.branch?.find(wanted))) || twig;
   }
 }
 
@@ -107,6 +117,7 @@ class Twig {
       if (opens) event.preventDefault();
       this.open(this.item.ariaExpanded === "false");
     };
+    if (opened.has(this.item.href)) this.open(true);
   }
 
   /** @param {boolean} open */
@@ -118,6 +129,7 @@ class Twig {
       this.branch.more();
     }
     this.item.ariaExpanded = String(open);
+    opened[open ? "add" : "delete"](this.item.href);
     this.branch.node.hidden = !open;
     if (!open && this.branch.node.querySelector('[tabindex="0"]')) makeTabStop(this.item);
   }
@@ -133,10 +145,14 @@ export function catalogTree(metalake) {
   const results = h("div", "results");
   /** @param {Place} object */
   const result = (object) => described(objectLink(metalake, object, object.name), object.path.slice(0, -1).join(" / "));
-  const search = searchBox("Search the catalog", "", (text) => {
+  /** @param {string} text */
+  function show(text) {
+    sought = text;
     catalogs.node.hidden = text !== "";
-    fill(results, text && pagedList(result, (after) => findObjects(metalake, text, null, after), "No name starts with that."));
-  });
+    fill(results, text && pagedList(result, (after) => findObjects(metalake, text, undefined, after), "No name has that in it."));
+  }
+  const search = searchBox("Search the catalog", sought, show);
+  show(sought);
   catalogs.node.onkeydown = onTreeKey;
   catalogs.more();
   root = catalogs;
@@ -145,11 +161,11 @@ export function catalogTree(metalake) {
 
 /**
  * Marks the object that is being shown.
- * @param {string[]} path empty for none
+ * @param {Place | null} object
  */
-export async function reveal(path) {
+export async function reveal(object) {
   const [tree, turn] = [root, ++reveals];
-  const twig = path.length > 0 ? await tree?.find(path) : undefined;
+  const twig = object ? await tree?.find(object) : undefined;
   if (!tree || turn !== reveals) return;
   tree.node.querySelector("[aria-current]")?.removeAttribute("aria-current");
   if (!twig) return;

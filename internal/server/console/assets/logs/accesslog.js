@@ -1,7 +1,7 @@
 /** @import { Context, Page } from "../types.js" */
 import { found, pageInfo, request } from "../api.js";
 import { fill, h } from "../ui/dom.js";
-import { toggle } from "../ui/fields.js";
+import { moment, toggle } from "../ui/fields.js";
 import { searchBox } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
 import { badge, described, page, policyLink, time } from "../ui/parts.js";
@@ -25,12 +25,26 @@ export function accessLog({ metalake, params, remember }) {
   const user = searchBox("Exact user name", params.get("user") ?? "", show);
   const object = searchBox("Full name of an object", params.get("object") ?? "", show);
   const violated = toggle("Only violations", params.has("violated"));
+  const since = moment("From", params.get("since"));
+  const until = moment("Before", params.get("until"));
   const results = h("div");
-  violated.node.onchange = () => show();
+  violated.node.onchange = since.node.onchange = until.node.onchange = () => show();
 
   function show() {
-    remember({ user: user.get(), object: object.get(), violated: violated.get() ? "1" : "" });
-    const filter = { user: user.get() || null, object: object.get() || null, violated: violated.get() || null };
+    remember({
+      user: user.get(),
+      object: object.get(),
+      violated: violated.get() ? "1" : "",
+      since: since.get() ?? "",
+      until: until.get() ?? "",
+    });
+    const filter = {
+      user: user.get() || null,
+      object: object.get() || null,
+      violated: violated.get() || null,
+      since: since.get(),
+      until: until.get(),
+    };
     /** @param {string | null} after */
     const source = async (after) => {
       /** @type {{metalake: {accessLog: Page<Entry>} | null}} */
@@ -57,7 +71,7 @@ export function accessLog({ metalake, params, remember }) {
   show();
   return page(
     { title: "Access log", about: "The decisions that policies asked to have logged. The newest comes first." },
-    h("div", "stack", h("div", "toolbar", user.node, object.node, violated.node), results),
+    h("div", "stack", h("div", "toolbar labelled", user.node, object.node, since.node, until.node, violated.node), results),
   );
 }
 

@@ -1,4 +1,5 @@
-import { choice, integer, line, names, optional, record, text, toggle } from "../ui/fields.js";
+import { choice, integer, line, optional, record, text, toggle } from "../ui/fields.js";
+import { names } from "../ui/names.js";
 import { repeated } from "../ui/repeated.js";
 import { labelled } from "../ui/words.js";
 

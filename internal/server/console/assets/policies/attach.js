@@ -9,7 +9,7 @@ import { group } from "../ui/fields.js";
 import { ask, searchBox } from "../ui/forms.js";
 import { pagedList } from "../ui/lists.js";
 import { badge, described, removeButton, status } from "../ui/parts.js";
-import { later } from "../ui/states.js";
+import { later, region } from "../ui/states.js";
 import { count, label } from "../ui/words.js";
 
 /** @typedef {{object: Ref} | {tag: string, value: string | null}} Target */
@@ -45,14 +45,22 @@ export async function mayAttachPolicies({ metalake, holds }) {
 }
 
 /**
- * Words for how many objects a change to a policy's attachments affects.
+ * A change to a policy's attachments, as a simulation takes it.
+ * @param {"attachTo" | "detachFrom"} change
+ * @param {Target} target
+ */
+function simulated(change, target) {
+  return "object" in target ? { [change]: [refOf(target.object)] } : { [`${change}Tags`]: [target] };
+}
+
+/**
+ * Words for how many objects a change to a policy affects.
  * @param {string} metalake
  * @param {string} name
- * @param {Target} target
- * @param {"attachTo" | "detachFrom"} change
+ * @param {object} change members of a SimulatePolicyChangeInput
  */
-async function affected(metalake, name, target, change) {
-  const input = { metalake, name, ...("object" in target ? { [change]: [refOf(target.object)] } : { [`${change}Tags`]: [target] }) };
+export async function affected(metalake, name, change) {
+  const input = { metalake, name, ...change };
   /** @type {{simulatePolicyChange: {affected: Count, affectedColumnCount: number | null} | null}} */
   const data = await request(
     "query($input: SimulatePolicyChangeInput!) { simulatePolicyChange(input: $input) { affected(first: 0) { totalCount } affectedColumnCount } }",
@@ -76,21 +84,19 @@ const offeredQuery = `query($metalake: String!, $filter: PolicyFilter, $after: S
 export function attachPolicies({ metalake, refresh }, where, attached = () => false) {
   /** @type {Map<string, PolicySummary>} */
   const chosen = new Map();
-  const [options, preview] = [h("div", "options"), h("div", { className: "preview", role: "status" })];
+  const options = h("div", "options");
+  const preview = region(h("div", { className: "preview", role: "status" }));
   const search = searchBox("Search policies", "", offer);
 
   /** @param {PolicySummary} policy */
   async function reach({ name, enabled }) {
     if (!enabled) return `${name} is disabled, and will reach nothing until it is enabled.`;
-    return `${name} will newly reach ${await affected(metalake, name, where.get(), "attachTo")} that you may see.`;
+    return `${name} will newly reach ${await affected(metalake, name, simulated("attachTo", where.get()))} that you may see.`;
   }
 
-  /** @type {Map<string, HTMLElement>} */
-  const previews = new Map();
-  function showPreview() {
-    for (const [name, policy] of chosen) previews.set(name, previews.get(name) ?? later(() => reach(policy)));
-    fill(preview, ...[...chosen.keys()].map((name) => previews.get(name)));
-  }
+  // The words stay until the next are there, so that nothing moves under the pointer.
+  const showPreview = () =>
+    preview.show(async () => (await Promise.all([...chosen.values()].map(reach))).map((words) => h("div", {}, words)));
 
   /** @param {PolicySummary} policy */
   function option(policy) {
@@ -112,7 +118,7 @@ export function attachPolicies({ metalake, refresh }, where, attached = () => fa
 
   function offer() {
     const target = where.get();
-    const filter = { search: search.get(), notAppliedTo: "object" in target ? refOf(target.object) : null };
+    const filter = { search: search.get(), searchComments: true, notAppliedTo: "object" in target ? refOf(target.object) : null };
     /** @param {string | null} after */
     const source = async (after) => {
       /** @type {{policies: Page<PolicySummary>}} */
@@ -125,10 +131,7 @@ export function attachPolicies({ metalake, refresh }, where, attached = () => fa
     );
   }
 
-  where.node.onchange = () => {
-    previews.clear();
-    showPreview();
-  };
+  where.node.oninput = showPreview;
   offer();
   ask(
     {
@@ -143,7 +146,7 @@ export function attachPolicies({ metalake, refresh }, where, attached = () => fa
     },
     where.node,
     group("Policies", search.node, options),
-    preview,
+    preview.node,
   );
 }
 
@@ -164,7 +167,9 @@ export function detachButton({ metalake, refresh }, name, target) {
         done: `Detached ${name}`,
         next: refresh,
       },
-      later(async () => h("p", {}, `Of what you may see, it will stop acting on ${await affected(metalake, name, target, "detachFrom")}.`)),
+      later(async () =>
+        h("p", {}, `Of what you may see, it will stop acting on ${await affected(metalake, name, simulated("detachFrom", target))}.`),
+      ),
     ),
   );
 }

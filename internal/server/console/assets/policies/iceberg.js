@@ -28,14 +28,15 @@ export function compaction(content) {
 
 /** @param {Partial<Encryption>} content */
 export function encryption({ required = true, allowedKeys, enforcement }) {
+  const keys = repeated({ label: "Allowed keys", noun: "key" }, allowedKeys ?? [undefined], (key) =>
+    record("row", {
+      provider: line("Provider", key?.provider ?? "", { placeholder: "aws-kms" }),
+      keyId: line("Key ID", key?.keyId ?? ""),
+    }),
+  );
   return {
     required: toggle("A new table must have a key", required),
     enforcement: choice("A table that does not comply", { REPORT: "Is created, with a warning", DENY_CREATE: "Is refused" }, enforcement),
-    allowedKeys: repeated({ label: "Allowed keys", noun: "key" }, allowedKeys ?? [undefined], (key) =>
-      record("row", {
-        provider: line("Provider", key?.provider ?? "", { required: true, placeholder: "aws-kms" }),
-        keyId: line("Key ID", key?.keyId ?? "", { required: true }),
-      }),
-    ),
+    allowedKeys: { node: keys.node, get: () => keys.get().filter(({ provider, keyId }) => provider || keyId) },
   };
 }

@@ -7,6 +7,7 @@ import { choice } from "../ui/fields.js";
 import { ask, searchBox } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
 import { button, described, muted, page, policyLink, status } from "../ui/parts.js";
+import { selection } from "../ui/selection.js";
 import { carrierTypes, count, label, policyTypes } from "../ui/words.js";
 
 /**
@@ -22,7 +23,7 @@ const query = `query($metalake: String!, $filter: PolicyFilter, $after: String) 
     ${pageInfo} totalCount
     nodes {
       ${policySummary} global callerCanAlter attachmentCount content { supportedObjectTypes }
-      attachedObjects(first: 0) { totalCount } attachedTags { nodes { tag { name } } }
+      attachedObjects(first: 0) { totalCount } attachedTags(first: 1000) { nodes { tag { name } } }
     }
   }
 }`;
@@ -33,25 +34,20 @@ export function policyList(context) {
   const search = searchBox("Search policies", params.get("search") ?? "", show);
   const type = choice("Type", { "": "All types", ...policyTypes }, params.get("type") ?? "");
   const state = choice("Status", { "": "Any status", enabled: "Enabled", disabled: "Disabled" }, params.get("status") ?? "");
-  const [results, bulk] = [h("div"), h("div", "actions")];
-  /** @type {Set<string>} */
-  const selected = new Set();
+  const results = h("div");
+  /** @type {ReturnType<typeof selection<Row>>} */
+  const picking = selection({ key: ({ name }) => name, name: ({ name }) => name, allows: (policy) => policy.callerCanAlter }, (picked) =>
+    [true, false].map((on) =>
+      button(on ? "Enable" : "Disable", () =>
+        setEnabled(
+          context,
+          picked.map(({ name }) => name),
+          on,
+        ),
+      ),
+    ),
+  );
   type.node.onchange = state.node.onchange = () => show();
-
-  function showBulk() {
-    const actions = [true, false].map((on) => button(on ? "Enable" : "Disable", () => setEnabled(context, [...selected], on)));
-    fill(bulk, selected.size > 0 && [muted(`${selected.size} selected`), ...actions]);
-  }
-
-  /** @param {Row} policy */
-  function selector({ name, callerCanAlter }) {
-    const box = h("input", { type: "checkbox", ariaLabel: `Select ${name}` });
-    box.onchange = () => {
-      selected[box.checked ? "add" : "delete"](name);
-      showBulk();
-    };
-    return callerCanAlter && box;
-  }
 
   function show() {
     const filter = {
@@ -60,14 +56,13 @@ export function policyList(context) {
       enabled: state.get() ? state.get() === "enabled" : null,
     };
     const source = async (/** @type {string | null} */ after) =>
-      /** @type {{policies: Page<Row>}} */ (await request(query, { metalake, filter, after })).policies;
+      /** @type {{policies: Page<Row>}} */ (await request(query, { metalake, filter: { ...filter, searchComments: true }, after }))
+        .policies;
     const filtered = Object.values(filter).some((value) => value !== null);
     remember({ search: search.get(), type: type.get(), status: state.get() });
-    selected.clear();
-    showBulk();
     const table = pagedTable(
       [
-        [h("span", "unseen", "Selected"), selector, "pick"],
+        picking.column(),
         ["Name", (policy) => described(policyLink(metalake, policy.name), policy.comment)],
         ["Status", (policy) => status(policy.enabled)],
         ["Type", (policy) => label(policy.policyType), "tight"],
@@ -88,7 +83,7 @@ export function policyList(context) {
       about: "Written once, and inherited by everything below where they are attached.",
       actions: context.holds("CREATE_POLICY") && create,
     },
-    h("div", "stack", h("div", "toolbar", search.node, type.node, state.node, bulk), results),
+    h("div", "stack", h("div", "toolbar sticky", search.node, type.node, state.node, picking.node), results),
   );
 }
 

@@ -1,14 +1,15 @@
-/** @import { Context } from "../types.js" */
+/** @import { Context, Page, Ref } from "../types.js" */
 /** @import { Policy } from "./form.js" */
-import { found, mutate, request } from "../api.js";
+import { found, mutate } from "../api.js";
 import { go, href } from "../router.js";
 import { h } from "../ui/dom.js";
 import { ask } from "../ui/forms.js";
-import { badge, button, crumbs, link, page, principal, status } from "../ui/parts.js";
+import { badge, button, crumbs, link, page, principal, someOf, status } from "../ui/parts.js";
 import { later } from "../ui/states.js";
 import { count, label } from "../ui/words.js";
+import { affected } from "./attach.js";
 import { attachments } from "./attachments.js";
-import { policyFields, policyForm } from "./form.js";
+import { fetchPolicy, policyFields, policyForm } from "./form.js";
 import { versions } from "./versions.js";
 
 /** By their names in URLs. @type {Map<string, {title: string, view: (context: Context, policy: Policy) => HTMLElement}>} */
@@ -50,16 +51,29 @@ export async function policyPage(context) {
  * @param {Context} context
  * @param {Policy} policy
  */
-function remove({ metalake }, { name, global }) {
+function remove({ metalake }, { id, name, global, policyType }) {
   /** @type {number | null} */
   let attached = null;
   const consequence = later(async () => {
-    /** @type {{attachmentCount: number | null}} */
-    const { attachmentCount } = await fetchPolicy(metalake, name, "attachmentCount");
+    /** @type {{attachmentCount: number | null, attachedObjects: Page<Ref>, attachedTags: Page<{tag: {name: string}}>}} */
+    const { attachmentCount, attachedObjects, attachedTags } = await fetchPolicy(
+      metalake,
+      name,
+      "attachmentCount attachedObjects { nodes { fullName } } attachedTags { nodes { tag { name } } }",
+    );
+    const places = new Set([
+      ...attachedObjects.nodes.map((object) => object.fullName),
+      ...attachedTags.nodes.map(({ tag }) => `the tag ${tag.name}`),
+    ]);
+    const reach = await affected(metalake, name, { delete: true });
     attached = found(attachmentCount, `The policy "${name}"`);
     const words =
       attached > 0 ? `This detaches it from ${count(attached, "object or tag", "objects and tags")}.` : "It is attached to nothing.";
-    return h("p", `notice ${attached > 0 || global ? "warn" : ""}`, words, global && " It is global, so every object loses it.");
+    return [
+      h("p", `notice ${attached > 0 || global ? "warn" : ""}`, words, global && " It is global, so every object loses it."),
+      h("div", {}, someOf([...places])),
+      h("p", {}, `Of what you may see, it stops ${policyType === "COLUMN_MASK" ? "masking" : "acting on"} ${reach}.`),
+    ];
   });
   ask(
     {
@@ -67,24 +81,11 @@ function remove({ metalake }, { name, global }) {
       submit: "Delete policy",
       danger: true,
       // Nothing is detached that the dialog has not warned of.
-      send: (reason) => mutate("deletePolicy", { metalake, name, onlyIfUnattached: !attached, reason }),
+      send: (reason) => mutate("deletePolicy", { metalake, name, onlyIfUnattached: !attached, expectedId: id, reason }),
       done: `Deleted ${name}`,
       next: () => go([metalake, "policies"]),
     },
     consequence,
     h("p", {}, "Its versions go with it. This cannot be undone."),
   );
-}
-
-/**
- * @template T
- * @param {string} metalake
- * @param {string} name
- * @param {string} selection
- */
-async function fetchPolicy(metalake, name, selection) {
-  const query = `query($metalake: String!, $name: String!) { policy(metalake: $metalake, name: $name) { ${selection} } }`;
-  /** @type {{policy: T | null}} */
-  const { policy } = await request(query, { metalake, name });
-  return found(policy, `The policy "${name}"`);
 }

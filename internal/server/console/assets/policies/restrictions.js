@@ -1,6 +1,8 @@
 // The forms of row filters and column masks.
 
-import { choice, names, optional, record } from "../ui/fields.js";
+import { knownNames } from "../metalake.js";
+import { choice, optional, record } from "../ui/fields.js";
+import { names } from "../ui/names.js";
 import { repeated } from "../ui/repeated.js";
 import { labelled } from "../ui/words.js";
 
@@ -28,9 +30,9 @@ const rules = {
 /** @param {Audience} [value] */
 function audience(value) {
   return record("row", {
-    users: names("Users", value?.users ?? []),
-    groups: names("Groups", value?.groups ?? []),
-    roles: names("Roles", value?.roles ?? []),
+    users: names("Users", value?.users ?? [], { known: () => knownNames("users") }),
+    groups: names("Groups", value?.groups ?? [], { known: () => knownNames("groups") }),
+    roles: names("Roles", value?.roles ?? [], { known: () => knownNames("roles") }),
     condition: optional("Condition", value?.condition, { code: true, placeholder: "Optional, in CEL" }),
   });
 }
@@ -40,7 +42,9 @@ function audience(value) {
  * @param {string[]} values
  */
 function patterns(label, values = ["*"]) {
-  return names(label, values, { code: true, required: true, hint: "Patterns with * and ?, one on each line" });
+  // No chip stands for the * that matches all, or a pattern typed beside it would narrow nothing.
+  const field = names(label, values.join() === "*" ? [] : values, { code: true, placeholder: "All", hint: "Patterns with * and ?" });
+  return { node: field.node, get: () => (field.get().length > 0 ? field.get() : ["*"]) };
 }
 
 /** @param {Partial<RowFilter>} content */

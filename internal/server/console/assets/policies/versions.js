@@ -65,16 +65,25 @@ export function versions(context, policy) {
  * @param {Version | undefined} from
  * @param {Version} to
  */
-function rollBack({ metalake, refresh }, { name, version }, from, to) {
+function rollBack({ metalake, refresh }, { id, name, version }, from, to) {
+  const then = { ...definition(to), name };
+  const isSame = JSON.stringify(definition(from)) === JSON.stringify(then);
   ask(
     {
       title: `Roll back to version ${to.version}?`,
       submit: "Roll back",
-      send: (reason) => mutate("rollbackPolicy", { metalake, name, toVersion: to.version, expectedVersion: version, reason }),
+      send: (reason) =>
+        mutate("rollbackPolicy", { metalake, name, toVersion: to.version, expectedVersion: version, expectedId: id, reason }),
       done: `Rolled ${name} back to version ${to.version}`,
       next: refresh,
     },
-    h("p", {}, "This makes a new version. The name stays as it is."),
-    difference(definition(from), { ...definition(to), name }),
+    h(
+      "p",
+      {},
+      isSame
+        ? "That version is the same as the present one, so this changes nothing."
+        : "This makes a new version. The name stays as it is.",
+    ),
+    !isSame && difference(definition(from), then),
   );
 }

@@ -1,9 +1,10 @@
 /** @import { Context } from "../types.js" */
 /** @import { Field } from "../ui/fields.js" */
 import { found, mutate, request } from "../api.js";
+import { fetchObject } from "../explore/object.js";
 import { objectField } from "../explore/search.js";
 import { fill, h } from "../ui/dom.js";
-import { choice, line, several } from "../ui/fields.js";
+import { choice, line, several, toggle } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { region } from "../ui/states.js";
 import { carrierTypes, label, labelled } from "../ui/words.js";
@@ -17,17 +18,31 @@ const query = "query($metalake: String!, $on: SecurableType!) { metalake(name: $
  * @param {Context} context
  * @param {{role?: string, on?: Securable}} known
  */
-export function grant({ metalake, refresh }, { role, on }) {
+export function grant({ metalake, holds, refresh }, { role, on }) {
   const grantee = line("Role", "", { required: true });
   const type = choice("Grant on", labelled(["METALAKE", ...carrierTypes, "POLICY", "TAG"]), on?.type);
   const effect = choice("Effect", { ALLOW: "Allow", DENY: "Deny, whatever else allows it" }, "ALLOW");
+  const alsoUse = toggle("Also allow USE_CATALOG and USE_SCHEMA on the way to it", holds("MANAGE_GRANTS"));
+  const needed = h("div", {}, alsoUse.node, h("small", {}, "Without them, a privilege inside a catalog gives nothing."));
   const [target, offered] = [h("div"), region()];
   /** @type {Field<string> | null} */
   let name = null;
   /** @type {Field<string[]> | null} */
   let privileges = null;
 
+  let replaces = false;
+
+  function offerUse() {
+    needed.hidden = !carrierTypes.includes(type.get()) || effect.get() !== "ALLOW";
+  }
+
+  async function compare() {
+    replaces = true;
+    return h("p", "notice warn", "The role is denied one of these privileges there. Granting again lifts that denial.");
+  }
+
   function follow() {
+    offerUse();
     const chosen = type.get();
     const noun = label(chosen);
     if (chosen === "METALAKE") name = null;
@@ -49,15 +64,40 @@ export function grant({ metalake, refresh }, { role, on }) {
   async function send(reason) {
     const one = { on: on ?? { type: type.get(), name: name?.get() }, privileges: privileges?.get() ?? [], effect: effect.get() };
     if (one.privileges.length === 0) throw new Error("Choose at least one privilege.");
-    await mutate("grantPrivileges", { metalake, role: role ?? grantee.get(), grants: [one], reason }, "ChangePrivilegesInput");
+    const usesData = one.privileges.some((privilege) => !["USE_CATALOG", "MANAGE_GRANTS", "ENFORCE_POLICY"].includes(privilege));
+    const way = !needed.hidden && alsoUse.get() && usesData ? await wayTo(metalake, one.on.type, one.on.name ?? "") : [];
+    const expectedEffect = one.effect === "ALLOW" && !replaces ? "ALLOW" : null;
+    const input = { metalake, role: role ?? grantee.get(), grants: [one, ...way], expectedEffect, reason };
+    await mutate("grantPrivileges", input, "ChangePrivilegesInput");
   }
 
   type.node.onchange = follow;
+  effect.node.onchange = offerUse;
   follow();
   ask(
-    { title: on ? `Grant on ${on.name}` : `Grant to ${role}`, submit: "Grant", send, done: "Grants updated", next: refresh },
+    { title: on ? `Grant on ${on.name}` : `Grant to ${role}`, submit: "Grant", send, done: "Grants updated", next: refresh, compare },
     on ? grantee.node : h("div", "row", type.node, target),
     offered.node,
     effect.node,
+    needed,
   );
+}
+
+/**
+ * The grants that lead to an object.
+ * @param {string} metalake
+ * @param {string} type
+ * @param {string} fullName
+ */
+async function wayTo(metalake, type, fullName) {
+  /** @type {{path: string[]}} */
+  const { path } = await fetchObject(metalake, { type, fullName }, "path");
+  const [catalog, ...below] = path.map((part) => `"${part.replaceAll('"', '""')}"`);
+  const levels = type === "SCHEMA" ? below : below.slice(0, -1);
+  const inCatalog = { type: "CATALOG", name: catalog };
+  const inSchema = type === "CATALOG" ? inCatalog : { type: "SCHEMA", name: `${catalog}.${levels.join(":")}` };
+  return [
+    { on: inCatalog, privileges: ["USE_CATALOG"] },
+    { on: inSchema, privileges: ["USE_SCHEMA"] },
+  ];
 }

@@ -1,8 +1,8 @@
 /** @import { Context, Page, Ref } from "../types.js" */
 /** @import { Securable } from "./grantform.js" */
-import { found, mutate, pageInfo, request } from "../api.js";
+import { mutate } from "../api.js";
+import { fetchPageOf } from "../explore/object.js";
 import { listedOf } from "../metalake.js";
-import { refOf } from "../types.js";
 import { h } from "../ui/dom.js";
 import { ask } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
@@ -35,10 +35,6 @@ export function roleGrants(context, role) {
   );
 }
 
-const objectQuery = `query($metalake: String!, $type: MetadataObjectType!, $fullName: String!, $after: String) {
-  metadataObject(metalake: $metalake, type: $type, fullName: $fullName) { grants(after: $after) { ${pageInfo} totalCount nodes { ${grantFields} } } }
-}`;
-
 /**
  * The grants on an object and above it.
  * @param {Context} context
@@ -49,13 +45,10 @@ export function objectGrants(context, object) {
   const here = { type: object.type, name: object.fullName };
   const governs = object.registered && object.callerOperations.includes("GOVERN");
   const isHere = (/** @type {Securable} */ on) => on.type === here.type && on.name === here.name;
-  const source = async (/** @type {string | null} */ after) => {
-    /** @type {{metadataObject: {grants: Page<Grant>} | null}} */
-    const { metadataObject } = await request(objectQuery, { metalake, ...refOf(object), after });
-    return found(metadataObject, object.fullName).grants;
-  };
+  /** @type {(after: string | null) => Promise<Page<Grant>>} */
+  const source = (after) => fetchPageOf(metalake, object, "grants", `totalCount nodes { ${grantFields} }`, { first: 100, after });
   return section(
-    { title: "Grants", actions: governs && button("+ Grant", () => grant(context, { on: here })) },
+    { title: "Grants", actions: governs && context.isMember && button("+ Grant", () => grant(context, { on: here })) },
     pagedTable(
       [
         ["Role", ({ role, roleName }) => (role ? link([metalake, "roles", roleName], roleName) : roleName), "name"],
@@ -90,7 +83,7 @@ function securable(metalake, { type, name }) {
  */
 function revokeButton({ metalake, refresh }, { roleName, on, privilege, effect }) {
   const words = `${effect === "DENY" ? "Lift the denial of" : "Revoke"} ${privilege} on ${on.name} from ${roleName}`;
-  const input = { metalake, role: roleName, grants: [{ on, privileges: [privilege] }] };
+  const input = { metalake, role: roleName, grants: [{ on, privileges: [privilege] }], expectedEffect: effect };
   return removeButton(words, () =>
     ask({
       title: `${words}?`,

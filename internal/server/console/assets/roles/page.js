@@ -1,16 +1,26 @@
 /** @import { Context, Page, Principal } from "../types.js" */
 /** @import { Role } from "./list.js" */
-import { mutate } from "../api.js";
-import { listedOf, named } from "../metalake.js";
+import { found, mutate, pageInfo } from "../api.js";
+import { fromMetalake, knownNames, named } from "../metalake.js";
 import { go } from "../router.js";
 import { h } from "../ui/dom.js";
-import { names } from "../ui/fields.js";
+import { moment } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
-import { badge, button, crumbs, link, page, principal, removeButton, section } from "../ui/parts.js";
+import { names } from "../ui/names.js";
+import { badge, button, crumbs, link, muted, page, principal, removeButton, section, time } from "../ui/parts.js";
+import { later } from "../ui/states.js";
 import { count, label } from "../ui/words.js";
 import { roleGrants } from "./grants.js";
 import { roleFields } from "./list.js";
+
+/** @typedef {{node: Principal, expiresAt: string | null}} Member */
+export const memberFields = "expiresAt node { type name }";
+
+/** @param {Member} member */
+export function ending({ expiresAt }) {
+  return expiresAt ? time(expiresAt) : muted("No end");
+}
 
 /** @param {Context} context */
 export async function rolePage(context) {
@@ -41,7 +51,9 @@ function members({ metalake, holds, refresh }, role) {
   const outcome = { done: "Members updated", next: refresh };
 
   function add() {
-    const [users, groups] = [names("Users", []), names("Groups", [], { hint: "Everyone is in the group public." })];
+    const users = names("Users", [], { known: () => knownNames("users") });
+    const groups = names("Groups", [], { known: () => knownNames("groups"), hint: "Everyone is in the group public." });
+    const until = moment("Until", null, { hint: "Leave it empty for no end." });
     /** @param {string | null} reason */
     async function send(reason) {
       const membersToAdd = [
@@ -49,9 +61,9 @@ function members({ metalake, holds, refresh }, role) {
         ...groups.get().map((name) => ({ type: "GROUP", name })),
       ];
       if (membersToAdd.length === 0) throw new Error("Name at least one user or group.");
-      await mutate("assignMetalakeRole", { metalake, role, membersToAdd, reason });
+      await mutate("assignMetalakeRole", { metalake, role, membersToAdd, expiresAt: until.get(), reason });
     }
-    ask({ title: `Add members to ${role}`, submit: "Add members", send, ...outcome }, users.node, groups.node);
+    ask({ title: `Add members to ${role}`, submit: "Add members", send, ...outcome }, users.node, groups.node, until.node);
   }
 
   /** @param {Principal} member */
@@ -62,11 +74,24 @@ function members({ metalake, holds, refresh }, role) {
     return removeButton(words, () => ask({ title: `${words}?`, submit: "Remove", danger: true, send, ...outcome }));
   }
 
+  /** @param {string | null} after */
+  async function source(after) {
+    const selection = `role(name: $role) { members(after: $after) { ${pageInfo} totalCount nodes: edges { ${memberFields} } } }`;
+    /** @type {{role: {members: Page<Member>} | null}} */
+    const data = await fromMetalake(metalake, selection, { role: ["String!", role], after: ["String", after] });
+    return found(data.role, `The role "${role}"`).members;
+  }
+
   return section(
     { title: "Members", actions: assigns && button("+ Members", add) },
     pagedTable(
-      [["Name", (member) => member.name, "name"], ["Kind", (member) => label(member.type)], assigns && ["", remover, "end"]],
-      (after) => /** @type {Promise<Page<Principal>>} */ (listedOf(metalake, "role", role, "members", "type name", after)),
+      [
+        ["Name", ({ node }) => node.name, "name"],
+        ["Kind", ({ node }) => label(node.type)],
+        ["Until", ending],
+        assigns && ["", ({ node }) => remover(node), "end"],
+      ],
+      source,
       "Nobody has this role.",
     ),
   );
@@ -76,7 +101,16 @@ function members({ metalake, holds, refresh }, role) {
  * @param {string} metalake
  * @param {Role} role
  */
-function remove(metalake, { name, grants, members }) {
+function remove(metalake, { name }) {
+  const consequence = later(async () => {
+    /** @type {Role} */
+    const { grants, members } = await named(metalake, "role", name, roleFields, ["members"]);
+    return h(
+      "p",
+      "notice warn",
+      `This takes ${count(grants.totalCount, "grant")}, denials too, from ${count(members?.totalCount, "member")}.`,
+    );
+  });
   ask(
     {
       title: `Delete ${name}?`,
@@ -86,7 +120,7 @@ function remove(metalake, { name, grants, members }) {
       done: `Deleted ${name}`,
       next: () => go([metalake, "roles"]),
     },
-    h("p", "notice warn", `This takes ${count(grants.totalCount, "grant")}, denials too, from ${count(members?.totalCount, "member")}.`),
+    consequence,
     h("p", {}, "This cannot be undone."),
   );
 }

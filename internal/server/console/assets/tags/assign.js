@@ -11,7 +11,8 @@ import { group, optional } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { pagedList } from "../ui/lists.js";
 import { described, removeButton } from "../ui/parts.js";
-import { region } from "../ui/states.js";
+import { later, region } from "../ui/states.js";
+import { count } from "../ui/words.js";
 
 /** @typedef {{name: string, comment: string | null, callerCanApply: boolean}} Offered */
 
@@ -37,9 +38,10 @@ export async function mayAssignTags({ metalake, isMember }) {
 
 /**
  * @param {Context} context
- * @param {Ref} object
+ * @param {Ref[]} objects
  */
-export function assignTag({ metalake, refresh }, object) {
+export function assignTag({ metalake, refresh }, objects) {
+  const only = objects.length === 1 ? objects[0] : undefined;
   const radios = newId();
   const details = region();
   /** @type {{name: string, value: Field<string | null>} | null} */
@@ -53,10 +55,10 @@ export function assignTag({ metalake, refresh }, object) {
   function choose(name) {
     [chosen, latest] = [null, name];
     details.show(async () => {
-      /** @type {{effectiveTags: {name: string, value: string | null}[]}} */
-      const { effectiveTags } = await fetchObject(metalake, object, "effectiveTags { name value }");
-      const now = effectiveTags.find((tag) => tag.name === name);
-      const hint = now && `${name} applies here already. Another value changes which of its policies do.`;
+      const now = only && (await tagOn(metalake, only, name));
+      const hint = only
+        ? now && `${name} applies here already. Another value changes which of its policies do.`
+        : `Where ${name} is on one of them already, this replaces its value.`;
       const field = optional("Value", now?.value, { placeholder: "Optional", hint });
       if (latest === name) chosen = { name, value: field };
       return field.node;
@@ -76,13 +78,13 @@ export function assignTag({ metalake, refresh }, object) {
   const options = pagedList(option, (after) => applicable(metalake, after), "There is no tag that you may assign.");
   ask(
     {
-      title: `Tag ${object.fullName}`,
+      title: `Tag ${only?.fullName ?? count(objects.length, "object")}`,
       submit: "Assign tag",
       send: async (reason) => {
         if (!chosen) throw new Error("Choose a tag.");
-        await mutate("associateMetadataTags", {
+        await mutate("tagMetadataObjects", {
           metalake,
-          object: refOf(object),
+          objects: objects.map(refOf),
           tagsToAdd: [{ name: chosen.name, value: chosen.value.get() }],
           reason,
         });
@@ -112,7 +114,26 @@ export function unassignButton({ metalake, refresh }, name, object) {
         done: `Removed the tag ${name}`,
         next: refresh,
       },
-      h("p", {}, "The policies that come through it go with it, masks and filters too."),
+      later(async () => {
+        /** @type {{parent: Ref | null}} */
+        const { parent } = await fetchObject(metalake, object, "parent { type fullName }");
+        const above = parent && (await tagOn(metalake, parent, name));
+        if (!above) return h("p", {}, "The policies that come through it go with it, masks and filters too.");
+        const value = above.value === null ? "without a value" : `with the value ${above.value}`;
+        return h("p", {}, `It still inherits ${name} from above, ${value}, and keeps the policies for that.`);
+      }),
     ),
   );
+}
+
+/**
+ * Returns a tag as it applies to an object, if it does.
+ * @param {string} metalake
+ * @param {Ref} object
+ * @param {string} name
+ */
+async function tagOn(metalake, object, name) {
+  /** @type {{effectiveTags: {name: string, value: string | null}[]}} */
+  const { effectiveTags } = await fetchObject(metalake, object, "effectiveTags { name value }");
+  return effectiveTags.find((tag) => tag.name === name);
 }

@@ -1,16 +1,17 @@
 /** @import { Context, Count, Page, Principal } from "../types.js" */
 import { mutate } from "../api.js";
-import { listed } from "../metalake.js";
-import { go } from "../router.js";
+import { listed, named } from "../metalake.js";
+import { go, goRenamed } from "../router.js";
+import { conflict } from "../ui/difference.js";
 import { line, optional, record } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
 import { button, described, page, principal, tagLink } from "../ui/parts.js";
 import { count } from "../ui/words.js";
 
-/** @typedef {{name: string, comment: string | null, owner: Principal, attachedPolicies: Count, attachedObjects: Count}} Tag */
+/** @typedef {{id: string, name: string, comment: string | null, owner: Principal, attachedPolicies: Count, attachedObjects: Count}} Tag */
 export const tagFields =
-  "name comment owner { type name } attachedPolicies(first: 0) { totalCount } attachedObjects(first: 0) { totalCount }";
+  "id name comment owner { type name } attachedPolicies(first: 0) { totalCount } attachedObjects(first: 0) { totalCount }";
 
 /** @param {Context} context */
 export function tagList(context) {
@@ -43,16 +44,35 @@ export function editTag({ metalake, refresh }, tag) {
     name: line("Tag name", tag?.name ?? "", { required: true }),
     comment: optional("Comment", tag?.comment, { long: true }),
   });
+  let expected = tag;
+
+  async function compare() {
+    const before = expected;
+    /** @type {Tag} */
+    const now = await named(metalake, "tag", tag?.name ?? "", tagFields);
+    expected = now;
+    return conflict({ comment: before?.comment ?? null }, { comment: now.comment }, now.id !== before?.id);
+  }
+
+  function next() {
+    const path = [metalake, "tags", fields.get().name];
+    if (!tag) return go(path);
+    return fields.get().name === tag.name ? refresh() : goRenamed([metalake, "tags", tag.name], path);
+  }
+
   ask(
     {
       title: tag ? `Edit ${tag.name}` : "New tag",
       submit: tag ? "Save changes" : "Create tag",
       send: (reason) => {
         const input = { metalake, ...fields.get(), reason };
-        return tag ? mutate("updateMetadataTag", { ...input, name: tag.name, newName: input.name }) : mutate("createMetadataTag", input);
+        if (!expected) return mutate("createMetadataTag", input);
+        const expectations = { expectedId: expected.id, expectedComment: expected.comment ?? "" };
+        return mutate("updateMetadataTag", { ...input, ...expectations, name: expected.name, newName: input.name });
       },
       done: tag ? "Tag saved" : "Tag created",
-      next: () => (fields.get().name === tag?.name ? refresh() : go([metalake, "tags", fields.get().name])),
+      next,
+      compare,
     },
     fields.node,
   );

@@ -10,6 +10,7 @@ import { optional } from "../ui/fields.js";
 import { ask } from "../ui/forms.js";
 import { pagedTable } from "../ui/lists.js";
 import { badge, button, crumbs, described, link, muted, objectLink, page, policyLink, principal, section, status } from "../ui/parts.js";
+import { later } from "../ui/states.js";
 import { count, label } from "../ui/words.js";
 import { unassignButton } from "./assign.js";
 import { editTag, tagFields } from "./list.js";
@@ -104,18 +105,24 @@ function objects(context, { name, callerCanApply }) {
  * @param {Context} context
  * @param {Tag} tag
  */
-function remove({ metalake }, { name, attachedObjects, attachedPolicies }) {
-  const [carriers, brought] = [count(attachedObjects.totalCount, "object"), count(attachedPolicies.totalCount, "policy attachment")];
+function remove({ metalake }, { id, name }) {
+  const consequence = later(async () => {
+    /** @type {Tag} */
+    const now = await named(metalake, "tag", name, tagFields);
+    const carriers = count(now.attachedObjects.totalCount, "object");
+    const brought = count(now.attachedPolicies.totalCount, "policy attachment");
+    return h("p", "notice warn", `Of what you may see, this takes it off ${carriers}, and removes ${brought}.`);
+  });
   ask(
     {
       title: `Delete ${name}?`,
       submit: "Delete tag",
       danger: true,
-      send: (reason) => mutate("deleteMetadataTag", { metalake, name, reason }),
+      send: (reason) => mutate("deleteMetadataTag", { metalake, name, expectedId: id, reason }),
       done: `Deleted ${name}`,
       next: () => go([metalake, "tags"]),
     },
-    h("p", "notice warn", `Of what you may see, this takes it off ${carriers}, and removes ${brought}.`),
+    consequence,
     h("p", {}, "This cannot be undone."),
   );
 }

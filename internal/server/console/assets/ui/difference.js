@@ -44,3 +44,14 @@ export function difference(before, after) {
   node.classList.add("difference");
   return node;
 }
+
+/**
+ * Shows what someone else has done to a thing while it was being edited.
+ * @param {Json} opened as the form got it
+ * @param {Json} stored
+ * @param {boolean} replaced it is another thing of the same name
+ */
+export function conflict(opened, stored, replaced) {
+  const what = replaced ? "It has been replaced by another of the same name." : "Someone changed it after you opened it.";
+  return [h("p", "notice warn", `${what} Your edit is kept, and saving again puts it in place of theirs.`), difference(opened, stored)];
+}

@@ -1,4 +1,5 @@
 /** @import { Child } from "./dom.js" */
+import { fromTyped, isObject } from "../json.js";
 import { h, newId } from "./dom.js";
 
 /**
@@ -70,16 +71,17 @@ export function optional(label, value, options) {
 }
 
 /**
- * Names go on lines of their own, as they can hold commas.
+ * A moment in local time, as RFC 3339; null when left empty.
  * @param {string} label
- * @param {string[]} values
+ * @param {string | null} value
  * @param {Options} [options]
- * @returns {Field<string[]>}
+ * @returns {Field<string | null>}
  */
-export function names(label, values, options) {
-  const field = text(label, values.join("\n"), { placeholder: "One on each line", ...options });
-  const lines = () => field.get().split("\n");
-  return { node: field.node, get: () => lines().flatMap((name) => name.trim() || []) };
+export function moment(label, value, options = {}) {
+  const input = h("input", { type: "datetime-local" });
+  const given = new Date(value ?? "");
+  if (!Number.isNaN(given.getTime())) input.valueAsNumber = Math.floor(given.getTime() / 60_000 - given.getTimezoneOffset()) * 60_000;
+  return { node: labelledControl(label, input, options), get: () => (input.value ? new Date(input.value).toISOString() : null) };
 }
 
 /**
@@ -131,7 +133,12 @@ export function toggle(label, checked) {
 export function several(label, choices, values) {
   const boxes = Object.entries(choices).map(([key, words]) => ({ key, ...toggle(words, values.includes(key)) }));
   const nodes = boxes.map((box) => box.node);
-  return { node: group(label, h("div", "toggles", nodes)), get: () => boxes.filter((box) => box.get()).map((box) => box.key) };
+  // Those that were given keep their order, so that saving without a change makes none.
+  const get = () => {
+    const checked = boxes.filter((box) => box.get()).map((box) => box.key);
+    return [...new Set([...values.filter((value) => checked.includes(value)), ...checked])];
+  };
+  return { node: group(label, h("div", "toggles", nodes)), get };
 }
 
 /**
@@ -152,8 +159,21 @@ export function group(label, ...content) {
 export function record(layout, fields) {
   const entries = Object.entries(fields);
   const nodes = entries.map(([, field]) => field.node);
+  for (const [key, field] of entries) field.node.dataset.member = key;
   const get = () => Object.fromEntries(entries.map(([key, field]) => [key, field.get()]));
   return { node: h("div", layout, nodes), get: /** @type {() => {[K in keyof F]: ReturnType<F[K]["get"]>}} */ (get) };
+}
+
+/**
+ * Reads a JSON object that was typed, and null if nothing was.
+ * @param {string} name of the field
+ * @param {string} typed
+ */
+export function jsonObject(name, typed) {
+  if (typed.trim() === "") return null;
+  const value = fromTyped(typed);
+  if (!isObject(value)) throw new Error(`${name} must be a JSON object, such as {"region": "EU"}.`);
+  return value;
 }
 
 /** @returns {Field<string | null>} */

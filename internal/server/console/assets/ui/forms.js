@@ -1,30 +1,78 @@
 /** @import { Child } from "./dom.js" */
+import { RequestError, stopWaiting, uncertain } from "../api.js";
 import { current } from "../router.js";
-import { fill, h, newId } from "./dom.js";
+import { session } from "../session.js";
+import { modal } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { clearFaults, placeFault } from "./faults.js";
 import { labelledControl, reason } from "./fields.js";
 import { button } from "./parts.js";
-import { announce, failure } from "./states.js";
+import { announce, failure, later } from "./states.js";
+import { markUnsaved } from "./unsaved.js";
 import { messageOf } from "./words.js";
 
 /**
+ * @typedef {object} Action
+ * @property {string} submit
+ * @property {() => Promise<unknown>} send
+ * @property {() => unknown} [next] follows once it has been sent
+ * @property {boolean} [danger]
+ * @property {Child} [beside]
+ * @property {boolean} [asksOnly] it changes nothing, so leaving it needs no warning
+ * @property {() => Promise<Child>} [compare] after a conflict, shows what has changed, and lets the next try go ahead
+ */
+
+/**
  * A form that is sent once at a time, and keeps what was entered if that fails.
- * @param {{submit: string, danger?: boolean, beside?: Child, send: () => Promise<unknown>}} action
+ * @param {Action} action
  * @param {Child[]} content
  */
-export function form({ submit, danger, beside, send }, ...content) {
-  const problem = h("div");
-  const footer = h("footer", {}, h("button", { type: "submit", className: danger ? "danger" : "primary" }, submit), beside);
+export function form({ submit, danger, beside, send, next, asksOnly, compare }, ...content) {
+  const problem = h("div", "stack");
+  const stop = !asksOnly && button("Stop waiting", stopWaiting, "plain while-busy");
+  const footer = h("footer", {}, h("button", { type: "submit", className: danger ? "danger" : "primary" }, submit), beside, stop);
   const node = h("form", "stack", ...content, problem, footer);
+  const isBusy = () => node.ariaBusy === "true";
+
+  /** @param {unknown} error */
+  function report(error) {
+    const code = error instanceof RequestError ? error.code : undefined;
+    const notice = failure(placeFault(node, messageOf(error)));
+    if (code === "CONFLICT" && compare) notice.append(button("Show what changed", () => fill(problem, later(compare))));
+    fill(problem, notice);
+    problem.scrollIntoView({ block: "nearest" });
+    if (!node.isConnected && !asksOnly) {
+      markUnsaved(node, true);
+      announce(
+        `That was not saved: ${messageOf(error)}`,
+        button("Back to the edit", () => modal("Your edit", node)),
+      );
+    } else if ((code === uncertain || code === "CONFLICT") && node.closest("dialog")) {
+      session.dispatchEvent(new Event("stale"));
+    } else if (code === uncertain) {
+      notice.append(h("a", { href: location.href, target: "_blank", rel: "opener" }, "See the stored state in a new tab"));
+    }
+  }
+
+  node.oninput = (event) => {
+    const isPassing = event.target instanceof Element && event.target.closest(".search, .trial") !== null;
+    if (!asksOnly && !isPassing) markUnsaved(node, true);
+  };
+  // What is typed during a save would be lost with the form.
+  node.onbeforeinput = () => !isBusy();
   node.onsubmit = async (event) => {
     event.preventDefault();
-    if (node.ariaBusy === "true") return;
+    if (isBusy()) return;
     node.ariaBusy = "true";
     fill(problem);
+    clearFaults(node);
     try {
       await send();
+      markUnsaved(node, false);
+      if (!asksOnly) node.closest("dialog")?.close();
+      await next?.();
     } catch (error) {
-      fill(problem, failure(error));
-      problem.scrollIntoView({ block: "nearest" });
+      report(error);
     }
     node.ariaBusy = "false";
   };
@@ -39,6 +87,7 @@ export function form({ submit, danger, beside, send }, ...content) {
  * @property {(reason: string | null) => Promise<unknown>} send
  * @property {string} done says that it was made
  * @property {() => unknown} next
+ * @property {Action["compare"]} [compare]
  */
 
 /**
@@ -46,33 +95,21 @@ export function form({ submit, danger, beside, send }, ...content) {
  * @param {Change} change
  * @param {Child[]} content
  */
-export function ask({ title, submit, danger, send, done, next }, ...content) {
+export function ask({ title, send, done, next, ...action }, ...content) {
   const why = reason();
-  const heading = h("h2", { id: newId() }, title);
-  const dialog = h("dialog", { onclose: () => dialog.remove() });
   const opened = current();
-  let sending = false;
-  const action = async () => {
-    sending = true;
-    try {
-      await send(why.get());
-    } catch (error) {
-      if (!dialog.open) announce(`That failed: ${messageOf(error)}`);
-      throw error;
-    } finally {
-      sending = false;
-    }
+  const finish = () => {
     announce(done);
-    dialog.close();
-    if (opened.isCurrent()) await next();
+    return opened.isCurrent() && next();
   };
-  // What has been sent cannot be called back, so the dialog neither closes nor takes typing until the answer comes.
-  const cancel = button("Cancel", () => sending || dialog.close());
-  dialog.oncancel = dialog.onbeforeinput = () => !sending;
-  dialog.setAttribute("aria-labelledby", heading.id);
-  dialog.append(heading, form({ submit, danger, beside: cancel, send: action }, ...content, why.node));
-  document.body.append(dialog);
-  dialog.showModal();
+  // What has been sent cannot be called back. Cancelling then ends the wait, and the form says what is known.
+  const cancel = () => (node.ariaBusy === "true" ? stopWaiting() : dialog.close());
+  const node = form({ ...action, beside: button("Cancel", cancel), send: () => send(why.get()), next: finish }, ...content, why.node);
+  const dialog = modal(title, node);
+  dialog.oncancel = (event) => {
+    event.preventDefault();
+    cancel();
+  };
 }
 
 const typingPause = 200;

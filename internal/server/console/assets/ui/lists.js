@@ -2,7 +2,7 @@
 /** @import { Page } from "../types.js" */
 import { fill, h } from "./dom.js";
 import { button } from "./parts.js";
-import { empty, failure, keepingFocus, later } from "./states.js";
+import { empty, failure, later } from "./states.js";
 
 /**
  * @template T
@@ -21,7 +21,9 @@ import { empty, failure, keepingFocus, later } from "./states.js";
  */
 function growingTable(wanted, items = []) {
   const columns = wanted.filter((column) => column !== false);
-  const headings = columns.map(([heading, , className = ""]) => h("th", { scope: "col", className }, heading));
+  const headings = columns.map(([heading, , className = ""]) =>
+    h("th", { scope: "col", className }, heading || h("span", "unseen", "Actions")),
+  );
   const body = h("tbody");
   /** @param {T[]} more */
   const add = (more) => {
@@ -70,27 +72,37 @@ export function pagedList(render, source, ifNone) {
   return paged({ node, add: (items) => node.append(...items.map(render)) }, source, ifNone);
 }
 
+/** How many items each list of the present view shows, so that it comes back as long after an action. @type {Map<string, number>} */
+const lengths = new Map();
+
+/** Has lists start at their first page again. */
+export function forgetLengths() {
+  lengths.clear();
+}
+
 /**
  * @template T
  * @param {{node: HTMLElement, add: (items: T[]) => void}} list
  * @param {Source<T>} source it may leave items out, so that a page is empty
- * @param {string} ifNone
+ * @param {string} ifNone it also tells the list from the view's others
  */
 function paged(list, source, ifNone) {
   const footer = h("div", "more");
   const more = button("Show more", showMore);
+  const key = location.hash + ifNone;
   /** @type {string | null} */
   let after = null;
   let shown = 0;
 
-  async function next() {
+  /** @param {number} wanted how many items to show at least */
+  async function grow(wanted) {
     let page;
     do {
       page = await source(after);
       after = page.pageInfo.endCursor;
-    } while (page.nodes.length === 0 && page.pageInfo.hasNextPage);
-    list.add(page.nodes);
-    shown += page.nodes.length;
+      list.add(page.nodes);
+      shown += page.nodes.length;
+    } while (shown < wanted && page.pageInfo.hasNextPage);
     const total = typeof page.totalCount === "number" && `${shown.toLocaleString("en")} of ${page.totalCount.toLocaleString("en")}`;
     fill(footer, page.pageInfo.hasNextPage && [more, total]);
   }
@@ -98,12 +110,18 @@ function paged(list, source, ifNone) {
   async function showMore() {
     if (footer.ariaBusy === "true") return;
     footer.ariaBusy = "true";
-    await keepingFocus(footer, () => next().catch((error) => fill(footer, failure(error, showMore))));
+    const firstNew = shown;
+    await grow(shown + 1).catch((error) => fill(footer, failure(error, showMore)));
+    lengths.set(key, shown);
+    const item = (list.node.querySelector("tbody") ?? list.node).children[firstNew];
+    const focused = item instanceof HTMLElement ? item : footer;
+    focused.tabIndex = -1;
+    focused.focus({ preventScroll: true });
     footer.ariaBusy = "false";
   }
 
   return later(async () => {
-    await next();
+    await grow(lengths.get(key) ?? 1);
     return shown > 0 ? [list.node, footer] : empty(ifNone);
   });
 }

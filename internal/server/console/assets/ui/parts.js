@@ -115,3 +115,24 @@ export function time(instant) {
   const text = new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
   return h("time", { dateTime: instant, title: instant }, text);
 }
+
+/**
+ * A link to a view with its filters.
+ * @param {string[]} path
+ * @param {Record<string, string>} params
+ * @param {Child[]} children
+ */
+export function filteredLink(path, params, ...children) {
+  return h("a", { href: href(path, params) }, ...children);
+}
+
+/**
+ * The first few of a list of names, and a way to see the rest.
+ * @param {string[]} names
+ */
+export function someOf(names) {
+  const shown = 6;
+  if (names.length <= shown + 1) return names.join(", ");
+  const summary = h("summary", {}, `${names.slice(0, shown).join(", ")} and ${(names.length - shown).toLocaleString("en")} more`);
+  return h("details", {}, summary, names.slice(shown).join(", "));
+}

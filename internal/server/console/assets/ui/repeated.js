@@ -18,21 +18,27 @@ export function repeated({ label, noun, hint, ordered }, values, make) {
   /** @type {Map<Element, Field<T>>} */
   const fields = new Map();
   const items = h("div", "repeated");
-  const more = button(
-    `Add ${noun}`,
-    () => /** @type {HTMLElement | null} */ (add().querySelector("input, textarea, select"))?.focus(),
-    "edits",
-  );
+  items.dataset.noun = noun;
+  const changed = () => items.dispatchEvent(new Event("input", { bubbles: true }));
+  const enter = (/** @type {HTMLElement} */ item) =>
+    /** @type {HTMLElement | null} */ (item.querySelector("input, textarea, select"))?.focus();
+  const more = button(`Add ${noun}`, () => enter(add()), "edits");
 
   /** @param {V} [value] */
   function add(value) {
     const field = make(value);
     const item = h("div", "item", field.node);
     const up = h("button", { type: "button", className: "remove up", ariaLabel: `Move ${noun} up` }, icon("chevron"));
-    up.onclick = () => item.previousElementSibling && item.after(item.previousElementSibling);
+    up.onclick = () => {
+      if (item.previousElementSibling) item.after(item.previousElementSibling);
+      // The first item has no such button.
+      if (!item.previousElementSibling) enter(item);
+      changed();
+    };
     const remove = removeButton(`Remove ${noun}`, () => {
       item.remove();
       more.focus();
+      changed();
     });
     item.append(h("div", "edits", ordered && up, remove));
     fields.set(item, field);

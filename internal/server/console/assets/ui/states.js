@@ -25,7 +25,7 @@ export function failure(error, retry) {
  * @param {HTMLElement} part
  * @param {() => Promise<unknown>} work
  */
-export async function keepingFocus(part, work) {
+async function keepingFocus(part, work) {
   await work();
   if (document.activeElement !== document.body) return;
   part.tabIndex = -1;
@@ -62,10 +62,15 @@ export function later(produce) {
 
 const toasts = h("div", { className: "toasts", role: "status" });
 
-/** @param {string} words what has just been done */
-export function announce(words) {
-  const toast = h("p", {}, words);
+/**
+ * @param {string} words what has just been done
+ * @param {HTMLElement} [offer] a control. With one, the words stay until it is used
+ */
+export function announce(words, offer) {
+  const toast = h("p", {}, words, offer);
   if (!toasts.isConnected) document.body.append(toasts);
-  fill(toasts, toast);
-  setTimeout(() => toast.remove(), 5000);
+  for (const passing of toasts.querySelectorAll("p:not(:has(button))")) passing.remove();
+  toasts.append(toast);
+  if (offer) offer.addEventListener("click", () => toast.remove());
+  else setTimeout(() => toast.remove(), 5000);
 }

@@ -13,6 +13,8 @@ export const enforcingTypes = ["ROW_FILTER", "COLUMN_MASK", "ACCESS_CONTROL"];
 /** The types of object that carry policies. */
 export const carrierTypes = ["CATALOG", "SCHEMA", "TABLE", "VIEW", "FILESET", "TOPIC", "MODEL", "FUNCTION"];
 
+export const allTypes = [...carrierTypes, "COLUMN"];
+
 /**
  * Writes a value of an enum for people: SHOW_LAST_4 is "Show last 4".
  * @param {string} value

@@ -1,18 +1,20 @@
 /** @import { Context } from "../types.js" */
 import { found, request } from "../api.js";
 import { objectField } from "../explore/search.js";
-import { fromTyped, isObject } from "../json.js";
+import { knownNames } from "../metalake.js";
 import { h } from "../ui/dom.js";
-import { choice, line, names, record, text } from "../ui/fields.js";
+import { choice, jsonObject, line, record, text } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
 import { table } from "../ui/lists.js";
-import { badge, muted, page, policyLink, section } from "../ui/parts.js";
+import { names } from "../ui/names.js";
+import { badge, muted, page, policyLink, section, someOf } from "../ui/parts.js";
 import { empty, region } from "../ui/states.js";
 import { count, label } from "../ui/words.js";
 
 /**
  * @typedef {object} DataAccess
  * @property {string} table
+ * @property {boolean} registered
  * @property {boolean} allowed
  * @property {string | null} reason
  * @property {string | null} rowFilter
@@ -23,7 +25,7 @@ import { count, label } from "../ui/words.js";
  */
 
 const query = `query($input: DataAccessInput!) { dataAccess(input: $input) {
-  table allowed reason rowFilter maxRows notices
+  table registered allowed reason rowFilter maxRows notices
   masks { column maskType expression policy { name } }
   trace { policy { name } column outcome detail }
 } }`;
@@ -36,7 +38,10 @@ export function access({ metalake, params, user, holds, remember }) {
   const target = objectField(metalake, "Table", ["TABLE", "VIEW"], given("table"));
   const who = record("row", {
     user: line("User", given("user"), { placeholder: `You (${user})` }),
-    groups: names("Groups", given("groups").split("\n"), { hint: "Beside those that the metalake stores" }),
+    groups: names("Groups", given("groups").split("\n").filter(Boolean), {
+      known: () => knownNames("groups"),
+      hint: "Beside those that the metalake stores",
+    }),
   });
   const details = record("row", {
     ...(aboutOthers && { attributes: text("Attributes", given("attributes"), { code: true, placeholder: '{"region": "EU"}' }) }),
@@ -62,7 +67,7 @@ export function access({ metalake, params, user, holds, remember }) {
   result.show(target.get() ? evaluate : () => empty("Pick a table to see its row filter, its masked columns, and why."));
   const open = Boolean(given("attributes") || given("context"));
   const question = form(
-    { submit: "Check access", send: () => result.show(evaluate) },
+    { submit: "Check access", send: () => result.show(evaluate), asksOnly: true },
     h("div", "row", target.node, aboutOthers && who.node),
     h("details", { open }, h("summary", {}, "More options"), details.node),
   );
@@ -72,19 +77,47 @@ export function access({ metalake, params, user, holds, remember }) {
   return page({ title: "Access", about: `${about} ${logging}` }, question, result.node);
 }
 
-/**
- * @param {string} name
- * @param {string} typed
- */
-function jsonObject(name, typed) {
-  if (typed.trim() === "") return null;
-  const value = fromTyped(typed);
-  if (!isObject(value)) throw new Error(`${name} must be a JSON object, such as {"region": "EU"}.`);
-  return value;
-}
-
 /** @type {Record<string, "good" | "warn" | "bad">} */
 const tones = { APPLIED: "good", VIOLATED: "bad", MONITORED: "warn" };
+
+/**
+ * What restricts a read that is allowed, in words.
+ * @param {Pick<DataAccess, "rowFilter" | "maxRows"> & {masks: unknown[]}} access
+ */
+export function limitsOf({ rowFilter, masks, maxRows }) {
+  const limits = [
+    rowFilter === "FALSE" ? "no rows" : rowFilter !== null && "filtered rows",
+    masks.length > 0 && count(masks.length, "masked column"),
+    maxRows !== null && `at most ${count(maxRows, "row")}`,
+  ];
+  return new Intl.ListFormat("en").format(limits.filter((limit) => limit !== false));
+}
+
+/**
+ * @param {string} user
+ * @param {DataAccess} access
+ */
+function verdictOn(user, access) {
+  const limits = limitsOf(access);
+  const may = `${user} may read ${access.table}${limits ? `, with ${limits}` : " in full"}.`;
+  if (!access.registered) {
+    const otherwise = access.allowed ? "A table of this name would get only the policies from above it." : access.reason;
+    return h("p", "notice warn", h("strong", {}, `${access.table} is not registered. Check its name.`), h("span", {}, otherwise));
+  }
+  if (!access.allowed) return h("p", "notice bad", h("strong", {}, "Denied"), h("span", {}, access.reason));
+  return h("p", `notice ${limits ? "warn" : "good"}`, h("strong", {}, may));
+}
+
+/**
+ * Folds the items that differ only in their column, as a table can have thousands.
+ * @template {{column: string | null}} T
+ * @param {T[]} items
+ * @param {(item: T) => unknown[]} likeness
+ */
+function byColumns(items, likeness) {
+  const groups = [...Map.groupBy(items, (item) => JSON.stringify(likeness(item))).values()];
+  return groups.map((group) => ({ .../** @type {T} */ (group[0]), columns: group.flatMap(({ column }) => column ?? []) }));
+}
 
 /**
  * @param {string} metalake
@@ -93,44 +126,37 @@ const tones = { APPLIED: "good", VIOLATED: "bad", MONITORED: "warn" };
  * @param {HTMLElement | ""} caveat
  */
 function answer(metalake, user, access, caveat) {
-  const { rowFilter, masks, maxRows } = access;
-  const limits = [
-    rowFilter === "FALSE" ? "no rows" : rowFilter !== null && "filtered rows",
-    masks.length > 0 && count(masks.length, "masked column"),
-    maxRows !== null && `at most ${count(maxRows, "row")}`,
-  ].filter((limit) => limit !== false);
-  const terms = limits.length > 0 ? `, with ${new Intl.ListFormat("en").format(limits)}` : " in full";
-  const verdict = access.allowed
-    ? h("p", `notice ${limits.length > 0 ? "warn" : "good"}`, h("strong", {}, `${user} may read ${access.table}${terms}.`))
-    : h("p", "notice bad", h("strong", {}, "Denied"), h("span", {}, access.reason));
+  const { rowFilter, masks } = access;
+  const verdict = verdictOn(user, access);
   const masked = table(
     [
-      ["Column", (mask) => mask.column, "name"],
+      ["Columns", (mask) => someOf(mask.columns), "name"],
       ["Mask", (mask) => label(mask.maskType), "tight"],
       ["Policy", ({ policy }) => (policy ? policyLink(metalake, policy.name) : muted("One that you may not see"))],
-      ["Read as", (mask) => h("code", {}, mask.expression)],
+      ["The first is read as", (mask) => h("code", {}, mask.expression)],
     ],
-    masks,
+    byColumns(masks, (mask) => [mask.maskType, mask.policy]),
     "No column is masked.",
   );
   const trace = table(
     [
       ["Policy", (step) => policyLink(metalake, step.policy.name), "name"],
-      ["Column", (step) => step.column],
+      ["Columns", (step) => someOf(step.columns)],
       ["Outcome", (step) => badge(label(step.outcome), tones[step.outcome])],
       ["Why", (step) => step.detail],
     ],
-    access.trace,
+    byColumns(access.trace, (step) => [step.policy, step.outcome, step.detail]),
     "No policy that you may read was evaluated.",
   );
   return h(
     "div",
     "sections",
     h("div", { className: "stack", role: "status" }, verdict, caveat, ...access.notices.map((notice) => h("p", "notice", notice))),
-    access.allowed && [
-      section({ title: "Row filter" }, rowFilter === null ? empty("Every row can be read.") : h("pre", "card", rowFilter)),
-      section({ title: "Masked columns" }, masked),
-    ],
+    access.allowed &&
+      access.registered && [
+        section({ title: "Row filter" }, rowFilter === null ? empty("Every row can be read.") : h("pre", "card", rowFilter)),
+        section({ title: "Masked columns" }, masked),
+      ],
     section({ title: "Trace" }, trace),
   );
 }

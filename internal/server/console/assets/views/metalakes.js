@@ -17,7 +17,7 @@ export async function onlyMetalake(from) {
   const { metalakes } = await request("{ metalakes { name } }");
   const [only, other] = metalakes;
   if (!only || other || !from.isCurrent()) return null;
-  location.replace(href([only.name, "explore"]));
+  location.replace(href([only.name, "overview"]));
   return Object.assign(loading(), { ariaBusy: "true" });
 }
 
@@ -33,7 +33,7 @@ export async function metalakesPage() {
     },
     table(
       [
-        ["Name", ({ name, comment }) => described(link([name, "explore"], name), comment)],
+        ["Name", ({ name, comment }) => described(link([name, "overview"], name), comment)],
         ["Owner", ({ owner }) => principal(owner)],
       ],
       data.metalakes,
@@ -53,7 +53,7 @@ function create() {
       submit: "Create metalake",
       send: (reason) => mutate("createMetalake", { ...fields.get(), reason }),
       done: "Metalake created",
-      next: () => go([fields.get().name, "explore"]),
+      next: () => go([fields.get().name, "overview"]),
     },
     fields.node,
   );

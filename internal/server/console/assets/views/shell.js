@@ -1,12 +1,15 @@
-import { request } from "../api.js";
-import { current, href } from "../router.js";
-import { signOut } from "../session.js";
+import { RequestError, request } from "../api.js";
+import { current, followRename, href } from "../router.js";
+import { signIn, signOut } from "../session.js";
 import { fill, h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { forgetLengths } from "../ui/lists.js";
 import { button, muted } from "../ui/parts.js";
-import { region } from "../ui/states.js";
+import { failure, region } from "../ui/states.js";
+import { unlessUnsaved } from "../ui/unsaved.js";
 import { metalakesPage, onlyMetalake } from "./metalakes.js";
 import { sections } from "./sections.js";
+import { tokenForm } from "./signin.js";
 
 /** @typedef {{name: string, revision: string, callerPrivileges: string[]}} Metalake */
 /** @typedef {{governanceCaller: {name: string}, metalake?: Metalake | null}} Frame */
@@ -18,7 +21,15 @@ const frameQuery = `query($name: String!, $named: Boolean!) {
 
 /** The navigation, and the view that the URL names. */
 export function shell() {
-  const [links, account, aside] = [h("div", "links"), h("div", "account"), h("aside", { hidden: true })];
+  const links = h("div", "links");
+  const user = h("span");
+  const account = h(
+    "div",
+    "account",
+    user,
+    button("Sign out", () => unlessUnsaved(signOutByChoice), "plain"),
+  );
+  const aside = h("aside", { hidden: true, ariaLabel: "Catalog" });
   const main = region(h("main", { tabIndex: -1 }));
   const brand = h("a", { className: "brand", href: href([]) }, h("img", { src: "console/icon.svg", alt: "" }), "Precept");
   const skip = button("Skip to content", () => main.node.focus(), "skip");
@@ -33,16 +44,17 @@ export function shell() {
   async function produce(turn) {
     const route = current();
     const { path, params, isCurrent, remember } = route;
-    const [name, key = "explore", ...rest] = path;
+    const [name, key = "overview", ...rest] = path;
     /** @type {Frame} */
     const { governanceCaller, metalake: seen } = await request(frameQuery, { name: name ?? "-", named: name !== undefined });
     if (isOver(turn)) return null;
     if (!isCurrent()) return produce(turn);
     const section = sections.get(key);
     const metalake = seen ?? (name === undefined ? null : { name, revision: "0", callerPrivileges: [] });
-    fill(account, h("span", { title: governanceCaller.name }, governanceCaller.name), button("Sign out", signOutByChoice, "plain"));
-    fill(links, metalake && navigation(metalake, key));
-    const wanted = metalake && section?.aside ? href([metalake.name, key]) : "";
+    fill(user, governanceCaller.name);
+    fill(links, metalake && navigation(metalake, key, Boolean(seen)));
+    // Any change may have dropped an object or taken a right.
+    const wanted = metalake && section?.aside ? href([metalake.name, key, metalake.revision]) : "";
     if (wanted !== asideKey) fill(aside, metalake && section?.aside?.(metalake.name));
     [asideKey, aside.hidden] = [wanted, !wanted];
 
@@ -57,9 +69,25 @@ export function shell() {
     return view;
   }
 
+  /**
+   * If the issuer is down, a pasted token still works.
+   * @param {unknown} error
+   */
+  function recover(error) {
+    if (followRename()) return null;
+    if (!(error instanceof RequestError) || error.code !== "UNAVAILABLE" || user.hasChildNodes()) throw error;
+    const pasted = tokenForm((token) => {
+      signIn(token);
+      return refresh();
+    });
+    return h("div", "stack narrow", failure(error, refresh), pasted);
+  }
+
   async function refresh() {
     const turn = ++turns;
-    await main.show(() => produce(turn));
+    // The view's lists load after it is shown, and the page must not get shorter under the reader meanwhile.
+    main.node.style.minHeight = main.node.hasChildNodes() ? `${scrollY + innerHeight}px` : "";
+    await main.show(() => produce(turn).catch(recover));
     if (isOver(turn)) return;
     const heading = main.node.querySelector("h1");
     document.title = heading ? `${heading.textContent} · Precept` : "Precept";
@@ -70,11 +98,12 @@ export function shell() {
   function navigate() {
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     fill(main.node);
+    forgetLengths();
     scrollTo(0, 0);
     refresh();
   }
 
-  return { node: h("div", "shell", skip, h("nav", { ariaLabel: "Main" }, brand, links, account), aside, main.node), navigate };
+  return { node: h("div", "shell", skip, h("nav", { ariaLabel: "Main" }, brand, links, account), aside, main.node), navigate, refresh };
 }
 
 function signOutByChoice() {
@@ -85,9 +114,12 @@ function signOutByChoice() {
 /**
  * @param {Metalake} metalake
  * @param {string} shown the key of the section
+ * @param {boolean} isMember
  */
-function navigation({ name, callerPrivileges }, shown) {
-  const offered = [...sections].filter(([, { needs }]) => !needs || callerPrivileges.includes(needs));
+function navigation({ name, callerPrivileges }, shown, isMember) {
+  const offered = [...sections].filter(([, { needs, forOwners }]) => {
+    return (isMember || forOwners) && (!needs || needs.some((privilege) => callerPrivileges.includes(privilege)));
+  });
   const groups = [...Map.groupBy(offered, ([, section]) => section.group)].map(([group, members]) => {
     const anchors = members.map(([key, section]) =>
       h("a", { href: href([name, key]), ariaCurrent: key === shown ? "page" : null }, icon(section.icon), section.title),
