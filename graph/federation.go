@@ -22,6 +22,6 @@ func (ec *executionContext) __resolve_entities(ctx context.Context, representati
 	return ec.Resolvers.(Subgraph).Entities(ctx, representations)
 }
 
-func (ec *executionContext) __resolve__service(ctx context.Context) (fedruntime.Service, error) { //nolint:revive // gqlgen's name
+func (ec *executionContext) __resolve__service(ctx context.Context) (fedruntime.Service, error) { //nolint:revive,unparam // gqlgen's name and shape
 	return fedruntime.Service{SDL: NamesOf(ctx).SDL}, nil
 }

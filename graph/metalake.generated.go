@@ -974,6 +974,29 @@ func (ec *executionContext) fieldContext_Metalake_grantablePrivileges(ctx contex
 	return fc, nil
 }
 
+func (ec *executionContext) _Metalake_callerCanOffboard(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Metalake_callerCanOffboard(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CallerCanOffboard(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Metalake_callerCanOffboard(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Metalake", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _Metalake_accessLog(ctx context.Context, field graphql.CollectedField, obj *query.Metalake) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -2871,6 +2894,11 @@ func (ec *executionContext) _Metalake(ctx context.Context, sel ast.SelectionSet,
 			}
 		case "grantablePrivileges":
 			out.Values[i] = ec._Metalake_grantablePrivileges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "callerCanOffboard":
+			out.Values[i] = ec._Metalake_callerCanOffboard(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -727,6 +727,29 @@ func (ec *executionContext) fieldContext_MetadataObject_children(ctx context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _MetadataObject_callerCanSetOwner(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_MetadataObject_callerCanSetOwner(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CallerCanSetOwner(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_MetadataObject_callerCanSetOwner(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("MetadataObject", field, true, false, "Boolean")
+}
+
 func (ec *executionContext) _MetadataObject_callerAccess(ctx context.Context, field graphql.CollectedField, obj *query.Object) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1770,6 +1793,11 @@ func (ec *executionContext) _MetadataObject(ctx context.Context, sel ast.Selecti
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._MetadataObject_children(ctx, field, obj)
 				})
+		case "callerCanSetOwner":
+			out.Values[i] = ec._MetadataObject_callerCanSetOwner(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "callerAccess":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

@@ -1553,7 +1553,8 @@ input ChangeLogFilter {
 extend type MetadataObject {
   """
   What was done to it, to its columns and to the grants on it, newest first. Needs GOVERN on it, or VIEW_AUDIT.
-  Policies and tags that the caller may not read are left out of the items.
+  Policies and tags that the caller may not read are left out of the items, and reasons need VIEW_AUDIT.
+  Deleting a policy, a tag or a role is in the ` + "`" + `changeLog` + "`" + ` of that thing, and not here.
   """
   history(
     "The size of the page, from 0 to 1,000."
@@ -1771,6 +1772,8 @@ type Metalake @key(fields: "name") @rule(needs: "metalake READ") {
   callerPrivileges: [MetalakePrivilege!]!
   "The privileges that mean something on a type of securable, whoever grants them."
   grantablePrivileges("The type." on: SecurableType! = METALAKE): [MetalakePrivilege!]!
+  "Whether the caller may off-board its users."
+  callerCanOffboard: Boolean!
 }
 
 "A metalake to create."
@@ -1952,6 +1955,8 @@ type MetadataObject @key(fields: "metalake kind path") @key(fields: "metalake id
     "A cursor from this list; the page starts after it."
     after: String
   ): MetadataObjectConnection @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
+  "Whether the caller may give it another owner."
+  callerCanSetOwner: Boolean!
 }
 
 "A page of objects. Seen by whoever may read the field that lists them."
@@ -2802,6 +2807,8 @@ type PolicySimulation @rule(needs: "parent") {
   ): SimulatedObjectConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
   "How many of the columns that carry one of the policy's tags, and that the caller may see, it affects; null past 100,000 carriers."
   affectedColumnCount: Int @cost(weight: 100)
+  "How many columns that the caller may see pass the filter ` + "`" + `masked` + "`" + ` now, and would not after the change; null if they are too many to count."
+  unmaskedColumnCount: Int @cost(weight: 100)
   "Each table or view that the caller may see, with each subject whose rows or columns of it change."
   accessChanges(
     "The size of the page, from 0 to 1,000."
@@ -2809,7 +2816,7 @@ type PolicySimulation @rule(needs: "parent") {
     "A cursor from this list; the page starts after it."
     after: String
   ): SimulatedAccessConnection @cost(weight: 100) @listSize(slicingArguments: ["first"], sizedFields: ["nodes", "edges"], requireOneSlicingArgument: false)
-  "The findings about the policy that there would be after the change. It looks through the whole metalake."
+  "The findings about the policy that there would be after the change. It looks through the whole metalake. Those that name no object need VIEW_AUDIT."
   findings: [GovernanceFinding!] @cost(weight: 100) @listSize(assumedSize: 5)
 }
 
@@ -3411,6 +3418,10 @@ input SetMetalakeUserInput {
   attributes: JSON
   "Why, for the change record."
   reason: String
+  "The groups that are thought to be stored, in their order. If others are, the answer is CONFLICT."
+  expectedGroups: [String!]
+  "Likewise, the attributes."
+  expectedAttributes: JSON
 }
 
 "The result of a change to a user. Seen by the caller who made it."
@@ -3975,6 +3986,8 @@ func (ec *executionContext) childFields_MetadataObject(ctx context.Context, fiel
 		return ec.fieldContext_MetadataObject_parent(ctx, field)
 	case "children":
 		return ec.fieldContext_MetadataObject_children(ctx, field)
+	case "callerCanSetOwner":
+		return ec.fieldContext_MetadataObject_callerCanSetOwner(ctx, field)
 	case "callerAccess":
 		return ec.fieldContext_MetadataObject_callerAccess(ctx, field)
 	case "effectivePolicies":
@@ -4149,6 +4162,8 @@ func (ec *executionContext) childFields_Metalake(ctx context.Context, field grap
 		return ec.fieldContext_Metalake_callerPrivileges(ctx, field)
 	case "grantablePrivileges":
 		return ec.fieldContext_Metalake_grantablePrivileges(ctx, field)
+	case "callerCanOffboard":
+		return ec.fieldContext_Metalake_callerCanOffboard(ctx, field)
 	case "accessLog":
 		return ec.fieldContext_Metalake_accessLog(ctx, field)
 	case "policyBundle":
@@ -4481,6 +4496,8 @@ func (ec *executionContext) childFields_PolicySimulation(ctx context.Context, fi
 		return ec.fieldContext_PolicySimulation_affected(ctx, field)
 	case "affectedColumnCount":
 		return ec.fieldContext_PolicySimulation_affectedColumnCount(ctx, field)
+	case "unmaskedColumnCount":
+		return ec.fieldContext_PolicySimulation_unmaskedColumnCount(ctx, field)
 	case "accessChanges":
 		return ec.fieldContext_PolicySimulation_accessChanges(ctx, field)
 	case "findings":

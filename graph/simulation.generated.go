@@ -134,6 +134,29 @@ func (ec *executionContext) fieldContext_PolicySimulation_affectedColumnCount(_ 
 	return graphql.NewScalarFieldContext("PolicySimulation", field, true, false, "Int")
 }
 
+func (ec *executionContext) _PolicySimulation_unmaskedColumnCount(ctx context.Context, field graphql.CollectedField, obj *query.PolicySimulation) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PolicySimulation_unmaskedColumnCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UnmaskedColumnCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_PolicySimulation_unmaskedColumnCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PolicySimulation", field, true, false, "Int")
+}
+
 func (ec *executionContext) _PolicySimulation_accessChanges(ctx context.Context, field graphql.CollectedField, obj *query.PolicySimulation) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -923,6 +946,12 @@ func (ec *executionContext) _PolicySimulation(ctx context.Context, sel ast.Selec
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._PolicySimulation_affectedColumnCount(ctx, field, obj)
+				})
+		case "unmaskedColumnCount":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._PolicySimulation_unmaskedColumnCount(ctx, field, obj)
 				})
 		case "accessChanges":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,

@@ -701,7 +701,7 @@ func (ec *executionContext) unmarshalInputSetMetalakeUserInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"metalake", "name", "groups", "attributes", "reason"}
+	fieldsInOrder := [...]string{"metalake", "name", "groups", "attributes", "reason", "expectedGroups", "expectedAttributes"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -743,6 +743,20 @@ func (ec *executionContext) unmarshalInputSetMetalakeUserInput(ctx context.Conte
 				return it, err
 			}
 			it.Reason = data
+		case "expectedGroups":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedGroups"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedGroups = data
+		case "expectedAttributes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expectedAttributes"))
+			data, err := ec.unmarshalOJSON2githubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐJSON(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpectedAttributes = data
 		}
 	}
 	return it, nil

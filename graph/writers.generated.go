@@ -2657,6 +2657,8 @@ func (ec *executionContext) write_MetadataObject(out *direct.Output, selection *
 			}
 			v, err := obj.Children(ctx, fc.Args["types"].([]catalog.ObjectType), fc.Args["first"].(int), fc.Args["after"].(*string))
 			ok = err == nil && ec.writeOMetadataObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐMetadataObjectConnection(out, &field.Below, v)
+		case "callerCanSetOwner":
+			ok = ec.writeNBoolean2bool(out, &field.Below, obj.CallerCanSetOwner())
 		case "callerAccess":
 			fc := field.Arguments(ctx, ec.Variables, ec.field_MetadataObject_callerAccess_args)
 			if fc == nil {
@@ -3055,6 +3057,8 @@ func (ec *executionContext) write_Metalake(out *direct.Output, selection *direct
 				return false
 			}
 			ok = ec.writeNMetalakePrivilege2ᚕgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋcatalogᚐPrivilegeᚄ(out, &field.Below, obj.GrantablePrivileges(fc.Args["on"].(catalog.SecurableType)))
+		case "callerCanOffboard":
+			ok = ec.writeNBoolean2bool(out, &field.Below, obj.CallerCanOffboard())
 		case "accessLog":
 			fc := field.Arguments(ctx, ec.Variables, ec.field_Metalake_accessLog_args)
 			if fc == nil {
@@ -3858,6 +3862,9 @@ func (ec *executionContext) write_PolicySimulation(out *direct.Output, selection
 			ok = err == nil && ec.writeOSimulatedObjectConnection2ᚖgithubᚗcomᚋpreceptᚑgqlᚋpreceptᚋinternalᚋqueryᚐPage(out, &field.Below, v)
 		case "affectedColumnCount":
 			v, err := obj.AffectedColumnCount(ctx)
+			ok = err == nil && ec.writeOInt2ᚖint(out, &field.Below, v)
+		case "unmaskedColumnCount":
+			v, err := obj.UnmaskedColumnCount(ctx)
 			ok = err == nil && ec.writeOInt2ᚖint(out, &field.Below, v)
 		case "accessChanges":
 			fc := field.Arguments(ctx, ec.Variables, ec.field_PolicySimulation_accessChanges_args)

@@ -13,11 +13,10 @@ import (
 	"context"
 	"io"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
-
-	"github.com/precept-gql/precept/internal/store"
 )
 
 // A Host is the executor of one operation, whose rules and limits the writers keep.
@@ -27,6 +26,9 @@ type Host interface {
 
 	// Count adds to the size of the response, or takes from it, and reports whether that is within the limits.
 	Count(bytes int) bool
+
+	// CountTrips returns a context in which the trips to the database are counted.
+	CountTrips(ctx context.Context) (context.Context, *atomic.Int64)
 
 	// Typename returns the name under which a type is served.
 	Typename(plain string) string
@@ -40,7 +42,7 @@ type Output struct {
 	Context context.Context // for the bindings
 
 	host    Host
-	trips   *store.Trips
+	trips   *atomic.Int64
 	text    bytes.Buffer
 	counted int
 }
@@ -48,7 +50,7 @@ type Output struct {
 // Write returns what a writer makes of a selection, or nil if it gave up.
 func Write(ctx context.Context, host Host, selected ast.SelectionSet, write func(*Output, *Selection) bool) (written graphql.Marshaler) {
 	out := &Output{host: host}
-	out.Context, out.trips = store.CountTrips(ctx)
+	out.Context, out.trips = host.CountTrips(ctx)
 	out.text.Grow(512)
 	defer func() {
 		// gqlgen meets a panic again, and reports it at its field.

@@ -2,6 +2,7 @@ package govern
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -51,6 +52,15 @@ func expectEffect(on catalog.Securable, stored, wanted catalog.Grant, expected *
 			return catalog.Errorf(catalog.Conflict, "the role has %s on %s as %s, not %s; look at its grants and redo the change",
 				privilege, on.Name, effect, *expected)
 		}
+	}
+	return nil
+}
+
+func expectUser(in SetMetalakeUserInput, stored *catalog.User) error {
+	otherGroups := in.ExpectedGroups != nil && !slices.Equal(in.ExpectedGroups, stored.Groups)
+	otherAttributes := in.ExpectedAttributes != "" && in.ExpectedAttributes != cmp.Or(stored.Attributes, "{}")
+	if otherGroups || otherAttributes {
+		return catalog.Errorf(catalog.Conflict, "other groups or attributes are stored for user %q; read them again and redo the change", in.Name)
 	}
 	return nil
 }

@@ -68,7 +68,7 @@ func (s *Service) Offboard(ctx context.Context, caller *catalog.Caller, in Offbo
 	if err != nil {
 		return nil, err
 	}
-	o.Plan.Revision = result.Revision
+	o.Revision = result.Revision
 	return &o.Offboarding, nil
 }
 

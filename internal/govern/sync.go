@@ -146,7 +146,7 @@ func (f *follower) findTags(ctx context.Context) error {
 func (f *follower) sourceTag(ctx context.Context, name string) (*catalog.Tag, error) {
 	if catalog.CheckName("tag", name) != nil {
 		f.warnf("%q cannot be the name of a tag, and is left out", name)
-		return nil, nil
+		return nil, nil //nolint:nilerr // one bad tag must not stop a sync
 	}
 	tag, err := loaders.Named(ctx, f.view, record.Tags, name)
 	if err != nil {

@@ -15,6 +15,9 @@ type SetMetalakeUserInput struct {
 	Name       string
 	Groups     []string
 	Attributes catalog.JSON
+
+	ExpectedGroups     []string
+	ExpectedAttributes catalog.JSON
 }
 
 // A UserResult names the user that was set.
@@ -43,6 +46,9 @@ func (s *Service) SetUser(ctx context.Context, caller *catalog.Caller, in SetMet
 		}
 		before, err := c.view.User(ctx, in.Name)
 		if err != nil {
+			return err
+		}
+		if err := expectUser(in, before); err != nil {
 			return err
 		}
 		after := catalog.User{Name: in.Name, Groups: before.Groups, Attributes: cmp.Or(in.Attributes, before.Attributes)}

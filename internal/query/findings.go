@@ -59,7 +59,12 @@ func (s *PolicySimulation) Findings(ctx context.Context) ([]*GovernanceFinding, 
 		return nil, err
 	}
 	isChanged := func(policy *catalog.Policy) bool { return policy.ID == s.policy }
-	return present(keep(loaders.Each(all, s.after.finding), func(f *GovernanceFinding) bool { return slices.ContainsFunc(f.Policies, isChanged) })), nil
+	// A finding that names no object, such as that a pattern matches nothing, would let anyone try out hidden names.
+	audits := s.before.subject.OnMetalake().May(authz.Audit)
+	isTold := func(f *GovernanceFinding) bool {
+		return slices.ContainsFunc(f.Policies, isChanged) && (audits || len(f.Objects) > 0)
+	}
+	return present(keep(loaders.Each(all, s.after.finding), isTold)), nil
 }
 
 func (l *lake) sharedFindings(ctx context.Context, question findings.Question) ([]*findings.Finding, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/precept-gql/precept/internal/access/enforce"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/memory"
+	"github.com/precept-gql/precept/loaders"
 )
 
 func (t *tree) keepMasked(ctx context.Context, filter *ObjectFilter) error {
@@ -65,4 +66,32 @@ func (l *lake) masked(ctx context.Context, objects []*Object) (map[*Object]bool,
 		forget()
 	}
 	return masked, nil
+}
+
+// UnmaskedColumnCount counts the columns that would lose their last mask.
+func (s *PolicySimulation) UnmaskedColumnCount(ctx context.Context) (*int, error) {
+	t := s.before.wholeTree([]catalog.ObjectType{catalog.Column})
+	t.focus = s.focus
+	if err := t.keepMasked(ctx, &ObjectFilter{Masked: new(true)}); err != nil {
+		return nil, err
+	}
+	t.filters = append(t.filters, func(ctx context.Context, columns []*Object) error {
+		ids := loaders.Each(present(slices.Clone(columns)), func(o *Object) catalog.ID { return o.node.ID() })
+		nodes, err := s.after.view.Nodes(ctx, ids)
+		if err != nil {
+			return err
+		}
+		masked, err := s.after.masked(ctx, loaders.Each(nodes, s.after.object))
+		still := map[catalog.ID]bool{}
+		for o, isMasked := range masked {
+			still[o.node.ID()] = isMasked
+		}
+		keep(columns, func(o *Object) bool { return !still[o.node.ID()] })
+		return err
+	})
+	page, err := t.listing().page(ctx, 0, nil)
+	if err != nil {
+		return nil, err
+	}
+	return page.TotalCount(ctx)
 }

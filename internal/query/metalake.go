@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/precept-gql/precept/authz"
 	"github.com/precept-gql/precept/internal/access/rights"
 	"github.com/precept-gql/precept/internal/catalog"
 )
@@ -73,3 +74,6 @@ func (m *Metalake) GrantablePrivileges(on catalog.SecurableType) []catalog.Privi
 func (m *Metalake) Rights() rights.Rights { return m.lake.subject.OnMetalake() }
 
 func (m *Metalake) String() string { return fmt.Sprintf("metalake %q", m.Name) }
+
+// CallerCanOffboard reports whether the caller may off-board users.
+func (m *Metalake) CallerCanOffboard() bool { return m.Rights().May(authz.Offboard) }

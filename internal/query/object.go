@@ -188,6 +188,11 @@ func (o *Object) Audit() *catalog.Audit {
 // CallerOperations returns what privileges and ownership let the caller do.
 func (o *Object) CallerOperations() []authz.Action { return o.rights.Operations() }
 
+// CallerCanSetOwner reports whether the caller may give the object away.
+func (o *Object) CallerCanSetOwner() bool {
+	return o.Registered() && o.node.Column == nil && o.rights.May(authz.Own)
+}
+
 // Parent returns the object above.
 func (o *Object) Parent() *Object { return o.above(o.node.Parent) }
 

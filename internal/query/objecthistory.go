@@ -71,7 +71,18 @@ func (o *Object) historyItems(ctx context.Context, refs []record.ItemRef) ([]*Ch
 		if err != nil {
 			return nil, err
 		}
-		items[i] = &ChangedItem{ChangedItem: &narrowed, index: refs[i].Index, change: new(headers[i].Change)}
+		change := headers[i].Change
+		// An item that was linked by name may be about an earlier object of that name.
+		predates := item.Kind == catalog.RoleChanged && change.Time.Before(o.Audit().CreateTime)
+		isEmptied := narrowed.Before == narrowed.After && item.Before != item.After
+		if predates || isEmptied {
+			continue
+		}
+		// A reason is for the whole revision, and may tell of anything in it.
+		if !o.lake.subject.OnMetalake().May(authz.Audit) {
+			change.Reason = nil
+		}
+		items[i] = &ChangedItem{ChangedItem: &narrowed, index: refs[i].Index, change: &change}
 	}
 	return items, nil
 }

@@ -40,6 +40,10 @@ func (t *tree) listing() listing[*Object] {
 			if err != nil {
 				return false, err
 			}
+			// Nor is a column that only shares a table with one that an index found.
+			if t.focus != nil && slices.Contains(t.types, catalog.Column) {
+				objects = present(objects)
+			}
 			return visitAll(objects, visit), nil
 		})
 	}

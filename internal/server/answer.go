@@ -1,7 +1,9 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"net/http"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -16,8 +18,8 @@ import (
 // An answer is the responses to one HTTP request, or else a subscription that is ready to be streamed.
 type answer struct {
 	responses    []*graphql.Response
-	batch        bool // the body was a list, and so is the reply
-	mutated      bool // so the client must hear of it, however busy the server is
+	batch        bool                       // the body was a list, and so is the reply
+	mutated      map[*graphql.Response]bool // the client must hear of those, however busy the server is
 	subscription *graphql.OperationContext
 }
 
@@ -26,6 +28,22 @@ func (a *answer) size() (bytes int) {
 		bytes += len(response.Data)
 	}
 	return bytes
+}
+
+// withhold puts an error in the place of each response but a mutation's, and reports whether any is left.
+func (a *answer) withhold(ctx context.Context, err error) (left bool) {
+	for i, response := range a.responses {
+		if a.mutated[response] {
+			left = true
+		} else {
+			a.responses[i] = failed(ctx, err)
+		}
+	}
+	return left
+}
+
+func failed(ctx context.Context, err error) *graphql.Response {
+	return &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
 }
 
 // answer reads a request, lets it in and runs its operations.
@@ -80,7 +98,7 @@ func (e *endpoint) answerOne(
 	}
 	operation.Headers = r.Header
 	response, err := e.executor.Execute(ctx, caller, operation)
-	return &answer{responses: []*graphql.Response{response}, mutated: kind == ast.Mutation}, err
+	return &answer{responses: []*graphql.Response{response}, mutated: map[*graphql.Response]bool{response: kind == ast.Mutation}}, err
 }
 
 var errBatchTooLarge = catalog.Errorf(catalog.LimitExceeded,
@@ -94,18 +112,18 @@ func (e *endpoint) answerBatch(
 	if caller == nil {
 		limit = catalog.MaxAnonymousResponseBytes
 	}
-	all := &answer{batch: true}
+	all := &answer{batch: true, mutated: map[*graphql.Response]bool{}}
 	for _, request := range requests {
 		var one *answer
-		err := errBatchTooLarge
-		if all.size() < limit {
+		err := cmp.Or(ctx.Err(), errBatchTooLarge)
+		if all.size() < limit && ctx.Err() == nil {
 			one, err = e.answerOne(ctx, w, r, caller, request)
 		}
 		if err != nil {
-			one = &answer{responses: []*graphql.Response{{Errors: gqlerror.List{executor.PresentError(ctx, err)}}}}
+			one = &answer{responses: []*graphql.Response{failed(ctx, err)}}
 		}
 		all.responses = append(all.responses, one.responses...)
-		all.mutated = all.mutated || one.mutated
+		maps.Copy(all.mutated, one.mutated)
 	}
 	return all
 }

@@ -31,7 +31,7 @@ func compressing(w http.ResponseWriter, r *http.Request, write func(http.Respons
 var decoders = map[string]func(io.Reader) (io.Reader, error){
 	"gzip":    func(packed io.Reader) (io.Reader, error) { return gzip.NewReader(packed) },
 	"deflate": func(packed io.Reader) (io.Reader, error) { return zlib.NewReader(packed) },
-	"br":      func(packed io.Reader) (io.Reader, error) { return brotli.NewReader(packed), nil },
+	"br":      func(packed io.Reader) (io.Reader, error) { return brotli.NewReader(packed), nil }, //nolint:unparam // the others can fail
 	"zstd": func(packed io.Reader) (io.Reader, error) {
 		return zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(catalog.MaxBodyBytes))
 	},
@@ -46,7 +46,7 @@ var errNotAsEncoded = catalog.Errorf(catalog.BadInput, "the body is not what its
 // The compressed bytes are read first, so a slow client holds no decoder. Call release.
 func (r *room) unpack(ctx context.Context, w http.ResponseWriter, request *http.Request, caller *catalog.Caller) (release func(), _ error) {
 	encoding := strings.ToLower(request.Header.Get("Content-Encoding"))
-	if encoding == "" || encoding == "identity" {
+	if request.Method != http.MethodPost || encoding == "" || encoding == "identity" {
 		return func() {}, nil
 	}
 	decode := decoders[encoding]

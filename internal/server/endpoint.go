@@ -71,7 +71,7 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	sent, err := e.admission.holdUnsent(answered.size(), r.Header.Get("Authorization") == "")
 	defer sent()
-	if err != nil && !answered.mutated {
+	if err != nil && !answered.withhold(ctx, err) {
 		fail(ctx, w, cmp.Or(mediaType, plainJSON), err)
 		return
 	}
@@ -123,7 +123,7 @@ func (e *endpoint) streamEvents(ctx context.Context, w http.ResponseWriter, r *h
 // fail answers a request whose operation never ran.
 func fail(ctx context.Context, w http.ResponseWriter, mediaType string, err error) {
 	status := statusOf(err)
-	response := &graphql.Response{Errors: gqlerror.List{executor.PresentError(ctx, err)}}
+	response := failed(ctx, err)
 	noteErrors(ctx, response.Errors)
 	if status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)

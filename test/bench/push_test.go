@@ -93,7 +93,7 @@ func (p *pushed) compare(name, query string, rounds int, mode pgx.QueryExecMode,
 	for range rounds {
 		for i, way := range ways {
 			arguments := []any{mode, 20 * rand.IntN(50_000)}[:1+strings.Count(query, "$1")]
-			ways[i].times = append(way.times, timed(func() {
+			ways[i].times = append(ways[i].times, timed(func() {
 				result, err := way.conn.Exec(p.Context(), way.query, arguments...)
 				if err != nil || result.RowsAffected() != 1 {
 					p.Fatal(way.query, result, err)

@@ -269,7 +269,7 @@ func TestDialogsSayWhatWillHappen(t *testing.T) {
 	v.Click("Cancel")
 	admin.AttachToTag("pii", "hide")
 	v.Click("Delete")
-	v.See("the tag pii", "stops masking 1 object and 1 tagged column")
+	v.See("the tag pii", "leaves 3 columns without a mask")
 	v.open("roles", role)
 	admin.Mutate("assignMetalakeRole", M{"role": role, "membersToAdd": harness.Principal("bob")})
 	v.Click("Delete")

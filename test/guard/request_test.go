@@ -47,11 +47,12 @@ func requests(t *testing.T, served types, owner *harness.Caller, dice *rand.Rand
 		for _, field := range served[root].Fields {
 			name := root + "." + field.Name
 			given := samples[name]
-			if field.Name == "_entities" {
+			switch {
+			case field.Name == "_entities":
 				given = representations(t, served, owner)
-			} else if field.Name == "metadataObjectById" {
+			case field.Name == "metadataObjectById":
 				given = []harness.M{{"id": owner.Object(table, "id").Get("id").String()}}
-			} else if given == nil {
+			case given == nil:
 				given = []harness.M{nil}
 			}
 			for _, arguments := range given {

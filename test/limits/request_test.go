@@ -97,7 +97,9 @@ func TestInvalidDocumentGetsAShortAnswer(t *testing.T) {
 		"thousands of unknown fields": {"{" + repeated(5000, "metalakes#") + "}", `Did you mean "metalakes"`, 20},
 		"a long string for an enum":   {`{ metadataObject(metalake: "m", type: "` + long + `", fullName: "c") { id } }`, "cannot represent", 1},
 		"a long string out of place":  {`{ "` + long + `" }`, "Expected Name", 1},
-		"a cycle of fragments":        {"{ ...a } fragment a on Query { ...b } fragment b on Query { ...a }", `"a" within itself`, 1},
+		"selections below leaves": {"{ __typename {" + nested(15, "... on PolicyContent { __typename {", "__typename",
+			"} } ... on Policy { __typename } ... on Metalake { __typename } ... on MetadataTag { __typename } ... on MetalakeRole { __typename }") + "} }", "must not have a selection", 16},
+		"a cycle of fragments": {"{ ...a } fragment a on Query { ...b } fragment b on Query { ...a }", `"a" within itself`, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			answer := admin.In(t).Raw(invalid.document, nil)

@@ -145,7 +145,7 @@ func (s *shop) reads(user, query, want string) {
 	harness.Equal(s, s.read(user, query), want)
 }
 
-func (s *shop) comesToRead(user, query, want string) {
+func (s *shop) comesToRead(user, want string) {
 	s.Helper()
-	harness.Eventually(s, user+" reads "+want, func() bool { return s.read(user, query) == want })
+	harness.Eventually(s, user+" reads "+want, func() bool { return s.read(user, everyone) == want })
 }

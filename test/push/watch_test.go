@@ -15,12 +15,12 @@ func TestWatchFollowsPoliciesMembersAndDroppedViews(t *testing.T) {
 	s.watch()
 	s.setRegion("sue", "US")
 	s.addUser("sue")
-	s.comesToRead("sue", everyone, second)
+	s.comesToRead("sue", second)
 	s.exec("DROP VIEW sales_governed.people")
-	s.comesToRead("ann", everyone, first)
+	s.comesToRead("ann", first)
 	s.exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'precept' AND datname = current_database()")
 	s.admin.Mutate("deleteMetalakeRole", M{"name": role})
-	s.comesToRead("ann", everyone, "")
+	s.comesToRead("ann", "")
 }
 
 func TestReaderWhoHoldsAViewCannotKeepAccess(t *testing.T) {
@@ -36,7 +36,7 @@ func TestReaderWhoHoldsAViewCannotKeepAccess(t *testing.T) {
 	harness.Eventually(t, "the watch gives way", func() bool { return strings.Contains(log.String(), "reads nothing until") })
 	harness.Equal(t, s.rows(holder, everyone), "")
 	s.run(holder, "COMMIT")
-	s.comesToRead("ann", everyone, second)
+	s.comesToRead("ann", second)
 }
 
 func (s *shop) require(condition string) {
@@ -52,7 +52,7 @@ func TestAccessEndsAtItsTimeWithoutAPush(t *testing.T) {
 	s.require("user.name.endsWith('ann') && now < timestamp('" + start.Add(time.Second).Format(time.RFC3339Nano) + "')")
 	s.push(0)
 	harness.Equal(t, s.rows(s.db, "SELECT ends[1] < 'infinity', leased FROM precept_push.views"), "(t,{f})")
-	s.comesToRead("ann", everyone, "")
+	s.comesToRead("ann", "")
 
 	s.admin.Mutate("updatePolicy", M{"name": "time", "content": harness.Control(M{"requirements": M{"name": "r",
 		"test": M{"condition": "timestamp('2999-01-01T00:00:00Z') > now"}}})["content"]})
@@ -67,11 +67,11 @@ func TestAnswerThatReadsTheClockHoldsOnlyWhileItIsRenewed(t *testing.T) {
 	s.push(0)
 	s.reads("ann", everyone, "")
 	_, stop := s.watch()
-	s.comesToRead("ann", everyone, first)
+	s.comesToRead("ann", first)
 	lease := s.rows(s.db, "TABLE precept_push.lease")
 	harness.Eventually(t, "it is renewed", func() bool { return s.rows(s.db, "TABLE precept_push.lease") != lease })
 	stop()
-	s.comesToRead("ann", everyone, "")
+	s.comesToRead("ann", "")
 }
 
 func TestMembershipEndsInTheViewsWithoutAPush(t *testing.T) {
@@ -85,6 +85,6 @@ func TestMembershipEndsInTheViewsWithoutAPush(t *testing.T) {
 	// Another role gives sue the same, so the end of the first takes nothing from her.
 	s.admin.Allow(s.prefix+"sue", "METALAKE", "USE_CATALOG", "USE_SCHEMA", "SELECT_TABLE")
 	s.push(0)
-	s.comesToRead("ann", everyone, "")
+	s.comesToRead("ann", "")
 	s.reads("sue", "SELECT id FROM sales_governed.people", "(1) (2)")
 }

@@ -153,7 +153,7 @@ func (s *Search) examine(path catalog.Path, dataType string) *candidate {
 	if s.Source != nil && sampledType.MatchString(dataType) {
 		c.rules = valueRules
 		if own != nil {
-			c.rules = append(own, valueRules...)
+			c.rules = slices.Concat(own, valueRules)
 		}
 	}
 	return c

@@ -90,7 +90,6 @@ var nameRules = []nameRule{
 }
 
 var (
-	textType    = regexp.MustCompile(`(?i)char|text|string|clob|citext|^name$|^$`)
 	neverType   = regexp.MustCompile(`(?i)^(bool|bit$|float|double|real|interval)`)
 	numericType = regexp.MustCompile(`(?i)^(number|numeric|decimal|bigint|integer|int\d*|long|date|timestamp)`)
 	addressType = regexp.MustCompile(`(?i)^(inet|ipaddress)$`)

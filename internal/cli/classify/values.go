@@ -81,7 +81,7 @@ func isSocialSecurityNumber(value string) bool {
 // isIP leaves out what is likelier a version, such as 1.2.0.3.
 func isIP(value string) bool {
 	address, err := netip.ParseAddr(value)
-	return err == nil && !(address.Is4() && address.As4()[0] < 10)
+	return err == nil && (!address.Is4() || address.As4()[0] >= 10)
 }
 
 // isPhone wants a country code or the North American form, as bare digits could be anything.

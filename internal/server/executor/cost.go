@@ -91,7 +91,8 @@ func (c *operationCost) check(variables map[string]any, batch *Batch) *gqlerror.
 			"the operation has a cost of %.0f; the limit is %d, so ask for smaller pages, or use fewer nested lists and aliases",
 			total, catalog.MaxCost)
 	}
-	*batch = Batch{cost: total, schemaCost: schema}
+	batch.cost = total
+	batch.schemaCost = schema
 	return nil
 }
 

@@ -65,7 +65,7 @@ func newDocuments(plain *ast.Schema, names *graph.Names, introspection bool) *do
 		},
 	})}
 	d.rules["ExactNumbers"] = d.exactNumbers
-	d.rules[rules.OverlappingFieldsCanBeMergedRule.Name] = fieldsCanMerge
+	delete(d.rules, rules.OverlappingFieldsCanBeMergedRule.Name)
 	if !introspection {
 		d.rules["NoIntrospection"] = noIntrospection
 	}
@@ -79,9 +79,14 @@ func parsedBytes(length int) int {
 }
 
 // get does not remember the document of an anonymous caller, who could otherwise crowd out the others'.
-func (d *documents) get(ctx context.Context, text string, anonymous bool) (*document, gqlerror.List) {
-	if known, ok := d.valid.GetIfPresent(text); ok {
+func (d *documents) get(ctx context.Context, text string, anonymous bool, batch *Batch) (*document, gqlerror.List) {
+	known, isKnown := d.valid.GetIfPresent(text)
+	if isKnown {
 		return known, nil
+	}
+	if batch.selections > catalog.MaxSelections {
+		return nil, gqlerror.List{limitError("the batch's earlier documents have more selections than the limit of %d; send this one by itself",
+			catalog.MaxSelections)}
 	}
 	text = strings.Clone(text) // it may be a slice of a long URL, which the cache would keep alive
 	longStrings, refusal := scanTokens(text)
@@ -96,6 +101,7 @@ func (d *documents) get(ctx context.Context, text string, anonymous bool) (*docu
 		return nil, withCode(errcode.ParseFailed, shortened(gqlerror.WrapIfUnwrapped(err)))
 	}
 	selections, refusal := checkShape(parsed)
+	batch.selections += selections
 	if refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
@@ -145,7 +151,10 @@ func (d *documents) validate(parsed *ast.QueryDocument, longStrings bool) (errs 
 		})
 	}
 	core.Walk(d.names.Schema, parsed, &observers)
-	return errs
+	if len(errs) > 0 {
+		return errs
+	}
+	return checkMerging(d.names.Schema, parsed)
 }
 
 func shortened(err *gqlerror.Error) *gqlerror.Error {

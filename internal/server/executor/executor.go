@@ -89,7 +89,8 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	if errs != nil {
 		return nil, errs
 	}
-	document, errs := e.documents.get(ctx, r.Query, r.Anonymous)
+	batch := cmp.Or(r.Batch, new(Batch))
+	document, errs := e.documents.get(ctx, r.Query, r.Anonymous, batch)
 	if errs != nil {
 		return nil, errs
 	}
@@ -103,7 +104,7 @@ func (e *Executor) Prepare(ctx context.Context, r *Request) (*graphql.OperationC
 	if err != nil {
 		return nil, gqlerror.List{err}
 	}
-	if err := document.costs[operation].check(variables, cmp.Or(r.Batch, new(Batch))); err != nil {
+	if err := document.costs[operation].check(variables, batch); err != nil {
 		return nil, gqlerror.List{err}
 	}
 	prepared := &graphql.OperationContext{

@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
@@ -11,6 +12,7 @@ import (
 	"github.com/precept-gql/precept/graph"
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/server/telemetry"
+	"github.com/precept-gql/precept/internal/store"
 )
 
 // An execution is what the fields of one operation pass through, whether gqlgen or a direct writer resolves them.
@@ -61,6 +63,11 @@ func (x *execution) Admit(typename string, fields []graphql.CollectedField) func
 
 // Count implements direct.Host.
 func (x *execution) Count(bytes int) bool { return x.meter.add(bytes, 0) }
+
+// CountTrips implements direct.Host.
+func (*execution) CountTrips(ctx context.Context) (context.Context, *atomic.Int64) {
+	return store.CountTrips(ctx)
+}
 
 // Typename implements direct.Host.
 func (x *execution) Typename(plain string) string { return x.names.Prefix.Type(plain) }

@@ -4,21 +4,25 @@ import (
 	"fmt"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/validator/core"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 )
 
-// fieldsCanMerge is the specification's rule that the fields under one response key agree. gqlparser's own compares
+// checkMerging is the specification's rule that the fields under one response key agree. gqlparser's own compares
 // every two of them, and a UI that is made of components selects the same field a thousand times.
 // Agreeing is transitive, so this compares each with the first.
-func fieldsCanMerge(observers *core.Events, addError core.AddErrFunc) {
-	observers.OnOperation(func(walker *core.Walker, operation *ast.OperationDefinition) {
-		found := firstConflict(walker.Schema, operation.SelectionSet, true)
+//
+// The document must have passed the other rules. The work multiplies at each level where a field of an interface
+// has selections, and no valid document has one, as the fields of our interfaces are leaves.
+func checkMerging(schema *ast.Schema, document *ast.QueryDocument) gqlerror.List {
+	for _, operation := range document.Operations {
+		found := firstConflict(schema, operation.SelectionSet, true)
 		if found != nil {
-			addError(core.At(found.field.Position), core.Message(
+			return gqlerror.List{shortened(gqlerror.ErrorPosf(found.field.Position,
 				"Fields %q conflict because %s. Use different aliases on the fields to fetch both if this was intentional.",
-				found.field.Alias, found.reason))
+				found.field.Alias, found.reason))}
 		}
-	})
+	}
+	return nil
 }
 
 type conflict struct {

@@ -11,6 +11,8 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator/core"
 	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"github.com/precept-gql/precept/resolvers"
 )
 
 const pets = `input Size { a: Int, b: Int }
@@ -41,28 +43,35 @@ func drawPet(dice *rand.Rand, typename string, depth int) string {
 
 func TestFieldsMergeWhereGqlparserSaysThatTheyDo(t *testing.T) {
 	schema := gqlparser.MustLoadSchema(&ast.Source{Input: pets})
-	passes := func(rule core.RuleFunc, text string) bool {
-		document, err := parser.ParseQuery(&ast.Source{Input: text})
-		if err != nil {
-			t.Fatal(err)
-		}
-		passed := true
-		var observers core.Events
-		rule(&observers, func(...core.ErrorOption) { passed = false })
-		core.Walk(schema, document, &observers)
-		return passed
-	}
 	dice := rand.New(rand.NewPCG(1, 1))
 	outcomes := map[bool]int{}
 	for range 3000 {
 		text := "{ pet" + drawPet(dice, "Pet", 2) + " pet { ...f } } fragment f on Pet" + drawPet(dice, "Pet", 2)
-		want := passes(rules.OverlappingFieldsCanBeMergedRule.RuleFunc, text)
-		if passes(fieldsCanMerge, text) != want {
+		document, err := parser.ParseQuery(&ast.Source{Input: text})
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := true
+		var observers core.Events
+		rules.OverlappingFieldsCanBeMergedRule.RuleFunc(&observers, func(...core.ErrorOption) { want = false })
+		core.Walk(schema, document, &observers)
+		if (checkMerging(schema, document) == nil) != want {
 			t.Fatalf("gqlparser says %t of %s", want, text)
 		}
 		outcomes[want]++
 	}
 	if min(outcomes[true], outcomes[false]) < 300 {
 		t.Errorf("the outcomes are too one-sided: %v", outcomes)
+	}
+}
+
+func TestFieldsOfInterfacesAreLeavesAsMergingRequires(t *testing.T) {
+	schema := resolvers.Root{}.Schema(nil).Schema()
+	for _, definition := range schema.Types {
+		for _, field := range definition.Fields {
+			if definition.Kind == ast.Interface && !schema.Types[field.Type.Name()].IsLeafType() {
+				t.Errorf("%s.%s lets the work of checkMerging multiply; give that a budget first", definition.Name, field.Name)
+			}
+		}
 	}
 }

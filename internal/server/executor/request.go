@@ -33,5 +33,8 @@ func (r *Request) Check() error {
 	return nil
 }
 
-// A Batch adds up the cost of the requests in one body, which share one limit.
-type Batch struct{ cost, schemaCost float64 }
+// A Batch adds up the requests in one body, which share the limits of one.
+type Batch struct {
+	cost, schemaCost float64
+	selections       int // of the documents that had to be validated
+}

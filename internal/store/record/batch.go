@@ -1,9 +1,10 @@
 package record
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/precept-gql/precept/internal/catalog"
 	"github.com/precept-gql/precept/internal/store"
@@ -40,7 +41,8 @@ func Decode[V any](text []byte) (*V, error) {
 		return nil, nil
 	}
 	value := new(V)
-	if err := json.Unmarshal(text, value); err != nil {
+	// This reads as encoding/json does, and faster. Decoding is most of what a cold read takes.
+	if err := jsonv1.Unmarshal(text, value); err != nil {
 		return nil, fmt.Errorf("decoding a stored %T: %w", *value, err)
 	}
 	return value, nil

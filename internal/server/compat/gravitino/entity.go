@@ -54,7 +54,7 @@ type externalType struct {
 	CatalogString string `json:"catalogString"`
 }
 
-func getVersion(context.Context, *request) (*answer, error) {
+func getVersion(context.Context, *request) (*answer, error) { //nolint:unparam // every route has this shape
 	return &answer{Version: &versionInfo{Version: apiVersion, CompileDate: "unknown", GitCommit: "precept"}}, nil
 }
 

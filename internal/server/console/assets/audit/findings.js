@@ -34,7 +34,7 @@ const none = "Nothing needs a look, of what you may see.";
 export function findingColumns(metalake) {
   return [
     ["Kind", ({ kind }) => badge(kinds[kind] ?? kind, "warn")],
-    ["Finding", ({ message }) => message],
+    ["Finding", ({ message }) => h("span", "sentence", message)],
     [
       "About",
       ({ policy, object }) => h("div", "chips", policy && policyLink(metalake, policy.name), object && objectLink(metalake, object)),

@@ -48,14 +48,14 @@ function readers(question, pageSize, withTables) {
   const tableOf = ({ table }) => (question.asOf ? table : objectLink(question.metalake, { type: "TABLE", fullName: table }));
   return pagedTable(
     [
-      ["Who", (row) => [principal(row.principal), " ", row.conditional && badge("Depends on the request", "warn")], "name"],
+      ["Who", (row) => [principal(row.principal), " ", row.conditional && badge("Conditional", "warn")], "name"],
       withTables && ["Table", tableOf],
       ["Rows", ({ rowFilter }) => (rowFilter === null ? muted("All") : h("code", {}, rowFilter))],
       ["Masked columns", ({ maskedColumns }) => someOf(maskedColumns) || muted("None")],
-      ["Through", ({ roles }) => someOf(roles) || muted("Owning it")],
+      ["Through", ({ roles, conditional }) => someOf(roles) || muted(conditional ? "Ownership, or a role held otherwise" : "Ownership")],
     ],
     (after) => rowsOf(question, pageSize, after),
-    "Nobody can read this.",
+    `${question.user ? `${question.user} can read nothing` : "Nobody can read this"}${question.unmasked ? " without a mask" : ""}.`,
   );
 }
 

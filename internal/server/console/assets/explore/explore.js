@@ -47,7 +47,7 @@ export async function explore(context) {
 
   const governs = object.callerOperations.includes("GOVERN");
   const audits = object.registered && (governs || context.holds("VIEW_AUDIT"));
-  const owner = governs && object.type !== "COLUMN" && object.owner;
+  const owner = object.callerCanSetOwner && object.owner;
   const levels = await lineage(metalake, object);
   const above = levels.slice(0, -1).map((level) => (typeof level === "string" ? muted(level) : objectLink(metalake, level, level.name)));
   const check = h("a", { className: "button", href: href([metalake, "access"], { table: object.fullName }) }, "Check access");

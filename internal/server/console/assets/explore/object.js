@@ -9,7 +9,7 @@ import { place, policySummary, refOf } from "../types.js";
 /**
  * @typedef {Ancestor & {
  *   registered: boolean, comment: string | null, dataType: string | null, owner: Principal | null, callerOperations: string[],
- *   missing: boolean, partitionOf: Place | null, dependsOn: Place[] | null, partitions: {nodes: Place[]},
+ *   callerCanSetOwner: boolean, missing: boolean, partitionOf: Place | null, dependsOn: Place[] | null, partitions: {nodes: Place[]},
  *   effectivePolicies: EffectivePolicy[], effectiveTags: EffectiveTag[],
  * }} Described
  */
@@ -41,7 +41,7 @@ export function describe(metalake, ref) {
     metalake,
     ref,
     `${place} registered comment dataType owner { type name } callerOperations ${parents}
-    missing partitionOf { ${place} } dependsOn { ${place} } partitions(first: 1) { nodes { name } }
+    callerCanSetOwner missing partitionOf { ${place} } dependsOn { ${place} } partitions(first: 1) { nodes { name } }
     effectivePolicies { inherited policy { ${policySummary} } sources { kind object { ${place} } tag { name } } }
     effectiveTags { name value inherited source { ${place} } tag { callerCanApply } }`,
   );

@@ -11,6 +11,7 @@ import { later } from "../ui/states.js";
 import { allTypes, label, labelled } from "../ui/words.js";
 import { objectTables, rowFields } from "./contents.js";
 import { fetchObjects } from "./object.js";
+import { searchFilter } from "./search.js";
 
 /** @typedef {{value: string, count: number, ownerType?: string | null}} Facet */
 
@@ -20,18 +21,21 @@ const narrowing = { catalog: "Catalog", tag: "Tag", owner: "Owner", group: "Owni
 const facetFields = `TYPE: facets(by: TYPE) { value count } CATALOG: facets(by: CATALOG) { value count }
   TAG: facets(by: TAG) { value count } OWNER: facets(by: OWNER) { value count ownerType }`;
 
-/** @param {Record<string, string>} params */
-function filterOf({ text, type, masked, catalog, tag, owner, group, tagged }) {
+/**
+ * @param {string} metalake
+ * @param {Record<string, string>} params
+ */
+async function filterOf(metalake, { text, type, masked, catalog, tag, owner, group, tagged }) {
   const owning = owner ? { type: "USER", name: owner } : group && { type: "GROUP", name: group };
   return {
-    contains: text || null,
     // Every column passes most filters with its table, so columns are listed where they are what tells.
-    types: type ? [type] : text || tag || tagged ? allTypes : null,
+    types: type ? [type] : tag || tagged ? allTypes : null,
     masked: masked ? masked === "yes" : null,
     under: catalog ? { type: "CATALOG", fullName: `"${catalog.replaceAll('"', '""')}"` } : null,
     tags: tag ? [{ tag }] : null,
     owner: owning || null,
     tagged: tagged ? true : null,
+    ...(text && (await searchFilter(metalake, text, type ? [type] : allTypes))),
   };
 }
 
@@ -83,7 +87,7 @@ export function results({ metalake, params, remember }, offers) {
     const all = { ...set, text: text.get(), type: type.get(), masked: masked.get() };
     remember(all);
     const filtered = Object.values(all).some(Boolean);
-    const filter = filtered ? filterOf(all) : { types: ["CATALOG"] };
+    const filter = filtered ? filterOf(metalake, all) : Promise.resolve({ types: ["CATALOG"] });
     const chips = Object.entries(narrowing).map(([name, words]) => {
       const shown = name === "tagged" ? words : `${words}: ${set[name]}`;
       return (
@@ -97,9 +101,9 @@ export function results({ metalake, params, remember }, offers) {
       );
     });
     fill(applied, chips);
-    fill(counts, filtered && later(() => facets(filter)));
+    fill(counts, filtered && later(async () => facets(await filter)));
     /** @type {Source<Row>} */
-    const source = (after) => fetchObjects(metalake, filter, `totalCount nodes { ${rowFields} }`, { first: 100, after });
+    const source = async (after) => fetchObjects(metalake, await filter, `totalCount nodes { ${rowFields} }`, { first: 100, after });
     const ifNone = filtered ? "No object matches." : "There is no catalog that you may see. The command precept import registers one.";
     fill(
       list,

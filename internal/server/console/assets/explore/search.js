@@ -1,6 +1,6 @@
-/** @import { Page, Place } from "../types.js" */
+/** @import { Page, Place, Ref } from "../types.js" */
 /** @import { Field } from "../ui/fields.js" */
-import { place } from "../types.js";
+import { place, refOf } from "../types.js";
 import { fill, h, newId } from "../ui/dom.js";
 import { labelledControl } from "../ui/fields.js";
 import { allTypes, carrierTypes } from "../ui/words.js";
@@ -10,7 +10,45 @@ import { fetchObject, fetchObjects } from "./object.js";
 const unquoted = (part) => part.replace(/^"|"$/g, "").replaceAll('""', '"');
 
 /**
- * Finds objects by any part of their name. In lake.sales.ord or sales.ord, what comes before the last dot says where to look.
+ * Returns what the start of a dotted name stands for: a full name, or else the name of just one schema or table.
+ * @param {string} metalake
+ * @param {string} text
+ * @returns {Promise<{only?: Ref, some: boolean}>}
+ */
+async function placeNamed(metalake, text) {
+  const type = ["CATALOG", "SCHEMA", "TABLE"][text.replace(/"[^"]*"/g, "").split(".").length - 1];
+  // What is not a name is no place to look in, and any other failure shows again in the search.
+  /** @type {{registered: boolean} | null} */
+  const there = type ? await fetchObject(metalake, { type, fullName: text }, "registered").catch(() => null) : null;
+  if (type && there?.registered) return { only: { type, fullName: text }, some: true };
+  const end = `.${text.replaceAll('"', "").toLowerCase()}`;
+  const search = end.split(".").at(-1);
+  if (!search) return { some: false };
+  /** @type {Page<Place>} */
+  const { nodes } = await fetchObjects(metalake, { types: ["SCHEMA", "TABLE", "VIEW"], search }, `nodes { ${place} }`, {
+    first: 100,
+    after: null,
+  });
+  const [first, other] = nodes.filter(({ path }) => path.join(".").toLowerCase().endsWith(end));
+  return { only: first && !other ? refOf(first) : undefined, some: Boolean(first) };
+}
+
+/**
+ * The members of a filter that find any part of a name. In lake.sales.ord or sales.ord, what comes before the last dot says where to look.
+ * @param {string} metalake
+ * @param {string} text
+ * @param {string[]} types
+ */
+export async function searchFilter(metalake, text, types) {
+  const [, above = "", last = ""] = /^((?:"[^"]*"|[^"])+)[.:]((?:"[^"]*")*"[^"]*"?|[^.:"]*)$/.exec(text) ?? [];
+  const { only, some } = above ? await placeNamed(metalake, above) : { some: false };
+  if (!only) return { types, contains: some ? unquoted(last) : text };
+  const directly = only.type === "CATALOG" ? ["SCHEMA"] : only.type === "SCHEMA" ? carrierTypes : ["COLUMN"];
+  const below = types.filter((wanted) => directly.includes(wanted));
+  return { under: only, types: below.length > 0 ? below : types, contains: unquoted(last) };
+}
+
+/**
  * @param {string} metalake
  * @param {string} text
  * @param {string[]} types
@@ -18,24 +56,7 @@ const unquoted = (part) => part.replace(/^"|"$/g, "").replaceAll('""', '"');
  * @returns {Promise<Page<Place>>}
  */
 export async function findObjects(metalake, text, types = allTypes, after = null) {
-  const [, above = "", last = ""] = /^((?:"[^"]*"|[^"])+)[.:]((?:"[^"]*")*"[^"]*"?|[^.:"]*)$/.exec(text) ?? [];
-  const type = ["CATALOG", "SCHEMA", "TABLE"][above.replace(/"[^"]*"/g, "").split(".").length - 1];
-  const under = above && type && { type, fullName: above };
-  /** @type {(filter: object, first?: number) => Promise<Page<Place>>} */
-  const find = (filter, first = 50) => fetchObjects(metalake, { types, ...filter }, `nodes { ${place} }`, { first, after });
-  // What is not a name is no place to look in, and any other failure shows again in the search.
-  /** @type {{registered: boolean} | null} */
-  const there = under ? await fetchObject(metalake, under, "registered").catch(() => null) : null;
-  if (there?.registered) {
-    const directly = { CATALOG: ["SCHEMA"], TABLE: ["COLUMN"] }[type ?? ""] ?? carrierTypes;
-    const below = types.filter((wanted) => directly.includes(wanted));
-    return find({ under, types: below.length > 0 ? below : types, contains: unquoted(last) });
-  }
-  if (!above || !last) return find({ contains: text });
-  // The text may be the end of a full name, or a name with a dot in it.
-  const page = await find({ contains: unquoted(last) }, 1000);
-  const wanted = text.replaceAll('"', "").replaceAll(":", ".").toLowerCase();
-  return { ...page, nodes: page.nodes.filter(({ path }) => path.join(".").toLowerCase().includes(wanted)) };
+  return fetchObjects(metalake, await searchFilter(metalake, text, types), `nodes { ${place} }`, { first: 50, after });
 }
 
 /**

@@ -39,7 +39,7 @@ async function changes(metalake, filter, first, after) {
  * @param {Told} item
  */
 function sentencesOf({ summary, kind, name }) {
-  return summary.map((sentence) => (kind === "ROLE" && !sentence.includes(`role ${name}`) ? `Role ${name}: ${sentence}` : sentence));
+  return summary.map((sentence) => (kind === "ROLE" && !sentence.includes(`role "${name}"`) ? `Role "${name}": ${sentence}` : sentence));
 }
 
 /** @param {Told[]} items */

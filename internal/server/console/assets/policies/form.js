@@ -118,9 +118,15 @@ export function policyForm(context, policy) {
     );
   }
   const cancel = Object.assign(link([metalake, "policies"], "Cancel"), { className: "button" });
-  const preview = effectPreview(context, () => ({ ...definition(), name: policy?.name ?? (name.get() || "new policy") }));
+  // A new policy is tried under a name of its own, as the typed one may be taken.
+  const preview = effectPreview(
+    context,
+    () => ({ ...definition(), name: policy?.name ?? `${name.get().slice(0, 200)} (unsaved)`.trim() }),
+    !policy,
+  );
+  basics.oninput = rules.oninput = preview.clear;
   const action = { submit: policy ? "Save changes" : "Create policy", beside: cancel, send, next, compare };
-  return h("div", "narrow", form(action, basics, rules, preview, why.node));
+  return h("div", "narrow", form(action, basics, rules, preview.node, why.node));
 }
 
 /**

@@ -1,6 +1,6 @@
 /** @import { Context, Page, Ref } from "../types.js" */
 /** @import { Policy } from "./form.js" */
-import { found, mutate } from "../api.js";
+import { found, mutate, request } from "../api.js";
 import { go, href } from "../router.js";
 import { h } from "../ui/dom.js";
 import { ask } from "../ui/forms.js";
@@ -66,13 +66,18 @@ function remove({ metalake }, { id, name, global, policyType }) {
       ...attachedTags.nodes.map(({ tag }) => `the tag ${tag.name}`),
     ]);
     const reach = await affected(metalake, name, { delete: true });
+    const masks = ["COLUMN_MASK", "ACCESS_CONTROL"].includes(policyType);
+    const query = "query($input: SimulatePolicyChangeInput!) { simulatePolicyChange(input: $input) { unmaskedColumnCount } }";
+    /** @type {{simulatePolicyChange: {unmaskedColumnCount: number | null} | null} | false} */
+    const data = masks && (await request(query, { input: { metalake, name, delete: true } }));
+    const unmasked = data && ` That leaves ${count(data.simulatePolicyChange?.unmaskedColumnCount, "column")} without a mask.`;
     attached = found(attachmentCount, `The policy "${name}"`);
     const words =
       attached > 0 ? `This detaches it from ${count(attached, "object or tag", "objects and tags")}.` : "It is attached to nothing.";
     return [
       h("p", `notice ${attached > 0 || global ? "warn" : ""}`, words, global && " It is global, so every object loses it."),
       h("div", {}, someOf([...places])),
-      h("p", {}, `Of what you may see, it stops ${policyType === "COLUMN_MASK" ? "masking" : "acting on"} ${reach}.`),
+      h("p", {}, `Of what you may see, it stops acting on ${reach}.`, unmasked),
     ];
   });
   ask(
@@ -80,7 +85,7 @@ function remove({ metalake }, { id, name, global, policyType }) {
       title: `Delete ${name}?`,
       submit: "Delete policy",
       danger: true,
-      // Nothing is detached that the dialog has not warned of.
+      // Nothing is detached unless the dialog has warned of that.
       send: (reason) => mutate("deletePolicy", { metalake, name, onlyIfUnattached: !attached, expectedId: id, reason }),
       done: `Deleted ${name}`,
       next: () => go([metalake, "policies"]),

@@ -41,18 +41,27 @@ function inWords(read) {
  * Shows on request what saving a policy would do.
  * @param {Context} context
  * @param {() => object} change gives the members of a SimulatePolicyChangeInput
+ * @param {boolean} isNew so it is attached to nothing yet
  */
-export function effectPreview({ metalake, user, holds }, change) {
+export function effectPreview({ metalake, user, holds }, change, isNew) {
+  const tag = line("If it were on the tag", "");
+  const catalog = line("Or on the catalog", "");
+  const aboutOthers = holds("VIEW_AUDIT") || holds("EVALUATE_ACCESS");
   const asked = line("For the user", "", { placeholder: `You (${user})` });
   const result = region(h("div", "stack"));
 
+  const trial = () => ({
+    attachToTags: tag.get() ? [{ tag: tag.get() }] : null,
+    attachTo: catalog.get() ? [{ type: "CATALOG", fullName: catalog.get() }] : null,
+  });
+
   async function simulate() {
     const name = asked.get().trim() || user;
-    const subjects = holds("VIEW_AUDIT") || holds("EVALUATE_ACCESS") ? [{ user: name }] : null;
+    const subjects = aboutOthers ? [{ user: name }] : null;
     /** @type {{effect: Effect | null}} */
-    const { effect } = await request(query, { input: { ...change(), metalake, subjects } });
+    const { effect } = await request(query, { input: { ...change(), ...trial(), metalake, subjects } });
     const { affected, affectedColumnCount, findings, accessChanges } = found(effect, "The policy");
-    const reach = `Saving this changes ${count(affected.totalCount, "object")} and ${count(affectedColumnCount, "tagged column")} that you may see.`;
+    const reach = `${isNew ? "It would reach" : "Saving this changes"} ${count(affected.totalCount, "object")} and ${count(affectedColumnCount, "tagged column")} that you may see.`;
     const objects = table(
       [
         ["Object", ({ object }) => objectLink(metalake, object)],
@@ -79,17 +88,18 @@ export function effectPreview({ metalake, user, holds }, change) {
   }
 
   const show = () => result.show(simulate);
+  const controls = h(
+    "div",
+    "toolbar labelled",
+    isNew && [tag.node, catalog.node],
+    aboutOthers && asked.node,
+    button("Preview the effect", show),
+  );
   // Enter would save the policy.
-  asked.node.onkeydown = (event) => {
+  controls.onkeydown = (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     show();
   };
-  const controls = h(
-    "div",
-    "toolbar labelled",
-    (holds("VIEW_AUDIT") || holds("EVALUATE_ACCESS")) && asked.node,
-    button("Preview the effect", show),
-  );
-  return h("div", "card stack trial", controls, result.node);
+  return { node: h("div", "card stack trial", controls, result.node), clear: () => result.node.hasChildNodes() && result.show(() => null) };
 }

@@ -22,23 +22,31 @@ export function grant({ metalake, holds, refresh }, { role, on }) {
   const grantee = line("Role", "", { required: true });
   const type = choice("Grant on", labelled(["METALAKE", ...carrierTypes, "POLICY", "TAG"]), on?.type);
   const effect = choice("Effect", { ALLOW: "Allow", DENY: "Deny, whatever else allows it" }, "ALLOW");
-  const alsoUse = toggle("Also allow USE_CATALOG and USE_SCHEMA on the way to it", holds("MANAGE_GRANTS"));
-  const needed = h("div", {}, alsoUse.node, h("small", {}, "Without them, a privilege inside a catalog gives nothing."));
+  // Only who may grant on the whole metalake is sure to be allowed that on the levels above.
+  const alsoUse = toggle("Also allow the USE_CATALOG and USE_SCHEMA that this needs", holds("MANAGE_GRANTS"));
+  const note = "A privilege inside a catalog gives nothing without USE_CATALOG, nor one inside a schema without USE_SCHEMA.";
+  const needed = h("div", {}, holds("MANAGE_GRANTS") && alsoUse.node, h("small", {}, note));
   const [target, offered] = [h("div"), region()];
   /** @type {Field<string> | null} */
   let name = null;
   /** @type {Field<string[]> | null} */
   let privileges = null;
 
-  let replaces = false;
+  /** The grant that was last sent, and the one for which the user has agreed to lift a denial. */
+  let sent = "";
+  let agreed = "";
 
   function offerUse() {
     needed.hidden = !carrierTypes.includes(type.get()) || effect.get() !== "ALLOW";
   }
 
   async function compare() {
-    replaces = true;
-    return h("p", "notice warn", "The role is denied one of these privileges there. Granting again lifts that denial.");
+    agreed = sent;
+    return h(
+      "p",
+      "notice warn",
+      "If the role is denied a privilege that you chose, granting again lifts that denial. A denial on the way to the object stays.",
+    );
   }
 
   function follow() {
@@ -64,11 +72,15 @@ export function grant({ metalake, holds, refresh }, { role, on }) {
   async function send(reason) {
     const one = { on: on ?? { type: type.get(), name: name?.get() }, privileges: privileges?.get() ?? [], effect: effect.get() };
     if (one.privileges.length === 0) throw new Error("Choose at least one privilege.");
-    const usesData = one.privileges.some((privilege) => !["USE_CATALOG", "MANAGE_GRANTS", "ENFORCE_POLICY"].includes(privilege));
-    const way = !needed.hidden && alsoUse.get() && usesData ? await wayTo(metalake, one.on.type, one.on.name ?? "") : [];
-    const expectedEffect = one.effect === "ALLOW" && !replaces ? "ALLOW" : null;
-    const input = { metalake, role: role ?? grantee.get(), grants: [one, ...way], expectedEffect, reason };
-    await mutate("grantPrivileges", input, "ChangePrivilegesInput");
+    const way = !needed.hidden && alsoUse.get() ? await wayTo(metalake, one.on.type, one.on.name ?? "", one.privileges) : [];
+    const input = { metalake, role: role ?? grantee.get(), reason };
+    /** @type {(grants: object[], expectedEffect: string | null) => Promise<void>} */
+    const give = (grants, expectedEffect) => mutate("grantPrivileges", { ...input, grants, expectedEffect }, "ChangePrivilegesInput");
+    sent = JSON.stringify([input.role, one]);
+    if (one.effect === "DENY") return give([one], null);
+    if (sent !== agreed) return give([one, ...way], "ALLOW");
+    if (way.length > 0) await give(way, "ALLOW");
+    await give([one], null);
   }
 
   type.node.onchange = follow;
@@ -88,16 +100,16 @@ export function grant({ metalake, holds, refresh }, { role, on }) {
  * @param {string} metalake
  * @param {string} type
  * @param {string} fullName
+ * @param {string[]} privileges that are being granted on it
  */
-async function wayTo(metalake, type, fullName) {
+async function wayTo(metalake, type, fullName, privileges) {
+  const inSchemas = privileges.some((privilege) => /_(TABLE|VIEW|FILESET|TOPIC|MODEL|FUNCTION)/.test(privilege));
+  if (!inSchemas && !privileges.some((privilege) => privilege.endsWith("_SCHEMA"))) return [];
   /** @type {{path: string[]}} */
   const { path } = await fetchObject(metalake, { type, fullName }, "path");
   const [catalog, ...below] = path.map((part) => `"${part.replaceAll('"', '""')}"`);
   const levels = type === "SCHEMA" ? below : below.slice(0, -1);
   const inCatalog = { type: "CATALOG", name: catalog };
   const inSchema = type === "CATALOG" ? inCatalog : { type: "SCHEMA", name: `${catalog}.${levels.join(":")}` };
-  return [
-    { on: inCatalog, privileges: ["USE_CATALOG"] },
-    { on: inSchema, privileges: ["USE_SCHEMA"] },
-  ];
+  return [{ on: inCatalog, privileges: ["USE_CATALOG"] }, ...(inSchemas ? [{ on: inSchema, privileges: ["USE_SCHEMA"] }] : [])];
 }

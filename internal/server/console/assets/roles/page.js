@@ -54,6 +54,7 @@ function members({ metalake, holds, refresh }, role) {
     const users = names("Users", [], { known: () => knownNames("users") });
     const groups = names("Groups", [], { known: () => knownNames("groups"), hint: "Everyone is in the group public." });
     const until = moment("Until", null, { hint: "Leave it empty for no end." });
+    let warned = "";
     /** @param {string | null} reason */
     async function send(reason) {
       const membersToAdd = [
@@ -61,6 +62,11 @@ function members({ metalake, holds, refresh }, role) {
         ...groups.get().map((name) => ({ type: "GROUP", name })),
       ];
       if (membersToAdd.length === 0) throw new Error("Name at least one user or group.");
+      const ending = await endingAmong(metalake, role, membersToAdd);
+      if (until.get() === null && ending !== "" && ending !== warned) {
+        warned = ending;
+        throw new Error(`The membership of ${ending} has an end, which this would take away. Set Until, or add them again to go ahead.`);
+      }
       await mutate("assignMetalakeRole", { metalake, role, membersToAdd, expiresAt: until.get(), reason });
     }
     ask({ title: `Add members to ${role}`, submit: "Add members", send, ...outcome }, users.node, groups.node, until.node);
@@ -74,14 +80,6 @@ function members({ metalake, holds, refresh }, role) {
     return removeButton(words, () => ask({ title: `${words}?`, submit: "Remove", danger: true, send, ...outcome }));
   }
 
-  /** @param {string | null} after */
-  async function source(after) {
-    const selection = `role(name: $role) { members(after: $after) { ${pageInfo} totalCount nodes: edges { ${memberFields} } } }`;
-    /** @type {{role: {members: Page<Member>} | null}} */
-    const data = await fromMetalake(metalake, selection, { role: ["String!", role], after: ["String", after] });
-    return found(data.role, `The role "${role}"`).members;
-  }
-
   return section(
     { title: "Members", actions: assigns && button("+ Members", add) },
     pagedTable(
@@ -91,7 +89,7 @@ function members({ metalake, holds, refresh }, role) {
         ["Until", ending],
         assigns && ["", ({ node }) => remover(node), "end"],
       ],
-      source,
+      (after) => membersOf(metalake, role, after),
       "Nobody has this role.",
     ),
   );
@@ -123,4 +121,34 @@ function remove(metalake, { name }) {
     consequence,
     h("p", {}, "This cannot be undone."),
   );
+}
+
+/**
+ * @param {string} metalake
+ * @param {string} role
+ * @param {string | null} after
+ */
+async function membersOf(metalake, role, after) {
+  const selection = `role(name: $role) { members(first: ${after ? 1000 : 100}, after: $after) { ${pageInfo} totalCount nodes: edges { ${memberFields} } } }`;
+  /** @type {{role: {members: Page<Member>} | null}} */
+  const data = await fromMetalake(metalake, selection, { role: ["String!", role], after: ["String", after] });
+  return found(data.role, `The role "${role}"`).members;
+}
+
+/**
+ * Names those of some principals who are members until a set time.
+ * @param {string} metalake
+ * @param {string} role
+ * @param {Principal[]} principals
+ */
+async function endingAmong(metalake, role, principals) {
+  const wanted = new Set(principals.map(principal));
+  const ending = [];
+  /** @type {Page<Member> | null} */
+  let page = null;
+  do {
+    page = await membersOf(metalake, role, page?.pageInfo.endCursor ?? null);
+    ending.push(...page.nodes.filter(({ expiresAt }) => expiresAt !== null).map(({ node }) => principal(node)));
+  } while (page.pageInfo.hasNextPage);
+  return ending.filter((name) => wanted.has(name)).join(", ");
 }

@@ -14,6 +14,8 @@ import { described, removeButton } from "../ui/parts.js";
 import { later, region } from "../ui/states.js";
 import { count } from "../ui/words.js";
 
+const mostAtOnce = 1000;
+
 /** @typedef {{name: string, comment: string | null, callerCanApply: boolean}} Offered */
 
 /**
@@ -82,12 +84,11 @@ export function assignTag({ metalake, refresh }, objects) {
       submit: "Assign tag",
       send: async (reason) => {
         if (!chosen) throw new Error("Choose a tag.");
-        await mutate("tagMetadataObjects", {
-          metalake,
-          objects: objects.map(refOf),
-          tagsToAdd: [{ name: chosen.name, value: chosen.value.get() }],
-          reason,
-        });
+        const tagsToAdd = [{ name: chosen.name, value: chosen.value.get() }];
+        // Tagging again changes nothing, so after a failure all can be sent once more.
+        for (let start = 0; start < objects.length; start += mostAtOnce) {
+          await mutate("tagMetadataObjects", { metalake, objects: objects.slice(start, start + mostAtOnce).map(refOf), tagsToAdd, reason });
+        }
       },
       done: "Tag assigned",
       next: refresh,

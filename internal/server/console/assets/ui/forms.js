@@ -43,12 +43,14 @@ export function form({ submit, danger, beside, send, next, asksOnly, compare }, 
     problem.scrollIntoView({ block: "nearest" });
     if (!node.isConnected && !asksOnly) {
       markUnsaved(node, true);
+      const words = code === uncertain ? messageOf(error) : `That was not saved: ${messageOf(error)}`;
       announce(
-        `That was not saved: ${messageOf(error)}`,
-        button("Back to the edit", () => modal("Your edit", node)),
+        words,
+        button("Back to the edit", () => reopen(node)),
       );
     } else if ((code === uncertain || code === "CONFLICT") && node.closest("dialog")) {
-      session.dispatchEvent(new Event("stale"));
+      // The view behind the dialog is shown anew, unless it holds an edit of its own.
+      if (!document.querySelector("main form[data-unsaved]")) session.dispatchEvent(new Event("stale"));
     } else if (code === uncertain) {
       notice.append(h("a", { href: location.href, target: "_blank", rel: "opener" }, "See the stored state in a new tab"));
     }
@@ -60,6 +62,9 @@ export function form({ submit, danger, beside, send, next, asksOnly, compare }, 
   };
   // What is typed during a save would be lost with the form.
   node.onbeforeinput = () => !isBusy();
+  for (const type of ["click", "mousedown", "keydown"]) {
+    node.addEventListener(type, (event) => isBusy() && holdBack(event, footer), true);
+  }
   node.onsubmit = async (event) => {
     event.preventDefault();
     if (isBusy()) return;
@@ -77,6 +82,28 @@ export function form({ submit, danger, beside, send, next, asksOnly, compare }, 
     node.ariaBusy = "false";
   };
   return node;
+}
+
+/**
+ * Keeps a control from changing. The form's buttons, and the keys that move about, still work.
+ * @param {Event} event
+ * @param {HTMLElement} buttons
+ */
+function holdBack(event, buttons) {
+  const movesAbout = event instanceof KeyboardEvent && ["Tab", "Escape"].includes(event.key);
+  if (movesAbout || (event.target instanceof Node && buttons.contains(event.target))) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** @param {HTMLElement} edit a form whose view has gone */
+function reopen(edit) {
+  const dialog = modal(
+    "Your edit",
+    edit,
+    button("Discard", () => dialog.close(), "danger-text"),
+  );
+  dialog.setAttribute("closedby", "none");
 }
 
 /**

@@ -2,6 +2,7 @@
 import { mutate, pageInfo } from "../api.js";
 import { fromMetalake, knownNames } from "../metalake.js";
 import { go } from "../router.js";
+import { conflict } from "../ui/difference.js";
 import { fill, h } from "../ui/dom.js";
 import { jsonObject, line, text } from "../ui/fields.js";
 import { ask, searchBox } from "../ui/forms.js";
@@ -70,26 +71,26 @@ export function editUser({ metalake, refresh }, user) {
   const stored = user && Object.keys(user.attributes).length > 0 ? JSON.stringify(user.attributes) : "";
   const attributes = text("Attributes", stored, { code: true, placeholder: '{"region": "EU"}' });
 
+  let expected = { groups: user?.groups ?? [], attributes: user?.attributes ?? {} };
+
   /** @param {string | null} reason */
-  async function send(reason) {
-    /** @type {{user: User}} */
+  function send(reason) {
+    const typed = { groups: groups.get(), attributes: jsonObject("Attributes", attributes.get()) ?? {} };
+    const expectations = { expectedGroups: expected.groups, expectedAttributes: expected.attributes };
+    return mutate("setMetalakeUser", { metalake, name: name.get(), ...typed, ...expectations, reason });
+  }
+
+  async function compare() {
+    const opened = expected;
+    /** @type {{user: typeof expected}} */
     const now = await fromMetalake(metalake, "user(name: $name) { groups attributes }", { name: ["String!", name.get()] });
-    const expected = JSON.stringify([user?.groups ?? [], user?.attributes ?? {}]);
-    if (JSON.stringify([now.user.groups, now.user.attributes]) !== expected) {
-      throw new Error(`Other groups or attributes are stored for ${name.get()} than this form began with. Open the user again.`);
-    }
-    await mutate("setMetalakeUser", {
-      metalake,
-      name: name.get(),
-      groups: groups.get(),
-      attributes: jsonObject("Attributes", attributes.get()) ?? {},
-      reason,
-    });
+    expected = now.user;
+    return conflict(opened, expected, false);
   }
 
   const next = () => (user ? refresh() : go([metalake, "users", name.get()]));
   ask(
-    { title: user ? `Edit ${user.name}` : "New user", submit: "Save user", send, done: "User saved", next },
+    { title: user ? `Edit ${user.name}` : "New user", submit: "Save user", send, done: "User saved", next, compare },
     !user && name.node,
     groups.node,
     attributes.node,

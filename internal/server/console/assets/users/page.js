@@ -1,4 +1,4 @@
-/** @import { Context, Page, Principal } from "../types.js" */
+/** @import { Context, Page } from "../types.js" */
 /** @import { Member } from "../roles/page.js" */
 /** @import { User } from "./list.js" */
 import { pageInfo } from "../api.js";
@@ -16,12 +16,10 @@ import { offboard } from "./offboard.js";
 export async function userPage(context) {
   const { metalake, path, holds } = context;
   const name = path[0] ?? "";
-  /** @type {{owner: Principal, user: User}} */
-  const { owner, user } = await fromMetalake(metalake, "owner { type name } user(name: $name) { name groups attributes }", {
+  /** @type {{callerCanOffboard: boolean, user: User}} */
+  const { callerCanOffboard, user } = await fromMetalake(metalake, "callerCanOffboard user(name: $name) { name groups attributes }", {
     name: ["String!", name],
   });
-  // Whether the caller is in a group that owns the metalake, only the server can say.
-  const mayOwn = owner.type === "GROUP" ? holds("MANAGE_GRANTS") : owner.name === context.user;
 
   /** @param {string | null} after */
   async function roles(after) {
@@ -51,7 +49,7 @@ export async function userPage(context) {
       actions: [
         holds("VIEW_AUDIT") && reads,
         holds("MANAGE_GRANTS") && button("Edit", () => editUser(context, user)),
-        mayOwn && button("Off-board", () => offboard(context, name), "danger-text"),
+        callerCanOffboard && button("Off-board", () => offboard(context, name), "danger-text"),
       ],
     },
     h("div", "halves", section({ title: "Groups" }, chips(user.groups)), section({ title: "Attributes" }, chips(attributesOf(user)))),

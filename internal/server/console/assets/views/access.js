@@ -143,7 +143,7 @@ function answer(metalake, user, access, caveat) {
       ["Policy", (step) => policyLink(metalake, step.policy.name), "name"],
       ["Columns", (step) => someOf(step.columns)],
       ["Outcome", (step) => badge(label(step.outcome), tones[step.outcome])],
-      ["Why", (step) => step.detail],
+      ["Why", (step) => h("span", "sentence", step.detail)],
     ],
     byColumns(access.trace, (step) => [step.policy, step.outcome, step.detail]),
     "No policy that you may read was evaluated.",

@@ -43,10 +43,10 @@ function firstSteps({ metalake, holds }) {
   if (!holds("CREATE_CATALOG")) return empty("There is no catalog that you may see. Ask the metalake's owner for a role.");
   const steps = [
     `export PRECEPT_URL=${location.origin} PRECEPT_METALAKE='${metalake.replaceAll("'", "'\\''")}' PRECEPT_TOKEN=…`,
-    "precept sync postgres://HOST/DATABASE   # follow a database",
-    "precept import columns.csv              # or read an inventory",
-    "precept classify > tags.yaml            # propose tags for personal data",
-    "precept apply -f tags.yaml",
+    "precept sync postgres://HOST/DATABASE                   # follow a database",
+    "precept import columns.csv                              # or read an inventory",
+    "precept classify postgres://HOST/DATABASE > tags.yaml   # propose tags for personal data",
+    "precept apply tags.yaml",
   ];
   return section({ title: "This metalake is empty" }, h("p", {}, "These commands fill it."), h("pre", "card", steps.join("\n")));
 }

@@ -69,6 +69,6 @@ export function signInAgain(reason) {
       button("Sign out, and lose it", () => finish(null), "danger-text"),
     );
     dialog.addEventListener("close", () => resolve(null));
-    dialog.oncancel = () => false;
+    dialog.setAttribute("closedby", "none");
   });
 }
