@@ -40,7 +40,9 @@ func (s *Service) RenameObject(ctx context.Context, caller *catalog.Caller, in R
 			return err
 		}
 		renamed := &catalog.Node{Parent: there.Parent, Type: node.Type, Name: to.Parts[len(to.Parts)-1]}
-		if node.Parent != nil && node.Parent.ID() != there.Parent.ID() {
+		// Whoever owns the schema of the procedures may call them, so taking that name is like creating it.
+		claimsProcedures := renamed.InSystemSchema() && !node.InSystemSchema()
+		if claimsProcedures || node.Parent != nil && node.Parent.ID() != there.Parent.ID() {
 			if err := c.permitMove(ctx, node, renamed, to); err != nil {
 				return err
 			}

@@ -133,7 +133,8 @@ func TestRouteIsForOneServiceAdminAtATimeAndEndsOnShutdown(t *testing.T) {
 	t.Parallel()
 	reading, ended := make(chan struct{}), make(chan error, 1)
 	s := watched{bulky(t), func(ctx context.Context, page []store.Row) error {
-		if len(page) == 0 {
+		// The server also reads between requests, for its indexes.
+		if len(page) == 0 && ctx.Value(http.ServerContextKey) != nil {
 			close(reading)
 			<-ctx.Done()
 		}

@@ -38,7 +38,7 @@ func TestLongListsComeInPages(t *testing.T) {
 	v.open("explore", "table", "big.s0.t99")
 	harness.Equal(t, v.Text("aside [aria-current]"), "t99")
 	for text, want := range map[string]string{
-		"ORD": "orders catalog1 / sales", "catalog1.sales.r": "returns catalog1 / sales", "no.such": "No name has that in it.",
+		"ORD": "orders catalog1 / sales", "catalog1.sales.ret": "returns catalog1 / sales", "no.such": "No name has that in it.",
 		"mai": "email catalog1 / sales / orders", "sales.orders": "orders catalog1 / sales", "turn": "returns catalog1 / sales",
 		`catalog1."sales".orders."em`: "email catalog1 / sales / orders", "a..b": "No name has that in it.",
 	} {

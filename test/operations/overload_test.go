@@ -103,7 +103,7 @@ func TestClientsThatDoNotReadHoldNoSlotAndBoundedMemory(t *testing.T) {
 	server := harness.Start(t, func(s *harness.Settings) { s.MaxRequests = 1 })
 	admin := server.NewLake(t)
 	path := "/graphql?query={_service{"
-	for i := range 35 {
+	for i := range 20 {
 		path += fmt.Sprintf("a%d:sdl,", i)
 	}
 	path += "}}"

@@ -33,7 +33,7 @@ func TestARouteThatIsNoLongerServedIsSeen(t *testing.T) {
 	t.Parallel()
 	patterns := patternsInTheSource(t)
 	without := probeRoutes(t, patterns, func(s *harness.Settings) { s.NoConsole, s.NoIntrospection = true, true })
-	harness.Are(t, shape.Compare(probeRoutes(t, patterns), without).Breaks, "GET / is gone", "GET /playground is gone")
+	harness.Are(t, shape.Compare(probeRoutes(t, patterns), without).Breaks, "GET / is gone", "GET /playground is gone", "POST /console/link is gone")
 }
 
 var patternLiteral = regexp.MustCompile(`"((?:[A-Z]+ )?/[\w/{}$.-]*)"`)
@@ -81,9 +81,9 @@ func probeRoutes(t *testing.T, patterns []string, options ...harness.Option) sha
 		}
 	}
 	set := shape.Set{}
-	// DELETE is last, as it takes away what the others ask for.
+	// DELETE is last, as it takes away what the others ask for. Likewise, a path comes before those above it.
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-		for path := range paths {
+		for _, path := range slices.Backward(slices.Sorted(maps.Keys(paths))) {
 			text := "open"
 			if admin.WithToken("").Send(method, path, nil).Status == http.StatusUnauthorized {
 				text = "needs a credential"

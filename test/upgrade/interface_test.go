@@ -2,6 +2,7 @@ package upgrade
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,7 @@ func bundleShapes(root *bundle.Schema) shape.Set {
 			} else if property.Default != "" {
 				s.Text += " = " + string(property.Default)
 			}
+			s.Replaces = append(s.Replaces, narrowerForms(root, s.Text)...)
 			set[parent+"."+name] = s
 		}
 	}
@@ -84,4 +86,25 @@ func TestBreaksOfTheBundleFormatAreSeen(t *testing.T) {
 		edit(edited)
 		harness.Holds(t, strings.Join(shape.Compare(bundleShapes(bundle.JSONSchema()), bundleShapes(edited)).Breaks, "\n"), want)
 	}
+}
+
+// narrowerForms returns a text with its definition replaced by each other one that it only adds optional members to.
+// A file does not name definitions, so whatever fitted the other still fits.
+func narrowerForms(root *bundle.Schema, text string) (forms []string) {
+	name := regexp.MustCompile(`[A-Z]\w+`).FindString(text)
+	wider := root.Definitions[name]
+	if wider == nil {
+		return nil
+	}
+	for other, defined := range root.Definitions {
+		fits := len(defined.Properties) > 0 && slices.Equal(defined.Required, wider.Required)
+		for member, property := range defined.Properties {
+			same := wider.Properties[member]
+			fits = fits && same != nil && accepted(same) == accepted(property) && same.Default == property.Default
+		}
+		if fits {
+			forms = append(forms, strings.Replace(text, name, other, 1))
+		}
+	}
+	return forms
 }

@@ -13,7 +13,7 @@ export const findingFields = "kind message policy { name } object { type fullNam
 
 /** @type {Record<string, string>} */
 const kinds = {
-  UNMASKED_TAG: "Tagged but not masked",
+  UNMASKED_TAG: "Tagged, and read without a mask",
   VIEW_BYPASS: "A view gets round a policy",
   MATCHES_NOTHING: "Matches nothing",
   UNKNOWN_COLUMN: "Unknown column",

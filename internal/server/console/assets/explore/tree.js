@@ -7,7 +7,7 @@ import { fill, h } from "../ui/dom.js";
 import { searchBox } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { pagedList } from "../ui/lists.js";
-import { described, objectLink } from "../ui/parts.js";
+import { breakable, described, objectLink } from "../ui/parts.js";
 import { empty, failure } from "../ui/states.js";
 import { childrenOf, hasColumns, isContainer } from "./children.js";
 import { findObjects } from "./search.js";
@@ -111,7 +111,7 @@ class Twig {
     const toggle = h("span", "twisty", opens && icon("chevron"));
     const address = href([metalake, "explore", object.type.toLowerCase(), object.fullName]);
     const properties = { role: "treeitem", tabIndex: -1, href: address, title: object.name, ariaExpanded: opens ? "false" : null };
-    this.item = h("a", properties, toggle, icon(object.type), h("span", "text", object.name));
+    this.item = h("a", properties, toggle, icon(object.type), h("span", "text", breakable(object.name)));
     this.node = h("li", { role: "none" }, this.item);
     toggle.onclick = (event) => {
       if (opens) event.preventDefault();

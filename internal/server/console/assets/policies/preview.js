@@ -68,7 +68,7 @@ export function effectPreview({ metalake, user, holds }, change, isNew) {
         ["Effect", (one) => effects[one.effect]],
       ],
       affected.nodes,
-      "A policy acts only where it is attached, unless it is global.",
+      isNew ? "A policy acts only where it is attached, unless it is global." : "The form holds no change that acts on any object.",
     );
     const reads = table(
       [

@@ -85,7 +85,7 @@ export function link(path, ...children) {
  * @param {string} [text]
  */
 export function objectLink(metalake, { type, fullName }, text = fullName) {
-  return link([metalake, "explore", type.toLowerCase(), fullName], icon(type), text);
+  return link([metalake, "explore", type.toLowerCase(), fullName], icon(type), breakable(text));
 }
 
 /**
@@ -135,4 +135,12 @@ export function someOf(names) {
   if (names.length <= shown + 1) return names.join(", ");
   const summary = h("summary", {}, `${names.slice(0, shown).join(", ")} and ${(names.length - shown).toLocaleString("en")} more`);
   return h("details", {}, summary, names.slice(shown).join(", "));
+}
+
+/**
+ * Lets a long name break after its dots and underscores, and not in the middle of a word.
+ * @param {string} name
+ */
+export function breakable(name) {
+  return name.split(/(?<=[._])(?=[^._])/).flatMap((part, i) => (i > 0 ? [h("wbr"), part] : [part]));
 }

@@ -4,7 +4,7 @@ import { request } from "../api.js";
 import { findingsSummary } from "../audit/findings.js";
 import { recentChanges } from "../logs/changes.js";
 import { h } from "../ui/dom.js";
-import { filteredLink, link, muted, page, section } from "../ui/parts.js";
+import { breakable, filteredLink, link, muted, page, section } from "../ui/parts.js";
 import { empty, later } from "../ui/states.js";
 
 /** @typedef {{totalCount: number | null, catalogs: Facet[] | null, tags: Facet[] | null}} Counted */
@@ -32,7 +32,10 @@ export async function overview(context) {
     holds("VIEW_AUDIT") &&
     section({ title: "Recent changes", actions: link([metalake, "changes"], "All changes") }, recentChanges(metalake));
   return page(
-    { title: "Overview", about: "How much of the tagged data is masked, of what you may see." },
+    {
+      title: "Overview",
+      about: "How much of the tagged data is masked, of what you may see. A column counts if a policy masks it for anyone.",
+    },
     later(() => coverage(metalake)),
     h("div", "halves", isMember && findings, changes),
   );
@@ -88,7 +91,7 @@ async function coverage(metalake) {
         h(
           "li",
           {},
-          list({ [param]: value }, value),
+          list({ [param]: value }, breakable(value)),
           h("meter", { max: count, value: hidden, ariaLabel: `${hidden} of ${count} masked` }),
           open > 0
             ? list({ [param]: value, masked: "no" }, `${open.toLocaleString("en")} of ${count.toLocaleString("en")} unmasked`)
