@@ -26,42 +26,23 @@ const (
 // An Indexer keeps the indexes that are worked out from the change records; see record.Indexed. It makes no revisions.
 // It works a run out from a snapshot, and stores it unless another replica was faster.
 type Indexer struct {
-	store  store.Store
-	nudged chan struct{}
+	store store.Store
+	chore
 }
 
 // NewIndexer returns an indexer, which does nothing until it is run.
-func NewIndexer(s store.Store) *Indexer { return &Indexer{s, make(chan struct{}, 1)} }
+func NewIndexer(s store.Store) *Indexer { return &Indexer{s, newChore()} }
 
 // Committed tells the indexer of a revision with some items.
 func (x *Indexer) Committed(revision int64, items int) {
-	if revision%indexedRevisions != 0 && items < indexedItems/8 {
-		return
-	}
-	select {
-	case x.nudged <- struct{}{}:
-	default:
+	if revision%indexedRevisions == 0 || items >= indexedItems/8 {
+		x.Nudge()
 	}
 }
 
 // Run indexes until ctx ends.
 func (x *Indexer) Run(ctx context.Context, log *slog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(indexDelay):
-		}
-		if err := x.Index(ctx); err != nil && ctx.Err() == nil {
-			log.Warn("indexing the changes failed, and will be tried again", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-x.nudged:
-		case <-time.After(sweepInterval):
-		}
-	}
+	x.repeat(ctx, log, indexDelay, "indexing the changes failed, and will be tried again", x.Index)
 }
 
 // Index stores every run that is due.
@@ -72,17 +53,12 @@ func (x *Indexer) Index(ctx context.Context) error {
 	}
 	var errs []error
 	for _, head := range heads {
-		for more := true; more; {
-			more, err = x.round(ctx, head.Name)
-			errs = append(errs, err)
-		}
+		errs = append(errs, inRounds(ctx, head.Name, x.round))
 	}
 	return errors.Join(errs...)
 }
 
 func (x *Indexer) round(ctx context.Context, metalake string) (stored bool, _ error) {
-	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
-	defer cancel()
 	run, err := x.nextRun(ctx, metalake)
 	if run == nil {
 		return false, err

@@ -4,53 +4,26 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"time"
 
 	"github.com/precept-gql/precept/internal/store"
 	"github.com/precept-gql/precept/internal/store/record"
 	"github.com/precept-gql/precept/loaders"
 )
 
-const (
-	// sweepInterval is how soon a replica takes up what another left unfinished.
-	sweepInterval = time.Minute
-
-	// sweepTimeout bounds one round, and with it how long a store that hangs holds the sweeper.
-	sweepTimeout = 30 * time.Second
-)
-
 // A Sweeper reclaims what deletions leave behind. Readers never see those rows, so it
 // makes no revisions. Each round is a small commit, and the tombstone goes last, so
 // after a crash any replica carries on.
 type Sweeper struct {
-	store  store.Store
-	nudged chan struct{}
+	store store.Store
+	chore
 }
 
 // NewSweeper returns a sweeper, which does nothing until it is run.
-func NewSweeper(s store.Store) *Sweeper { return &Sweeper{s, make(chan struct{}, 1)} }
-
-// Nudge tells the sweeper that there is work.
-func (s *Sweeper) Nudge() {
-	select {
-	case s.nudged <- struct{}{}:
-	default:
-	}
-}
+func NewSweeper(s store.Store) *Sweeper { return &Sweeper{s, newChore()} }
 
 // Run sweeps until ctx ends.
 func (s *Sweeper) Run(ctx context.Context, log *slog.Logger) {
-	for {
-		if err := s.Sweep(ctx); err != nil && ctx.Err() == nil {
-			log.Warn("sweeping deleted records failed, and will be tried again", "error", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.nudged:
-		case <-time.After(sweepInterval):
-		}
-	}
+	s.repeat(ctx, log, 0, "sweeping deleted records failed, and will be tried again", s.Sweep)
 }
 
 // Sweep reclaims all that there is now.
@@ -61,12 +34,8 @@ func (s *Sweeper) Sweep(ctx context.Context) error {
 	}
 	var errs []error
 	for _, head := range heads {
-		for untidy := head.Untidy; untidy; {
-			untidy, err = s.round(ctx, head.Name)
-			if err != nil {
-				errs = append(errs, err)
-				break
-			}
+		if head.Untidy {
+			errs = append(errs, inRounds(ctx, head.Name, s.round))
 		}
 	}
 	return errors.Join(append(errs, s.store.Reclaim(ctx))...)
@@ -74,8 +43,6 @@ func (s *Sweeper) Sweep(ctx context.Context) error {
 
 // round does a bounded part of the first tombstone's work, and reports whether any is left.
 func (s *Sweeper) round(ctx context.Context, metalake string) (untidy bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
-	defer cancel()
 	err = s.store.Write(ctx, metalake, func(reader store.Reader) (*store.Commit, error) {
 		head := reader.Head()
 		untidy = head.Untidy
