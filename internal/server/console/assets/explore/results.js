@@ -6,7 +6,7 @@
 import { fill, h } from "../ui/dom.js";
 import { choice } from "../ui/fields.js";
 import { searchBox } from "../ui/forms.js";
-import { button, muted, principal, removeButton, section } from "../ui/parts.js";
+import { button, principal, removeButton, section } from "../ui/parts.js";
 import { later } from "../ui/states.js";
 import { allTypes, label, labelled } from "../ui/words.js";
 import { objectTables, rowFields } from "./contents.js";
@@ -78,7 +78,8 @@ export function results({ metalake, params, remember }, offers) {
           "facet",
         );
       });
-      return choices.length > 0 && h("div", { className: "chips", role: "group", ariaLabel: `By ${label(by)}` }, muted(label(by)), choices);
+      const heading = h("span", "muted facet-heading", label(by));
+      return choices.length > 0 && h("div", { className: "chips", role: "group", ariaLabel: `By ${label(by)}` }, heading, choices);
     });
     return h("div", "facets", groups);
   }
