@@ -214,13 +214,14 @@ func TestFailoverLosesAndRepeatsNothing(t *testing.T) {
 	must(t, group.Wait())
 	wantCount(t, stores[0], writers*each)
 
-	// The primary goes on answering for a moment after it has lost its majority.
+	// The primary goes on answering for seconds after it has lost its majority. The store may do so only until its lease ends.
 	second := set.Primary(t)
 	for _, member := range set.Members {
 		if member != second {
 			member.Kill()
 		}
 	}
+	time.Sleep(mongo.DefaultLease)
 	_, err := stores[0].Read(briefly(t), lake)
 	wantError(t, err, store.ErrUnavailable)
 }
