@@ -128,3 +128,18 @@ func TestTypingWhileAFormIsSentDoesNotChangeWhereItLeads(t *testing.T) {
 	v.Click("+ Tag")
 	rename("Tag name", "Create tag", "createMetadataTag")
 }
+
+// A click is lost if its link is replaced between the press and the release.
+func TestTheNavigationOutlastsASaveAndAChangeOfView(t *testing.T) {
+	t.Parallel()
+	_, v := editingPolicy(t)
+	v.Eval(`window.links = [...document.querySelectorAll("nav a")]; null`)
+	v.Click("Save changes")
+	v.See("Saved p")
+	v.Click("Tags")
+	v.See("There is no tag")
+	v.Settle()
+	harness.Equal(t, v.Eval(`links.length > 5 && links.every((link) => link.isConnected)`), "true")
+	harness.Equal(t, v.Text("nav [aria-current=page]"), "Tags")
+	harness.Equal(t, v.Eval(`document.activeElement.tagName`), "H1")
+}

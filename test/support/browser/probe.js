@@ -107,6 +107,7 @@ const probe = {
    */
   async aim(name, n) {
     const target = control(CLICKABLE, name, n);
+    must(!target.closest("main[aria-busy=true]"), "the view with the control is about to be replaced");
     target.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
     const before = JSON.stringify(target.getClientRects()[0]);
     await frame();

@@ -2,12 +2,12 @@ import { RequestError, request } from "../api.js";
 import { current, followRename, href } from "../router.js";
 import { signIn, signOut } from "../session.js";
 import { fill, h } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
 import { forgetLengths } from "../ui/lists.js";
-import { button, muted } from "../ui/parts.js";
+import { button } from "../ui/parts.js";
 import { failure, region } from "../ui/states.js";
 import { unlessUnsaved } from "../ui/unsaved.js";
 import { metalakesPage, onlyMetalake } from "./metalakes.js";
+import { navigation } from "./navigation.js";
 import { sections } from "./sections.js";
 import { tokenForm } from "./signin.js";
 
@@ -21,7 +21,7 @@ const frameQuery = `query($name: String!, $named: Boolean!) {
 
 /** The navigation, and the view that the URL names. */
 export function shell() {
-  const links = h("div", "links");
+  const links = navigation();
   const user = h("span");
   const account = h(
     "div",
@@ -52,7 +52,7 @@ export function shell() {
     const section = sections.get(key);
     const metalake = seen ?? (name === undefined ? null : { name, revision: "0", callerPrivileges: [] });
     fill(user, governanceCaller.name);
-    fill(links, metalake && navigation(metalake, key, Boolean(seen)));
+    links.show(metalake, key, Boolean(seen));
     // Any change may have dropped an object or taken a right.
     const wanted = metalake && section?.aside ? href([metalake.name, key, metalake.revision]) : "";
     if (wanted !== asideKey) fill(aside, metalake && section?.aside?.(metalake.name));
@@ -97,35 +97,18 @@ export function shell() {
 
   function navigate() {
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+    links.dropFocus();
     fill(main.node);
     forgetLengths();
     scrollTo(0, 0);
     refresh();
   }
 
-  return { node: h("div", "shell", skip, h("nav", { ariaLabel: "Main" }, brand, links, account), aside, main.node), navigate, refresh };
+  const bar = h("nav", { ariaLabel: "Main" }, brand, links.node, account);
+  return { node: h("div", "shell", skip, bar, aside, main.node), navigate, refresh };
 }
 
 function signOutByChoice() {
   history.replaceState(null, "", href([]));
   signOut();
-}
-
-/**
- * @param {Metalake} metalake
- * @param {string} shown the key of the section
- * @param {boolean} isMember
- */
-function navigation({ name, callerPrivileges }, shown, isMember) {
-  const offered = [...sections].filter(([, { needs, forOwners }]) => {
-    return (isMember || forOwners) && (!needs || needs.some((privilege) => callerPrivileges.includes(privilege)));
-  });
-  const groups = [...Map.groupBy(offered, ([, section]) => section.group)].map(([group, members]) => {
-    const anchors = members.map(([key, section]) =>
-      h("a", { href: href([name, key]), ariaCurrent: key === shown ? "page" : null }, icon(section.icon), section.title),
-    );
-    return h("div", { role: "group", ariaLabel: group }, h("h2", {}, group), anchors);
-  });
-  const chooser = { className: "metalake", href: href([], { all: "1" }), title: "Choose another metalake" };
-  return [h("a", chooser, muted("Metalake"), h("strong", {}, name)), ...groups];
 }
