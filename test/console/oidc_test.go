@@ -132,6 +132,25 @@ func TestPastedTokenWorksWhileTheIssuerIsDownAndTheOrganizationOnceItIsBack(t *t
 	wantSignedInAs(t, page, "olga")
 }
 
+func TestATokenThatCannotBeCheckedCanBeReplacedOrGivenUp(t *testing.T) {
+	t.Parallel()
+	issuer := issuertest.Start(t)
+	issuer.SetDown(true)
+	server, _ := startSeeking(t, issuer, "console")
+	link := server.URL + "/#token=" + issuer.Token(issuertest.Claims{"sub": "olga"})
+
+	page := browser.Open(t, link)
+	page.See("Try again", "Token")
+	page.Click("Sign out")
+	page.See(withOrganization)
+
+	page = browser.Open(t, link)
+	page.See("Try again")
+	page.Fill("Token", server.Token(t, catalog.Identity{Name: "pasted"}))
+	page.Click("Sign in")
+	wantSignedInAs(t, page, "pasted")
+}
+
 func TestOrganizationIsOfferedOnlyWithAClient(t *testing.T) {
 	t.Parallel()
 	issuer := issuertest.Start(t)

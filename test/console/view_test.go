@@ -26,7 +26,6 @@ func axeSource(t *testing.T) string {
 	return string(source)
 }
 
-// The narrow window is dark, and the wide one light.
 func TestEveryViewIsAccessibleAndFitsANarrowWindow(t *testing.T) {
 	t.Parallel()
 	axe := axeSource(t)
@@ -50,25 +49,33 @@ func TestEveryViewIsAccessibleAndFitsANarrowWindow(t *testing.T) {
 	} {
 		v.open(strings.Fields(path)...)
 		v.Eval(axe + "; null")
-		for _, narrow := range []bool{true, false} {
-			width := map[bool]int{true: 380, false: 1400}[narrow]
+		for _, width := range []int{380, 1400} {
 			v.Resize(width, 860)
-			v.Dark(narrow)
 			const state = `[document.querySelectorAll("h1").length, document.querySelectorAll("[role=alert]").length, document.documentElement.scrollWidth > innerWidth]`
 			if got := v.Eval(state); got != "[1,0,false]" {
 				t.Errorf("%s at a width of %d: [headings, errors, overflows] is %s", path, width, got)
 			}
-			if violations := v.Eval(seriousViolations); violations != "[]" {
-				t.Errorf("%s at a width of %d: axe-core finds %s", path, width, violations)
-			}
-			if *screenshots != "" {
-				if err := os.MkdirAll(*screenshots, 0o755); err != nil {
-					t.Fatal(err)
+			for _, theme := range []string{"light", "dark"} {
+				v.Dark(theme == "dark")
+				if violations := v.Eval(seriousViolations); violations != "[]" {
+					t.Errorf("%s, %s, at a width of %d: axe-core finds %s", path, theme, width, violations)
 				}
-				v.Screenshot(filepath.Join(*screenshots, fmt.Sprintf("%02d-%d.png", i, width)))
+				v.keepPicture(fmt.Sprintf("%02d-%d-%s.png", i, width, theme))
 			}
 		}
 	}
+}
+
+// keepPicture saves what the page shows, if pictures were asked for.
+func (v visit) keepPicture(name string) {
+	v.t.Helper()
+	if *screenshots == "" {
+		return
+	}
+	if err := os.MkdirAll(*screenshots, 0o755); err != nil {
+		v.t.Fatal(err)
+	}
+	v.Screenshot(filepath.Join(*screenshots, name))
 }
 
 func TestWhatIsMissingOrRefusedIsSaid(t *testing.T) {
