@@ -206,7 +206,8 @@ func TestKillingAPushAfterAnyMessageLeavesTheOldStateOrTheNew(t *testing.T) {
 	s.sync()
 	s.push(0)
 	s.setRegion("ann", "US")
-	const both = everyone + " UNION ALL SELECT id, email FROM sales_governed.more"
+	// The database may still be at work for the killed push. A reader in the push's own order waits for that, and cannot deadlock.
+	const both = "SELECT id, email FROM sales_governed.more UNION ALL " + everyone
 	direct, _ := url.Parse(s.url)
 	for messages := 1; ; messages++ {
 		started := make(chan *os.Process, 1)

@@ -39,6 +39,43 @@ func TestReaderWhoHoldsAViewCannotKeepAccess(t *testing.T) {
 	s.comesToRead("ann", second)
 }
 
+func TestAPushThatLosesADeadlockChangesNothingAndSaysWhy(t *testing.T) {
+	t.Parallel()
+	s, _ := withAnn(t)
+	s.exec("CREATE TABLE sales.more AS TABLE sales.people; CREATE TABLE sales.other AS TABLE sales.people")
+	s.sync()
+	s.push(0)
+	s.setRegion("ann", "US")
+	// Whoever looks for the deadlock first is the one that is ended.
+	s.exec("ALTER ROLE @@ann SET deadlock_timeout = '5min'")
+	reader := postgres.Connect(t, s.url, s.prefix+"ann")
+	s.run(reader, "BEGIN; TABLE sales_governed.people")
+	gate := postgres.Connect(t, s.url, s.prefix+"ann")
+	s.run(gate, "BEGIN; TABLE sales_governed.other")
+	awaitWaiterFor := func(view string) {
+		waiters := "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'sales_governed." + view + "'::regclass" +
+			" AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+		harness.Eventually(t, "someone waits for "+view, func() bool { return s.rows(s.db, waiters) == "(1)" })
+	}
+
+	printed := &harness.Output{}
+	command := s.admin.Command(t, s.pushArguments("--lock-timeout", "1m")...)
+	command.Stderr = printed
+	harness.Equal(t, command.Start(), nil)
+	awaitWaiterFor("other")
+	read := make(chan string, 1)
+	go func() { read <- s.rows(reader, "SELECT id, email FROM sales_governed.more") }()
+	awaitWaiterFor("more")
+	s.run(gate, "COMMIT")
+
+	harness.Equal(t, command.Wait() != nil, true)
+	harness.Holds(t, printed.String(), "40P01", "try again", "Nothing was changed")
+	harness.Equal(t, <-read, first)
+	s.run(reader, "COMMIT")
+	s.push(0)
+	s.reads("ann", everyone, second)
+}
+
 func (s *shop) require(condition string) {
 	s.admin.Enforce("time", "CATALOG shop", harness.Control(M{"requirements": M{"name": "r", "test": M{"condition": condition}}}))
 }

@@ -136,13 +136,21 @@ func (r *run) apply(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
+// These are SQLSTATEs.
+const (
+	lockNotAvailable = "55P03"
+	deadlockDetected = "40P01"
+)
+
 func withAdvice(err error) error {
 	fault, isFault := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !isFault:
 		return err
-	case fault.Code == "55P03":
+	case fault.Code == lockNotAvailable:
 		return fmt.Errorf("%w; another transaction holds a table or a view, so try again or raise --lock-timeout. Nothing was changed", err)
+	case fault.Code == deadlockDetected:
+		return fmt.Errorf("%w; a reader and this push each held a view that the other needed, so try again. Nothing was changed", err)
 	}
 	return fmt.Errorf("%w. %s", err, strings.TrimSpace(fault.Detail+" "+fault.Hint+" Nothing was changed"))
 }
