@@ -18,40 +18,51 @@ func (v *View) Resolve(ctx context.Context, paths []catalog.Path) ([]*catalog.No
 	if err := memory.Charge(ctx, len(paths)*pathBytes); err != nil {
 		return nil, err
 	}
+	levels := 0
+	for _, path := range paths {
+		levels = max(levels, len(path.Parts))
+	}
 	nodes := make([]*catalog.Node, len(paths))
-	for level, more := 0, len(paths) > 0; more; level++ {
-		more = false
-		asked := make([]*catalog.Node, 0, len(paths))
-		keys := make([]record.Key[catalog.Object], 0, len(paths))
-		for i, path := range paths {
-			if level >= len(path.Parts) {
-				continue
-			}
-			more = more || level+1 < len(path.Parts)
-			node := &catalog.Node{Parent: nodes[i], Type: path.TypeAt(level), Name: path.Parts[level]}
-			nodes[i] = node
-			if place, possible := v.PlaceOf(node); possible {
-				asked = append(asked, node)
-				keys = append(keys, record.Object(place))
-			}
-		}
-		objects, err := Load(ctx, v, keys)
-		if err != nil {
+	for level := range levels {
+		if err := v.resolveLevel(ctx, paths, level, nodes); err != nil {
 			return nil, err
-		}
-		for i, object := range objects {
-			if object != nil {
-				node := asked[i]
-				node.Object = object
-				node.Type = object.Type
-				node.Name = object.Name
-			}
 		}
 	}
 	if err := v.LinkPartitions(ctx, nodes); err != nil {
 		return nil, err
 	}
 	return nodes, v.resolveColumns(ctx, nodes)
+}
+
+// resolveLevel moves each of the nodes one step down its path.
+func (v *View) resolveLevel(ctx context.Context, paths []catalog.Path, level int, nodes []*catalog.Node) error {
+	made := make([]catalog.Node, len(paths)) // one allocation for them all
+	asked := make([]*catalog.Node, 0, len(paths))
+	keys := make([]record.Key[catalog.Object], 0, len(paths))
+	for i, path := range paths {
+		if level >= len(path.Parts) {
+			continue
+		}
+		made[i] = catalog.Node{Parent: nodes[i], Type: path.TypeAt(level), Name: path.Parts[level]}
+		nodes[i] = &made[i]
+		if place, possible := v.PlaceOf(nodes[i]); possible {
+			asked = append(asked, nodes[i])
+			keys = append(keys, record.Object(place))
+		}
+	}
+	objects, err := Load(ctx, v, keys)
+	if err != nil {
+		return err
+	}
+	for i, object := range objects {
+		if object != nil {
+			node := asked[i]
+			node.Object = object
+			node.Type = object.Type
+			node.Name = object.Name
+		}
+	}
+	return nil
 }
 
 // PlaceOf returns where a node's record would stand. A column has no place, and nor

@@ -69,14 +69,16 @@ func (r *Request) namedAmong(known columnIndex) []*catalog.ColumnDef {
 		return nil
 	}
 	columns := make([]*catalog.ColumnDef, 0, len(r.Columns))
-	seen := map[string]bool{}
+	retyped := make([]catalog.ColumnDef, len(r.ColumnTypes)) // one allocation for them all
+	seen := make(map[string]bool, len(r.Columns))
 	for i, name := range r.Columns {
 		column := known[catalog.Fold(name)]
 		if column == nil {
 			column = &catalog.ColumnDef{Name: name}
 		}
 		if r.ColumnTypes != nil {
-			column = new(*column)
+			retyped[i] = *column
+			column = &retyped[i]
 			column.DataType = &r.ColumnTypes[i]
 		}
 		if !seen[column.Name] {

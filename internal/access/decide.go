@@ -21,12 +21,18 @@ func Decide(ctx context.Context, view *loaders.View, subject *Subject, requests 
 	if err := memory.Charge(ctx, len(requests)*decisionBytes); err != nil {
 		return nil, err
 	}
-	decisions := loaders.Each(requests, func(request Request) *Decision { return &Decision{Request: request, Subject: subject} })
+	values := make([]Decision, len(requests)) // one allocation for them all
+	decisions := make([]*Decision, len(requests))
+	for i := range requests {
+		values[i].Request = requests[i]
+		values[i].Subject = subject
+		decisions[i] = &values[i]
+	}
 	if err := findObjects(ctx, view, decisions); err != nil {
 		return nil, err
 	}
 
-	var permitted []*Decision
+	permitted := make([]*Decision, 0, len(decisions))
 	for _, d := range decisions {
 		refused, err := checkPrivileges(ctx, view, d)
 		if err != nil {

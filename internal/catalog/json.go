@@ -48,6 +48,9 @@ func (j JSON) OrEmpty() JSON {
 
 // members decodes a JSON object one level deep, after checking the limits on content.
 func (j JSON) members(what string) (map[string]JSON, error) {
+	if j.OrEmpty() == EmptyObject {
+		return map[string]JSON{}, nil
+	}
 	if err := j.checkSize(what); err != nil {
 		return nil, err
 	}

@@ -21,11 +21,23 @@ func Fold(name string) string {
 	return strings.ToLower(name)
 }
 
+// isVisibleASCII is true of most names, which then need no closer look.
+func isVisibleASCII(name string) bool {
+	for i := range len(name) {
+		if name[i] <= ' ' || name[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // CheckName refuses what cannot be a name. what says whose name it is.
 func CheckName(what, name string) error {
 	switch {
 	case name == "":
 		return Errorf(BadInput, "the %s name is empty", what)
+	case len(name) <= MaxNameLength && isVisibleASCII(name):
+		return nil
 	case len(name) > MaxNameLength && utf8.RuneCountInString(name) > MaxNameLength:
 		return Errorf(BadInput, "the %s name %.40q… is longer than %d characters", what, name, MaxNameLength)
 	case !utf8.ValidString(name):

@@ -46,11 +46,20 @@ func (l *lake) policy(policy *catalog.Policy) *Policy {
 
 // sharedPolicy is policy for one that turns up many times in a response, such as on every table of a page.
 func (l *lake) sharedPolicy(policy *catalog.Policy) *Policy {
-	if known, found := l.policies.Load(policy); found {
-		return known.(*Policy)
+	l.policiesMu.Lock()
+	admitted, known := l.policies[policy]
+	l.policiesMu.Unlock()
+	if known {
+		return admitted
 	}
-	admitted := l.policy(policy)
-	l.policies.Store(policy, admitted)
+	// This may read a grant from the store, so it is outside the lock.
+	admitted = l.policy(policy)
+	l.policiesMu.Lock()
+	defer l.policiesMu.Unlock()
+	if l.policies == nil {
+		l.policies = map[*catalog.Policy]*Policy{}
+	}
+	l.policies[policy] = admitted
 	return admitted
 }
 

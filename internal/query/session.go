@@ -62,7 +62,9 @@ type lake struct {
 	granted       loaders.Lazy[sparseTree] // see loadGranted
 	callerSubject loaders.Lazy[*access.Subject]
 	delegated     loaders.Lazy[*rights.Delegation]
-	policies      sync.Map // see sharedPolicy
+
+	policiesMu sync.Mutex
+	policies   map[*catalog.Policy]*Policy // see sharedPolicy
 }
 
 // Open returns a session, which must be closed.

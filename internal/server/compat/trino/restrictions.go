@@ -2,6 +2,7 @@ package trino
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/precept-gql/precept/internal/access"
@@ -69,7 +70,9 @@ func columnMasks(ctx context.Context, engine *query.Engine, in input) ([]indexed
 
 type tableName [3]string
 
-func (n name) table() tableName { return tableName{n.CatalogName, n.SchemaName, n.TableName} }
+func (n *name) table() tableName { return tableName{n.CatalogName, n.SchemaName, n.TableName} }
+
+func (t tableName) path() catalog.Path { return catalog.Path{Type: catalog.Table, Parts: t[:]} }
 
 // masksOf nulls every column of a table that may not be read, and one whose name no policy could be held against.
 func masksOf(ctx context.Context, engine *query.Engine, in input, resources []resource) ([]indexedMask, error) {
@@ -105,47 +108,67 @@ func masksOf(ctx context.Context, engine *query.Engine, in input, resources []re
 	}
 	masks := []indexedMask{}
 	for i, r := range resources {
-		column := r.Column.given()
-		table := column.table()
-		byColumn, isReadable := readables[table]
+		column := r.Column
+		byColumn, isReadable := readables[column.table()]
 		sqlText := byColumn[catalog.Fold(column.ColumnName)]
 		withheld := !isReadable || !compat.NameableColumn(column.ColumnName)
-		if withheld && !builtIn(catalog.Path{Type: catalog.Table, Parts: table[:]}) {
+		if withheld && !builtIn(column.table().path()) {
 			sqlText = "NULL"
+		}
+		if sqlText == "" {
+			continue
 		}
 		if err := memory.Charge(ctx, 3*len(sqlText)); err != nil {
 			return nil, err
 		}
-		if sqlText != "" {
-			masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, column.ColumnType)}})
-		}
+		masks = append(masks, indexedMask{i, expression{sql.CastForTrino(sqlText, column.ColumnType)}})
 	}
 	return masks, nil
 }
 
 // maskRequests returns one request for each table that policies can apply to.
 func maskRequests(resources []resource) ([]access.Request, error) {
-	var requests []access.Request
-	positions := map[tableName]int{}
 	for _, r := range resources {
 		column := r.Column.given()
-		table := column.table()
-		if slices.Contains(append(table[:], column.ColumnName, column.ColumnType), "") {
+		if slices.Contains([]string{column.CatalogName, column.SchemaName, column.TableName, column.ColumnName, column.ColumnType}, "") {
 			return nil, compat.Malformed("the resource needs a column with catalogName, schemaName, tableName, columnName and columnType")
 		}
+	}
+	var requests []access.Request
+	positions := map[tableName]int{}
+	for table, columns := range byTable(resources) {
 		if _, known := positions[table]; !known {
-			path := catalog.Path{Type: catalog.Table, Parts: table[:]}
+			path := table.path()
 			if builtIn(path) || !compat.Nameable(path) {
 				continue
 			}
 			positions[table] = len(requests)
 			requests = append(requests, wholeTable(path))
 		}
-		if compat.NameableColumn(column.ColumnName) {
-			request := &requests[positions[table]]
-			request.Columns = append(request.Columns, column.ColumnName)
-			request.ColumnTypes = append(request.ColumnTypes, column.ColumnType)
+		request := &requests[positions[table]]
+		for _, r := range columns {
+			if compat.NameableColumn(r.Column.ColumnName) {
+				request.Columns = append(request.Columns, r.Column.ColumnName)
+				request.ColumnTypes = append(request.ColumnTypes, r.Column.ColumnType)
+			}
 		}
 	}
 	return requests, nil
+}
+
+// byTable yields the columns in runs that are of one table. Trino's batches have one run.
+func byTable(columns []resource) iter.Seq2[tableName, []resource] {
+	return func(yield func(tableName, []resource) bool) {
+		for len(columns) > 0 {
+			table := columns[0].Column.table()
+			end := 1
+			for end < len(columns) && columns[end].Column.table() == table {
+				end++
+			}
+			if !yield(table, columns[:end]) {
+				return
+			}
+			columns = columns[end:]
+		}
+	}
 }
