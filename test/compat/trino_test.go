@@ -38,6 +38,21 @@ func TestWhatMayNotBeReadHasNoRowsAndNoValues(t *testing.T) {
 	}
 }
 
+func TestABatchOfMasksMayMixTables(t *testing.T) {
+	t.Parallel()
+	admin := newLake(t)
+	admin.Enforce("hide", orders, mask("@public", "NULLIFY", M{"columns": []string{"email", "phone"}}))
+	var resources []M
+	for _, named := range [][2]string{
+		{ordersName, "email"}, {"lake/sales/open", "email"}, {ordersName, "id"}, {"system/jdbc/tables", "email"},
+		{"other/s/t", "id"}, {ordersName, "phone"}, {ordersName, "ends in a space "}, {"lake/sales/open", "phone"},
+	} {
+		resources = append(resources, M{"column": harness.TrinoTable(named[0], M{"columnName": named[1], "columnType": "varchar"})})
+	}
+	masks := admin.Engine("trino/column-masks", harness.TrinoInput(M{"operation": "GetColumnMask", "filterResources": resources}))
+	harness.Equal(t, masks.Get("#.index").Raw, "[0,4,5,6]")
+}
+
 func TestMasksFollowTheTypeThatTrinoSends(t *testing.T) {
 	t.Parallel()
 	admin := newLake(t)
