@@ -1,11 +1,11 @@
 /** @import { Metalake } from "./shell.js" */
 import { href } from "../router.js";
-import { fill, h } from "../ui/dom.js";
+import { h } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { muted } from "../ui/parts.js";
 import { sections } from "./sections.js";
 
-/** The links to a metalake's sections. They are made anew only when others are offered, as a click on a link that is replaced is lost. */
+/** The links to a metalake's sections. They are replaced only when others are offered, as that loses a click which is under way. */
 export function navigation() {
   const node = h("div", "links");
   let madeFor = "";
@@ -16,8 +16,9 @@ export function navigation() {
    * @param {boolean} isMember
    */
   function show(metalake, shown, isMember) {
-    const wanted = JSON.stringify([metalake?.name, metalake?.callerPrivileges, isMember]);
-    if (wanted !== madeFor) fill(node, metalake && links(metalake, isMember));
+    const made = h("div", {}, metalake && links(metalake, isMember));
+    const wanted = [...made.querySelectorAll("a")].map((anchor) => anchor.hash).join(" ");
+    if (wanted !== madeFor) node.replaceChildren(...made.childNodes);
     madeFor = wanted;
     const address = metalake && href([metalake.name, shown]);
     for (const anchor of node.querySelectorAll("a")) {
