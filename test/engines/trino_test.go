@@ -20,6 +20,8 @@ func TestTrino(t *testing.T) {
 	for i := range 2 * len(checks) {
 		etc["catalog/lake"+strconv.Itoa(i)+".properties"] = trino.MemoryCatalog
 	}
+	// As docs/sql.md says, a recursive query over a filter with a subquery needs more than Trino's 150.
+	etc["config.properties"] = "query.max-stage-count=400\n"
 	server := trino.Start(t, etc)
 	open := func(*testing.T) database {
 		session := trino.Session{Server: server, Catalog: "lake" + strconv.Itoa(opened), Schema: "sales"}

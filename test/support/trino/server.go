@@ -5,7 +5,6 @@ package trino
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -26,7 +25,7 @@ type Server struct {
 }
 
 // Start runs a server until the test ends. It takes about 20 seconds, so share one between subtests.
-// etc holds more files for Trino's etc folder by name, such as catalogs and access-control.properties.
+// etc holds more files for Trino's etc folder by name, such as catalogs and access-control.properties, or more lines for config.properties.
 func Start(t testing.TB, etc map[string]string) *Server {
 	t.Helper()
 	home := harness.Installed(t, "trino")
@@ -66,7 +65,9 @@ discovery.uri=%[3]s
 plugin.dir=plugin
 web-ui.enabled=false
 `, host, port, s.URL)}
-	maps.Copy(files, etc)
+	for name, content := range etc {
+		files[name] += content
+	}
 	for name, content := range files {
 		path := filepath.Join(s.dir, "etc", name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
